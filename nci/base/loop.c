@@ -1,0 +1,248 @@
+#include "base/loop.h"
+
+#include "base/fiber.h"
+
+#include <poll.h>
+
+#define SPARE_FIBERS 8
+
+struct task {
+    struct loop *loop;
+    struct fiber *fiber;
+    task_fn *fn;
+    void *data;
+    task_progress_fn *progress;
+    void *progress_data;
+    uint64_t progress_before, progress_total;
+    GList link; /* in loop->ready or loop->waiting, or neither while it runs */
+    bool waiting, cancelled, finished;
+    unsigned shields;
+    struct pollfd polled;
+    int64_t deadline, timeout_cap;
+    enum wait_result result;
+};
+
+struct loop {
+    GQueue ready, waiting, spare_fibers;
+    GArray *polled;
+    struct task *current, *main;
+};
+
+int64_t loop_now(void)
+{
+    return g_get_monotonic_time();
+}
+
+struct loop *loop_new(void)
+{
+    struct loop *loop = g_new0(struct loop, 1);
+    loop->polled = g_array_new(FALSE, FALSE, sizeof(struct pollfd));
+    return loop;
+}
+
+static void wake(struct task *task, enum wait_result result)
+{
+    if (!task->waiting)
+        return;
+    task->waiting = false;
+    task->result = result;
+    g_queue_unlink(&task->loop->waiting, &task->link);
+    g_queue_push_tail_link(&task->loop->ready, &task->link);
+}
+
+static void task_main(void *data)
+{
+    struct task *task = data;
+    task->fn(task->data);
+    task->finished = true;
+}
+
+static void run_task(struct loop *loop, struct task *task)
+{
+    if (!task->fiber) {
+        task->fiber = g_queue_pop_head(&loop->spare_fibers);
+        if (!task->fiber)
+            task->fiber = fiber_new();
+        fiber_prepare(task->fiber, task_main, task);
+    }
+    loop->current = task;
+    fiber_resume(task->fiber);
+    loop->current = NULL;
+    if (!task->finished)
+        return;
+
+    if (loop->spare_fibers.length < SPARE_FIBERS)
+        g_queue_push_head(&loop->spare_fibers, task->fiber);
+    else
+        fiber_free(task->fiber);
+    if (task == loop->main)
+        loop->main = NULL;
+    g_free(task);
+}
+
+static void poll_once(struct loop *loop)
+{
+    int64_t deadline = loop->ready.length > 0 ? 0 : NEVER;
+    g_array_set_size(loop->polled, 0);
+    for (GList *link = loop->waiting.head; link; link = link->next) {
+        struct task *task = link->data;
+        deadline = MIN(deadline, task->deadline);
+        if (task->polled.fd >= 0)
+            g_array_append_val(loop->polled, task->polled);
+    }
+
+    int64_t left = MAX(deadline - loop_now(), 0);
+    struct timespec timeout = {.tv_sec = left / SECONDS, .tv_nsec = left % SECONDS * 1000};
+    struct pollfd *polled = (struct pollfd *)(void *)loop->polled->data;
+    if (ppoll(polled, loop->polled->len, deadline == NEVER ? NULL : &timeout, NULL) < 0)
+        return;
+
+    int64_t now = loop_now();
+    for (GList *link = loop->waiting.head, *next; link; link = next) {
+        struct task *task = link->data;
+        next = link->next;
+        if (task->polled.fd >= 0 && (polled++)->revents)
+            wake(task, WAIT_READY);
+        else if (task->deadline <= now)
+            wake(task, WAIT_DEADLINE);
+    }
+}
+
+/* Tasks made ready during a pass run in the next, so busy ones cannot starve the descriptors. */
+static void run_ready(struct loop *loop)
+{
+    for (unsigned count = loop->ready.length; count > 0; count--)
+        run_task(loop, g_queue_pop_head_link(&loop->ready)->data);
+}
+
+void loop_run(struct loop *loop, task_fn *main, void *data)
+{
+    loop->main = task_spawn(loop, main, data);
+    while (loop->main) {
+        poll_once(loop);
+        run_ready(loop);
+    }
+}
+
+void loop_free(struct loop *loop)
+{
+    while (loop->ready.length + loop->waiting.length > 0) {
+        for (GList *link = loop->waiting.head, *next; link; link = next) {
+            next = link->next;
+            task_cancel(link->data);
+        }
+        for (GList *link = loop->ready.head; link; link = link->next)
+            task_cancel(link->data);
+        poll_once(loop);
+        run_ready(loop);
+    }
+    while (loop->spare_fibers.length > 0)
+        fiber_free(g_queue_pop_head(&loop->spare_fibers));
+    g_array_unref(loop->polled);
+    g_free(loop);
+}
+
+struct task *task_spawn(struct loop *loop, task_fn *fn, void *data)
+{
+    struct task *task = g_new(struct task, 1);
+    *task = (struct task){
+        .loop = loop, .fn = fn, .data = data, .timeout_cap = NEVER, .link.data = task};
+    g_queue_push_tail_link(&loop->ready, &task->link);
+    return task;
+}
+
+struct task *task_current(struct loop *loop)
+{
+    return loop->current;
+}
+
+void task_cancel(struct task *task)
+{
+    task->cancelled = true;
+    if (task->shields == 0)
+        wake(task, WAIT_CANCELLED);
+}
+
+void task_shield(struct loop *loop)
+{
+    loop->current->shields++;
+}
+
+void task_unshield(struct loop *loop)
+{
+    loop->current->shields--;
+}
+
+bool task_may_continue(struct loop *loop, struct emu_error *err)
+{
+    if (loop->current->cancelled && loop->current->shields == 0)
+        return emu_fail(err, EMU_INTERRUPTED, "interrupted");
+    return true;
+}
+
+void task_cap_timeout(struct loop *loop, int64_t cap)
+{
+    loop->current->timeout_cap = cap;
+}
+
+int64_t task_timeout(struct loop *loop, int64_t usual)
+{
+    return MIN(usual, loop->current->timeout_cap);
+}
+
+void task_on_progress(struct task *task, task_progress_fn *fn, void *data)
+{
+    task->progress = fn;
+    task->progress_data = data;
+}
+
+void task_progress(struct loop *loop, uint64_t done, uint64_t total)
+{
+    struct task *task = loop->current;
+    if (task->progress)
+        task->progress(task->progress_data, task->progress_before + done,
+                       task->progress_total ? task->progress_total : total);
+}
+
+void task_progress_within(struct loop *loop, uint64_t before, uint64_t total)
+{
+    loop->current->progress_before = before;
+    loop->current->progress_total = total;
+}
+
+enum wait_result task_wait_fd(struct loop *loop, int fd, short events, int64_t deadline)
+{
+    struct task *task = loop->current;
+    if (!task_may_continue(loop, NULL))
+        return WAIT_CANCELLED;
+    task->polled = (struct pollfd){.fd = fd, .events = events};
+    task->deadline = deadline;
+    task->waiting = true;
+    g_queue_push_tail_link(&loop->waiting, &task->link);
+    fiber_yield(task->fiber);
+    return task->result;
+}
+
+bool task_sleep(struct loop *loop, int64_t duration, struct emu_error *err)
+{
+    task_wait_fd(loop, -1, 0, loop_now() + duration);
+    return task_may_continue(loop, err);
+}
+
+enum wait_result task_event_wait(struct loop *loop, struct task_event *event, int fd,
+                                 int64_t deadline)
+{
+    GList link = {.data = loop->current};
+    g_queue_push_tail_link(&event->waiting, &link);
+    enum wait_result result = task_wait_fd(loop, fd, POLLIN, deadline);
+    /* A fired event has let go of its waiters, and may be gone by now. */
+    if (link.data)
+        g_queue_unlink(&event->waiting, &link);
+    return result;
+}
+
+void task_event_fire(struct task_event *event)
+{
+    for (GList *link; (link = g_queue_pop_head_link(&event->waiting));)
+        wake(g_steal_pointer(&link->data), WAIT_READY);
+}

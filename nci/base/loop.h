@@ -1,0 +1,84 @@
+/* The one event loop, and the tasks that it runs.
+ *
+ * A task is an operation in progress: a function with a stack of its own, on the loop's thread. It
+ * runs until it waits, and nothing else runs meanwhile, so no locks are needed between waits.
+ * Functions here and above that are said to "wait" must be called from a task. */
+#pragma once
+
+#include "base/error.h"
+
+#include <stdint.h>
+
+#define MILLISECONDS ((int64_t)1000)
+#define SECONDS ((int64_t)1000000)
+#define NEVER INT64_MAX
+
+struct loop;
+struct task;
+
+typedef void task_fn(void *data);
+typedef void task_progress_fn(void *data, uint64_t done, uint64_t total);
+
+/* Monotonic microseconds: the clock of every deadline. */
+int64_t loop_now(void);
+
+struct loop *loop_new(void);
+
+/* Cancels the tasks that are left, runs them to their end, and frees the loop. */
+void loop_free(struct loop *loop);
+
+/* Runs `main` as a task and returns when it has. Other tasks stay as they are. */
+void loop_run(struct loop *loop, task_fn *main, void *data);
+
+/* Starts `fn` once the caller waits. The handle is valid until `fn` returns. */
+struct task *task_spawn(struct loop *loop, task_fn *fn, void *data);
+
+struct task *task_current(struct loop *loop);
+
+/* From now on every unshielded wait of the task returns WAIT_CANCELLED at once. */
+void task_cancel(struct task *task);
+
+/* Between these two, cancellation is put off: for steps that must not stop half way. They nest. */
+void task_shield(struct loop *loop);
+void task_unshield(struct loop *loop);
+
+/* Returns false, with EMU_INTERRUPTED, if the current task should stop. */
+bool task_may_continue(struct loop *loop, struct emu_error *err);
+
+/* A task that would rather fail than wait, such as a listing, caps the timeout of its exchanges.
+ * task_timeout gives the timeout to use in place of `usual`. */
+void task_cap_timeout(struct loop *loop, int64_t cap);
+int64_t task_timeout(struct loop *loop, int64_t usual);
+
+/* Long operations report to whoever started their task. */
+void task_on_progress(struct task *task, task_progress_fn *fn, void *data);
+void task_progress(struct loop *loop, uint64_t done, uint64_t total);
+
+/* Makes the reports that follow part of a larger whole, `before` of whose `total` are done. A total
+ * of 0 ends that. */
+void task_progress_within(struct loop *loop, uint64_t before, uint64_t total);
+
+enum wait_result {
+    WAIT_READY,
+    WAIT_DEADLINE,
+    WAIT_CANCELLED,
+};
+
+/* Waits for poll(2) `events` on `fd`. */
+enum wait_result task_wait_fd(struct loop *loop, int fd, short events, int64_t deadline);
+
+/* Waits for `duration`; false, with EMU_INTERRUPTED, if cancelled. */
+bool task_sleep(struct loop *loop, int64_t duration, struct emu_error *err);
+
+/* Tasks waiting for something to change. All zeros is a valid, empty one. */
+struct task_event {
+    GQueue waiting;
+};
+
+/* Waits for the next task_event_fire, or with `fd` >= 0 also for it to be readable. The caller
+ * tests its own condition again afterwards. */
+enum wait_result task_event_wait(struct loop *loop, struct task_event *event, int fd,
+                                 int64_t deadline);
+
+/* Wakes all who wait, in the order they came. */
+void task_event_fire(struct task_event *event);

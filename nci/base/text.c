@@ -1,0 +1,76 @@
+#include "base/text.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+bool text_number(const char *text, const char *what, int64_t min, int64_t max, int64_t *number,
+                 struct emu_error *err)
+{
+    g_autofree char *trimmed = g_strstrip(g_strdup(text));
+    const char *digits = trimmed;
+    bool negative = *digits == '-';
+    if (negative || *digits == '+')
+        digits++;
+
+    size_t prefix = *digits == '$' ? 1 : g_ascii_strncasecmp(digits, "0x", 2) == 0 ? 2 : 0;
+    digits += prefix;
+    if (!*digits || digits[strspn(digits, prefix ? "0123456789abcdefABCDEF" : "0123456789")])
+        return emu_fail(err, EMU_INVALID, "%s must be a whole number (12, 0x0c or $0c), not \"%s\"",
+                        what, trimmed);
+
+    uint64_t magnitude = g_ascii_strtoull(digits, NULL, prefix ? 16 : 10);
+    int64_t value = (int64_t)MIN(magnitude, (uint64_t)INT64_MAX);
+    if (negative)
+        value = -value;
+    if (magnitude > INT64_MAX || value < min || value > max)
+        return emu_fail(err, EMU_RANGE, "%s must be from %" PRId64 " to %" PRId64 ", not %s", what,
+                        min, max, trimmed);
+    *number = value;
+    return true;
+}
+
+bool text_switch(const char *text, bool *on)
+{
+    static const char *const words[] = {"0", "1", "off", "on", "false", "true", "no", "yes"};
+    for (size_t i = 0; i < G_N_ELEMENTS(words); i++) {
+        if (g_ascii_strcasecmp(text, words[i]) == 0) {
+            *on = i % 2 == 1;
+            return true;
+        }
+    }
+    return false;
+}
+
+char *text_printable(const char *text)
+{
+    char *copy = g_utf8_make_valid(text, -1);
+    for (char *c = copy; *c; c++) {
+        if (g_ascii_iscntrl(*c))
+            *c = ' ';
+    }
+    return copy;
+}
+
+char *text_abridge(const char *text, size_t limit)
+{
+    size_t length = strlen(text);
+    if (length <= limit)
+        return g_strdup(text);
+
+    size_t half = (limit - strlen("...")) / 2;
+    const char *head_end = g_utf8_find_prev_char(text, text + half + 1);
+    const char *tail = g_utf8_find_next_char(text + length - half - 1, NULL);
+    return g_strdup_printf("%.*s...%s", (int)(head_end - text), text, tail);
+}
+
+char **text_words(const char *text, const char *separators)
+{
+    GPtrArray *words = g_ptr_array_new();
+    while (*(text += strspn(text, separators))) {
+        size_t length = strcspn(text, separators);
+        g_ptr_array_add(words, g_strndup(text, length));
+        text += length;
+    }
+    g_ptr_array_add(words, NULL);
+    return (char **)g_ptr_array_free(words, FALSE);
+}

@@ -1,0 +1,23 @@
+/* Reading what people type, and making foreign bytes fit to print. */
+#pragma once
+
+#include "base/error.h"
+
+#include <stdint.h>
+
+/* A whole number: an optional sign, then decimal, 0x hex or $ hex. Blanks around it are ignored.
+ * Fails with EMU_INVALID or EMU_RANGE; `what` names the number in the message. */
+bool text_number(const char *text, const char *what, int64_t min, int64_t max, int64_t *number,
+                 struct emu_error *err);
+
+/* 1/0, on/off, true/false or yes/no in any case. Returns false for anything else. */
+bool text_switch(const char *text, bool *on);
+
+/* A copy that is valid UTF-8 and has a space for each control character. */
+char *text_printable(const char *text);
+
+/* A copy of valid UTF-8 `text` of at most `limit` (8 or more) bytes, cut in the middle. */
+char *text_abridge(const char *text, size_t limit);
+
+/* The non-empty runs of `text` between any of `separators`. Free with g_strfreev. */
+char **text_words(const char *text, const char *separators);
