@@ -1,0 +1,9 @@
+/* Writes of many commands. They are pipelined, so each stretch is surveyed first: nothing may land
+ * beyond a hole, a read-only area or the end of a block. */
+#pragma once
+
+#include "backends/retroarch/memory.h"
+
+/* Sets span->done and span->stop. `send_by` may be 0. */
+bool bulk_write(struct memory *memory, struct emu_span *span, int64_t send_by,
+                struct emu_error *err);

@@ -1,0 +1,57 @@
+/* The link to RetroArch: batches of commands in, their replies out.
+ *
+ * Whatever tasks ask at the same moment shares datagrams, and so a frame. Floods are paced to fit
+ * RetroArch's queue and our receive buffers, and to let the game run in between. */
+#pragma once
+
+#include "backends/retroarch/wire.h"
+#include "base/loop.h"
+#include "base/net.h"
+
+#define LINK_TOGETHER_LIMIT ((size_t)512 * 1024)
+
+struct link;
+
+/* A command and what came of it. */
+struct link_call {
+    struct wire_command command;
+    bool optional; /* some releases ignore it: do not wait for its reply */
+    void *into;    /* receives the bytes read, or the reply as a string; may be NULL */
+    size_t room;   /* of `into`, for a string */
+
+    bool answered;
+    enum wire_fault fault;
+    uint32_t count; /* bytes read or written */
+};
+
+struct link_batch {
+    struct link_call *calls;
+    size_t count;
+    bool together;   /* try to have all calls served in one poll; up to LINK_TOGETHER_LIMIT */
+    int64_t send_by; /* if set, nothing leaves later than this */
+
+    bool one_poll; /* out: all calls are known to have been served in one poll */
+};
+
+struct link *link_new(struct loop *loop, const struct sockaddr_in *address, int64_t timeout,
+                      struct emu_error *err);
+
+/* Called from a task, with no batch under way. */
+void link_free(struct link *link);
+
+/* Waits until every call is answered, sending again what gets lost. Not for hotkeys. */
+bool link_run(struct link *link, struct link_batch *batch, struct emu_error *err);
+
+/* Sends the unanswered calls once, and waits for as long as replies may be expected. Missing
+ * replies are no failure here. */
+bool link_try(struct link *link, struct link_batch *batch, struct emu_error *err);
+
+/* Sends one datagram once, and waits the whole timeout for its replies. */
+bool link_once(struct link *link, struct link_batch *batch, struct emu_error *err);
+
+/* Fails with EMU_TIMEOUT and the usual advice. */
+bool link_silent(const struct link *link, struct emu_error *err);
+
+/* The most that one read or write command should carry on this link. */
+uint32_t link_read_size(const struct link *link);
+uint32_t link_write_size(const struct link *link);

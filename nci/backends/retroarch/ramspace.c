@@ -1,0 +1,179 @@
+#include "backends/retroarch/ramspace.h"
+
+#include "backends/retroarch/addresses.h"
+
+#ifdef HAVE_RCHEEVOS
+#include <rcheevos/rc_consoles.h>
+#endif
+
+#define GRID 2048
+#define DENSE_PROBES_UNTIL 0x20000
+#define LAST_PROBE 0x80000000
+#define SPLITS 32 /* probes between two that disagree */
+#define MAX_PROBES 8192
+#define FRESH (100 * MILLISECONDS)
+
+/* The ends of very small system RAM blocks, then the small areas of the Game Boy's and the NES's
+ * standard layouts, for builds without librcheevos. */
+static const uint32_t known_joints[] = {
+    0x40,   0x80,   0x100,  0x200,  0x400,  0x150,  0x9c00, 0xfe00,
+    0xfea0, 0xff00, 0xff80, 0xffff, 0x2008, 0x4018, 0x4020,
+};
+
+void ramspace_init(struct ramspace *space, struct link *link)
+{
+    *space = (struct ramspace){.link = link, .joints = addresses_new()};
+    for (size_t i = 0; i < G_N_ELEMENTS(known_joints); i++)
+        addresses_add(space->joints, known_joints[i]);
+#ifdef HAVE_RCHEEVOS
+    /* The console cannot be asked for safely, so every console's joints count. */
+    for (unsigned char console = 1; console < UCHAR_MAX; console++) {
+        const rc_memory_regions_t *layout = rc_console_memory_regions(console);
+        for (unsigned i = 0; layout && i < layout->num_regions; i++)
+            addresses_add(space->joints, layout->region[i].end_address + (uint64_t)1);
+    }
+#endif
+}
+
+void ramspace_clear(struct ramspace *space)
+{
+    g_array_unref(space->joints);
+    g_clear_pointer(&space->edges, g_array_unref);
+}
+
+static void add_both_sides(GArray *probes, uint64_t edge)
+{
+    if (edge > 0 && edge <= EMU_SPACE_LIMIT)
+        addresses_add(probes, edge - 1);
+    if (edge < EMU_SPACE_LIMIT)
+        addresses_add(probes, edge);
+}
+
+/* Reads one byte at each of `probes`, and adds those that answer with one to `mapped`. */
+static bool probe(struct ramspace *space, const GArray *probes, GArray *mapped,
+                  struct emu_error *err)
+{
+    g_autofree struct link_call *calls = g_new0(struct link_call, probes->len);
+    for (unsigned i = 0; i < probes->len; i++) {
+        calls[i].command =
+            (struct wire_command){.verb = WIRE_READ_RAM,
+                                  .number = (uint32_t)g_array_index(probes, uint64_t, i),
+                                  .length = 1};
+    }
+    struct link_batch batch = {.calls = calls, .count = probes->len};
+    if (!link_run(space->link, &batch, err))
+        return false;
+    for (unsigned i = 0; i < probes->len; i++) {
+        if (!calls[i].fault)
+            addresses_add(mapped, calls[i].command.number);
+    }
+    return true;
+}
+
+static bool contains(const GArray *set, uint64_t address)
+{
+    unsigned rank = addresses_rank(set, address);
+    return rank > 0 && g_array_index(set, uint64_t, rank - 1) == address;
+}
+
+static GArray *first_probes(const struct ramspace *space, uint64_t suspect)
+{
+    GArray *probes = addresses_new();
+    for (uint64_t edge = 0; edge <= LAST_PROBE; edge += edge < DENSE_PROBES_UNTIL ? GRID : edge)
+        add_both_sides(probes, edge);
+    for (unsigned i = 0; i < space->joints->len; i++)
+        add_both_sides(probes, g_array_index(space->joints, uint64_t, i));
+    add_both_sides(probes, suspect);
+    return probes;
+}
+
+/* Lists the edges that are pinned to the byte, and in `probes` where to look for the others. */
+static GArray *find_edges(const GArray *seen, const GArray *mapped, GArray *probes)
+{
+    GArray *edges = addresses_new();
+    uint64_t low = 0;
+    for (unsigned i = 0; i < seen->len; i++) {
+        uint64_t high = g_array_index(seen, uint64_t, i);
+        if (contains(mapped, high) != (edges->len % 2 == 1)) {
+            g_array_append_val(edges, high);
+            uint64_t stride = (high - low + SPLITS - 1) / SPLITS;
+            for (uint64_t at = low + stride; at < high; at += stride)
+                addresses_add(probes, at);
+        }
+        low = high;
+    }
+    if (edges->len % 2 == 1)
+        addresses_add(edges, low + 1);
+    return edges;
+}
+
+bool ramspace_remap(struct ramspace *space, uint64_t suspect, struct emu_error *err)
+{
+    g_autoptr(GArray) seen = addresses_new();
+    g_autoptr(GArray) mapped = addresses_new();
+    g_autoptr(GArray) probes = first_probes(space, suspect);
+    while (seen->len < MAX_PROBES) {
+        if (!probe(space, probes, mapped, err))
+            return false;
+        for (unsigned i = 0; i < probes->len; i++)
+            addresses_add(seen, g_array_index(probes, uint64_t, i));
+        g_array_set_size(probes, 0);
+
+        g_autoptr(GArray) edges = find_edges(seen, mapped, probes);
+        if (probes->len == 0) {
+            g_clear_pointer(&space->edges, g_array_unref);
+            space->edges = g_steal_pointer(&edges);
+            space->confirmed = loop_now();
+            return true;
+        }
+    }
+    return emu_fail(err, EMU_IO, "ram has too many holes to be mapped; use mem");
+}
+
+bool ramspace_refresh(struct ramspace *space, struct emu_error *err)
+{
+    if (!space->edges || space->edges->len == 0)
+        return ramspace_remap(space, 0, err);
+
+    g_autoptr(GArray) probes = addresses_new();
+    g_autoptr(GArray) mapped = addresses_new();
+    for (unsigned i = 0; i < space->edges->len; i++)
+        add_both_sides(probes, g_array_index(space->edges, uint64_t, i));
+    if (!probe(space, probes, mapped, err))
+        return false;
+    for (unsigned i = 0; i < probes->len; i++) {
+        uint64_t address = g_array_index(probes, uint64_t, i);
+        if (contains(mapped, address) != (ramspace_mapped_until(space, address) > address))
+            return ramspace_remap(space, address, err);
+    }
+    space->confirmed = loop_now();
+    return true;
+}
+
+uint64_t ramspace_size(const struct ramspace *space)
+{
+    unsigned count = space->edges->len;
+    return count > 0 ? g_array_index(space->edges, uint64_t, count - 1) : 0;
+}
+
+bool ramspace_is_fresh(const struct ramspace *space)
+{
+    return space->edges && ramspace_size(space) > 0 && loop_now() - space->confirmed < FRESH;
+}
+
+uint64_t ramspace_mapped_until(const struct ramspace *space, uint64_t address)
+{
+    bool inside = addresses_rank(space->edges, address) % 2 == 1;
+    return inside ? addresses_after(space->edges, address) : address;
+}
+
+uint64_t ramspace_next_joint(const struct ramspace *space, uint64_t address)
+{
+    return MIN(addresses_after(space->joints, address), (address / GRID + 1) * GRID);
+}
+
+enum emu_code ramspace_why_not(const struct ramspace *space, uint64_t address)
+{
+    uint64_t size = ramspace_size(space);
+    return size == 0 ? EMU_NO_GAME : address >= size ? EMU_PAST_END : EMU_UNMAPPED;
+}

@@ -1,0 +1,161 @@
+#include "backends/retroarch/sequencer.h"
+
+#include "emulator/emu.h"
+
+/* A reply does not prove that its poll has ended, so the next datagram waits. A paused RetroArch
+ * sleeps 10 ms between polls: this is the middle of that sleep, and replies closer together than
+ * SAME_POLL may be of one poll. */
+#define AFTER_REPLY (5 * MILLISECONDS)
+#define SAME_POLL (9 * MILLISECONDS)
+#define EXPECT_POLLS 6
+
+static bool take_status(struct sequencer *sequencer, const struct emu_status *status,
+                        struct emu_error *err)
+{
+    sequencer->heard = loop_now();
+    sequencer->state = status->state;
+    if (!emu_require_game(status, err))
+        return false;
+    return emu_same_game(status, &sequencer->game) ||
+           emu_fail(err, EMU_NO_GAME, "another game was loaded in the middle of the action");
+}
+
+static bool let_poll_end(struct sequencer *sequencer, struct emu_error *err)
+{
+    return task_sleep(sequencer->ra->loop, sequencer->heard + AFTER_REPLY - loop_now(), err);
+}
+
+bool sequencer_begin(struct sequencer *sequencer, struct retroarch *ra,
+                     struct emu_transfer *transfer, struct emu_error *err)
+{
+    struct emu_transfer first = transfer ? *transfer : (struct emu_transfer){0};
+    *sequencer = (struct sequencer){.ra = ra};
+    first.status = &sequencer->game;
+    return ra_transfer(ra, &first, err) && take_status(sequencer, &sequencer->game, err);
+}
+
+bool sequencer_look(struct sequencer *sequencer, struct emu_transfer *transfer,
+                    struct emu_error *err)
+{
+    struct emu_status status;
+    struct emu_transfer look = transfer ? *transfer : (struct emu_transfer){0};
+    look.status = &status;
+    return let_poll_end(sequencer, err) && ra_transfer(sequencer->ra, &look, err) &&
+           take_status(sequencer, &status, err);
+}
+
+static bool wait_polls(struct sequencer *sequencer, unsigned polls, struct emu_error *err)
+{
+    for (; polls > 0; polls--) {
+        for (int64_t last = sequencer->heard; sequencer->heard - last < SAME_POLL;) {
+            if (!sequencer_look(sequencer, NULL, err))
+                return false;
+        }
+    }
+    return true;
+}
+
+static bool send_once(struct sequencer *sequencer, struct link_call *command, struct emu_error *err)
+{
+    struct status_query query;
+    status_query_init(sequencer->ra, &query);
+    struct link_call calls[] = {*command, query.calls[0], query.calls[1]};
+    struct link_batch batch = {.calls = calls, .count = 1 + query.count};
+    struct emu_error failure;
+    if (!let_poll_end(sequencer, err))
+        return false;
+    if (!link_once(sequencer->ra->link, &batch, &failure)) {
+        /* Any one reply proves that the datagram arrived. */
+        if (failure.code == EMU_TIMEOUT &&
+            (calls[0].answered || calls[1].answered || calls[2].answered)) {
+            command->answered = calls[0].answered;
+            return true;
+        }
+        sequencer->fate_unknown = failure.code != EMU_REFUSED;
+        return emu_fail(err, failure.code, "%s%s",
+                        sequencer->fate_unknown ? "the key press may or may not act, and was not "
+                                                  "sent again: "
+                                                : "",
+                        failure.text);
+    }
+    command->answered = calls[0].answered;
+    struct emu_status status;
+    return status_query_result(&query, &status, err) && take_status(sequencer, &status, err);
+}
+
+static bool press(struct sequencer *sequencer, unsigned keys, struct emu_error *err)
+{
+    struct link_call call = {.command = {.verb = WIRE_HOTKEY, .number = keys}};
+    return send_once(sequencer, &call, err) && wait_polls(sequencer, 1, err);
+}
+
+bool sequencer_try_command(struct sequencer *sequencer, enum wire_verb verb, int number,
+                           bool *known, struct emu_error *err)
+{
+    struct link_call call = {.command = {.verb = verb, .number = (uint32_t)number},
+                             .optional = true};
+    bool ok = send_once(sequencer, &call, err);
+    *known = call.answered;
+    return ok;
+}
+
+bool sequencer_ignored(const char *what, struct emu_error *err)
+{
+    return emu_fail(err, EMU_TIMEOUT,
+                    "RetroArch did not %s; close its menu if that is open, and set pause_nonactive "
+                    "= \"false\" if its window is in the background",
+                    what);
+}
+
+static bool expect(struct sequencer *sequencer, enum emu_state state, struct emu_error *err)
+{
+    for (unsigned polls = 0; sequencer->state != state; polls++) {
+        if (polls == EXPECT_POLLS)
+            return sequencer_ignored(state == EMU_STATE_PAUSED ? "pause" : "resume", err);
+        if (!wait_polls(sequencer, 1, err))
+            return false;
+    }
+    return true;
+}
+
+static bool ensure(struct sequencer *sequencer, enum emu_state state, struct emu_error *err)
+{
+    if (sequencer->state == state)
+        return true;
+    if (press(sequencer, KEY_PAUSE, err))
+        return expect(sequencer, state, err);
+    /* Here the status can settle a press whose replies were lost. */
+    if (!sequencer->fate_unknown || !expect(sequencer, state, NULL))
+        return false;
+    sequencer->fate_unknown = false;
+    return true;
+}
+
+static bool run_step(struct sequencer *sequencer, const struct step *step, struct emu_error *err)
+{
+    switch (step->kind) {
+    case STEP_PRESS:
+        return press(sequencer, step->value, err);
+    case STEP_WAIT:
+        return wait_polls(sequencer, step->value, err);
+    default:
+        return ensure(sequencer, (enum emu_state)step->value, err);
+    }
+}
+
+bool sequencer_run(struct sequencer *sequencer, const struct step *steps, struct emu_error *err)
+{
+    struct loop *loop = sequencer->ra->loop;
+    bool ok = task_may_continue(loop, err);
+    task_shield(loop);
+    for (; ok && steps->kind != STEP_END; steps++)
+        ok = run_step(sequencer, steps, err);
+    task_unshield(loop);
+    return ok;
+}
+
+bool sequencer_do(struct sequencer *sequencer, enum step_kind kind, unsigned value,
+                  struct emu_error *err)
+{
+    return sequencer_run(sequencer, (struct step[]){{kind, value}, {STEP_END, 0}}, err);
+}

@@ -1,0 +1,51 @@
+/* Pressing RetroArch's hotkeys so that each press counts once.
+ *
+ * A hotkey has no reply, is held for one poll, and counts only if it was up in the poll before. A
+ * press is therefore sent once, with a query whose reply proves its arrival, and is followed by a
+ * poll without it. */
+#pragma once
+
+#include "backends/retroarch/retroarch.h"
+
+enum step_kind {
+    STEP_END,
+    STEP_PRESS,  /* the keys in `value` */
+    STEP_WAIT,   /* `value` polls */
+    STEP_ENSURE, /* the state in `value`, toggling the pause if need be */
+};
+
+struct step {
+    enum step_kind kind;
+    unsigned value;
+};
+
+/* One action, from its first look at the status. Whoever runs one holds the turn. */
+struct sequencer {
+    struct retroarch *ra;
+    struct emu_status game; /* as it began; the action fails if another takes its place */
+    enum emu_state state;   /* as last seen */
+    int64_t heard;          /* when the last poll answered */
+    bool fate_unknown;      /* a press was sent, and its arrival never proved */
+};
+
+/* Fails unless a game is loaded. With `transfer`, that is made in the same exchange. */
+bool sequencer_begin(struct sequencer *sequencer, struct retroarch *ra,
+                     struct emu_transfer *transfer, struct emu_error *err);
+
+/* Runs steps up to STEP_END. Not interrupted half way: cancellation is seen before the first. */
+bool sequencer_run(struct sequencer *sequencer, const struct step *steps, struct emu_error *err);
+
+/* Runs one step. */
+bool sequencer_do(struct sequencer *sequencer, enum step_kind kind, unsigned value,
+                  struct emu_error *err);
+
+/* Makes `transfer` in the next poll, and takes the status from it. */
+bool sequencer_look(struct sequencer *sequencer, struct emu_transfer *transfer,
+                    struct emu_error *err);
+
+/* Sends a command that only some releases know; `*known` tells whether this one did. */
+bool sequencer_try_command(struct sequencer *sequencer, enum wire_verb verb, int number,
+                           bool *known, struct emu_error *err);
+
+/* Fails with the reasons for which RetroArch ignores hotkeys. `what` completes "did not". */
+bool sequencer_ignored(const char *what, struct emu_error *err);

@@ -1,0 +1,79 @@
+#include "backends/retroarch/slots.h"
+
+#include "backends/retroarch/config.h"
+#include "backends/retroarch/files.h"
+#include "backends/retroarch/shelter.h"
+
+#include <unistd.h>
+
+bool slots_folder(struct retroarch *ra, char **folder, struct emu_error *err)
+{
+    *folder = NULL;
+    if (!net_is_loopback(&ra->address))
+        return true;
+    g_autoptr(ra_config) config = config_load(ra->options, &ra->address, err);
+    if (!config)
+        return false;
+    if (config_switch(config, "savestates_in_content_dir", false))
+        return true;
+
+    g_autofree char *reported = NULL;
+    struct emu_error failure;
+    if (!ra_setting(ra, "savestate_directory", &reported, &failure))
+        return failure.code == EMU_NOT_FOUND || emu_fail(err, failure.code, "%s", failure.text);
+    if (g_path_is_absolute(reported) && g_file_test(reported, G_FILE_TEST_IS_DIR) &&
+        access(reported, R_OK | X_OK) == 0)
+        *folder = g_canonicalize_filename(reported, NULL);
+    return true;
+}
+
+int slots_believed(struct retroarch *ra, const char *folder, const char *game)
+{
+    struct note note = notes_get(&ra->notes);
+    if (!note.has_slot) {
+        g_autoptr(ra_config) config = config_load(ra->options, &ra->address, NULL);
+        note.slot =
+            config ? config_number(config, "state_slot", EMU_SLOT_AUTO, EMU_SLOT_MAX, 0) : 0;
+        note.slot_time = ra->started;
+    }
+    if (!folder || shelter_exists(folder, game))
+        return note.slot;
+
+    g_autoptr(GPtrArray) paths = files_of_states(folder, game);
+    for (unsigned i = 0; i < paths->len; i++) {
+        int slot = 0;
+        int64_t modified = files_modified(paths->pdata[i]);
+        /* RetroArch writes the auto slot by itself. */
+        if (files_slot_of(paths->pdata[i], game, &slot) && slot != EMU_SLOT_AUTO &&
+            modified > note.slot_time) {
+            note.slot = slot;
+            note.slot_time = modified;
+        }
+    }
+    return note.slot;
+}
+
+bool slots_move(struct sequencer *sequencer, int *slot, int goal, struct emu_error *err)
+{
+    while (*slot != goal) {
+        bool up = *slot < goal;
+        if (!sequencer_do(sequencer, STEP_PRESS,
+                          KEY_ADVANCE | (up ? KEY_SLOT_PLUS : KEY_SLOT_MINUS), err))
+            return false;
+        *slot += up ? 1 : -1;
+        notes_set_slot(&sequencer->ra->notes, *slot);
+    }
+    return true;
+}
+
+bool slots_describe(void *backend, const struct emu_status *status, struct emu_slots *slots,
+                    struct emu_error *err)
+{
+    struct retroarch *ra = backend;
+    g_autofree char *folder = NULL;
+    if (!slots_folder(ra, &folder, err))
+        return false;
+    slots->selected = slots_believed(ra, status->game[0] ? folder : NULL, status->game);
+    slots->verified = folder != NULL;
+    return true;
+}

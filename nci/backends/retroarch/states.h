@@ -1,0 +1,16 @@
+/* Save states. See emulator/control.h for what each function promises.
+ *
+ * Where the state folder can be seen, the selected slot is neither trusted nor moved: RetroArch
+ * saves wherever it points, under a shelter, and the file is then moved to the slot that was meant.
+ * Elsewhere, the slot keys are pressed on trust. */
+#pragma once
+
+#include "backends/retroarch/sequencer.h"
+
+bool states_save(void *backend, int slot, struct emu_error *err);
+bool states_load(void *backend, int slot, struct emu_error *err);
+bool states_select(void *backend, int slot, bool relative, struct emu_error *err);
+
+/* Whether a paused RetroArch is seen to save and load. Leaves the game and the files as they are.
+ */
+bool states_are_heard(struct sequencer *sequencer);

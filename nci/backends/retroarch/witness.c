@@ -1,0 +1,101 @@
+#include "backends/retroarch/witness.h"
+
+#include "backends/retroarch/config.h"
+#include "backends/retroarch/states.h"
+
+#include <string.h>
+
+#define STRIPE 2048
+#define STRIPES 8
+
+#define RHYTHM_POLLS 10
+#define RHYTHM_HITS 2
+#define SLEEP_MIN (10 * MILLISECONDS)
+#define SLEEP_MAX (11 * MILLISECONDS + 500)
+
+/* mGBA keeps work RAM out of the CHEEVOS space: the Game Boy's, and both ends of the GBA's. */
+static const uint32_t bus_stripes[] = {0xc000, 0xd800, 0x03000000, 0x03007800, 0x02000000};
+
+static void add(struct witness *witness, int space, uint64_t address, size_t length)
+{
+    struct emu_span span = {.space = space, .address = address, .length = length};
+    g_array_append_val(witness->spans, span);
+    witness->size += length;
+}
+
+bool witness_init(struct witness *witness, struct retroarch *ra, struct emu_error *err)
+{
+    *witness = (struct witness){.spans = g_array_new(FALSE, FALSE, sizeof(struct emu_span))};
+    struct ramspace *ram = &ra->memory.ram;
+    if (!ram->edges && !ramspace_refresh(ram, err))
+        return false;
+
+    uint64_t size = ramspace_size(ram);
+    uint64_t stripes = MIN(STRIPES, (size + STRIPE - 1) / STRIPE);
+    for (uint64_t i = 0; i < stripes; i++) {
+        uint64_t start = i == 0 ? 0 : (size - STRIPE) * i / (stripes - 1);
+        add(witness, EMU_SPACE_RAM, start, MIN(size, STRIPE));
+    }
+    for (size_t i = 0; i < G_N_ELEMENTS(bus_stripes); i++)
+        add(witness, EMU_SPACE_MEM, bus_stripes[i], STRIPE);
+    witness->before = g_malloc(witness->size);
+    witness->after = g_malloc(witness->size);
+    return true;
+}
+
+void witness_clear(struct witness *witness)
+{
+    g_array_unref(witness->spans);
+    g_free(witness->before);
+    g_free(witness->after);
+}
+
+static struct emu_transfer transfer_into(struct witness *witness, uint8_t *data)
+{
+    struct emu_span *spans = (struct emu_span *)(void *)witness->spans->data;
+    memset(data, 0, witness->size);
+    for (unsigned i = 0; i < witness->spans->len; data += spans[i++].length)
+        spans[i].data = data;
+    return (struct emu_transfer){.spans = spans, .count = witness->spans->len};
+}
+
+struct emu_transfer witness_before(struct witness *witness)
+{
+    return transfer_into(witness, witness->before);
+}
+
+/* A plain pause sleeps 10 ms between polls, whereas the menu runs at the display's rate. A window
+ * in the background sleeps too, so this tells something only where that cannot be the cause. */
+static bool has_rhythm_of_pause(struct sequencer *sequencer)
+{
+    g_autoptr(ra_config) config =
+        config_load(sequencer->ra->options, &sequencer->ra->address, NULL);
+    if (config && config->path && config_switch(config, "pause_nonactive", true))
+        return false;
+
+    unsigned hits = 0;
+    for (unsigned polls = 0; polls < RHYTHM_POLLS && hits < RHYTHM_HITS; polls++) {
+        int64_t last = sequencer->heard;
+        if (!sequencer_look(sequencer, NULL, NULL))
+            return false;
+        hits += sequencer->heard - last >= SLEEP_MIN && sequencer->heard - last <= SLEEP_MAX;
+    }
+    return hits == RHYTHM_HITS;
+}
+
+bool witness_confirm(struct witness *witness, struct sequencer *sequencer, const char *what,
+                     struct emu_error *err)
+{
+    struct emu_transfer after = transfer_into(witness, witness->after);
+    if (!sequencer_look(sequencer, &after, err))
+        return false;
+    if (memcmp(witness->before, witness->after, witness->size) != 0)
+        return true;
+
+    /* Development builds say so. */
+    g_autofree char *menu = NULL;
+    if (ra_setting(sequencer->ra, "menu_active", &menu, NULL))
+        return strcmp(menu, "true") != 0 || sequencer_ignored(what, err);
+    return has_rhythm_of_pause(sequencer) || states_are_heard(sequencer) ||
+           sequencer_ignored(what, err);
+}

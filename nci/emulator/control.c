@@ -1,0 +1,144 @@
+#include "emulator/control.h"
+
+#include "emulator/private.h"
+
+#include <string.h>
+
+bool emu_turn_begin(struct emu *emu, struct emu_error *err)
+{
+    return turn_begin(&emu->turn, err);
+}
+
+void emu_turn_end(struct emu *emu)
+{
+    turn_end(&emu->turn);
+}
+
+static bool begin_change(struct emu *emu, struct emu_error *err)
+{
+    if (!emu_may_change(emu, err) || !emu_turn_begin(emu, err))
+        return false;
+    emu->changes++;
+    return true;
+}
+
+static bool end_change(struct emu *emu, bool ok)
+{
+    emu->changes++;
+    emu_turn_end(emu);
+    return ok;
+}
+
+bool emu_pause(struct emu *emu, bool paused, bool *was_paused, struct emu_error *err)
+{
+    bool unused = false;
+    return begin_change(emu, err) &&
+           end_change(
+               emu, emu->type->pause(emu->backend, paused, was_paused ? was_paused : &unused, err));
+}
+
+bool emu_toggle_pause(struct emu *emu, struct emu_error *err)
+{
+    struct emu_status status;
+    return begin_change(emu, err) &&
+           end_change(emu, emu_status(emu, &status, err) &&
+                               emu_pause(emu, status.state != EMU_STATE_PAUSED, NULL, err));
+}
+
+bool emu_step(struct emu *emu, uint32_t frames, struct emu_error *err)
+{
+    if (frames > EMU_STEP_LIMIT)
+        return emu_fail(err, EMU_RANGE, "at most %d frames can be stepped at once", EMU_STEP_LIMIT);
+    if (!begin_change(emu, err))
+        return false;
+
+    uint32_t stepped = 0;
+    bool ok = emu->type->step(emu->backend, frames, &stepped, err);
+    if (!ok && err && stepped > 0)
+        emu_fail(err, err->code, "after %u of %u frames: %s", stepped, frames, err->text);
+    return end_change(emu, ok);
+}
+
+bool emu_reset(struct emu *emu, struct emu_error *err)
+{
+    return begin_change(emu, err) && end_change(emu, emu->type->reset(emu->backend, err));
+}
+
+static bool check_slot(int slot, struct emu_error *err)
+{
+    if (slot < 0 || slot > EMU_SLOT_MAX)
+        return emu_fail(err, EMU_RANGE, "the slot must be from 0 to %d, not %d", EMU_SLOT_MAX,
+                        slot);
+    return true;
+}
+
+bool emu_save(struct emu *emu, int slot, struct emu_error *err)
+{
+    return (slot == EMU_SLOT_CURRENT || check_slot(slot, err)) && begin_change(emu, err) &&
+           end_change(emu, emu->type->save(emu->backend, slot, err));
+}
+
+bool emu_load(struct emu *emu, int slot, struct emu_error *err)
+{
+    return (slot == EMU_SLOT_CURRENT || check_slot(slot, err)) && begin_change(emu, err) &&
+           end_change(emu, emu->type->load(emu->backend, slot, err));
+}
+
+bool emu_slots(struct emu *emu, const struct emu_status *status, struct emu_slots *slots,
+               struct emu_error *err)
+{
+    return emu->type->slots(emu->backend, status, slots, err);
+}
+
+bool emu_select_slot(struct emu *emu, int slot, struct emu_error *err)
+{
+    return check_slot(slot, err) && begin_change(emu, err) &&
+           end_change(emu, emu->type->select_slot(emu->backend, slot, false, err));
+}
+
+bool emu_shift_slot(struct emu *emu, int by, struct emu_error *err)
+{
+    return begin_change(emu, err) &&
+           end_change(emu, emu->type->select_slot(emu->backend, by, true, err));
+}
+
+bool emu_message(struct emu *emu, const char *line, struct emu_error *err)
+{
+    if (!*line)
+        return emu_fail(err, EMU_INVALID, "the message is empty");
+    if (strlen(line) > EMU_MESSAGE_LIMIT)
+        return emu_fail(err, EMU_INVALID, "a message holds at most %d bytes", EMU_MESSAGE_LIMIT);
+    if (!g_utf8_validate(line, -1, NULL))
+        return emu_fail(err, EMU_INVALID, "the message is not valid UTF-8");
+    for (const char *c = line; *c; c++) {
+        if (g_ascii_iscntrl(*c))
+            return emu_fail(err, EMU_INVALID,
+                            "a message is one line, without line feeds or control characters");
+    }
+    return emu_may_change(emu, err) && emu->type->message(emu->backend, line, err);
+}
+
+bool emu_screenshot(struct emu *emu, GBytes **png, struct emu_error *err)
+{
+    if ((!png && !emu_may_change(emu, err)) || !emu_turn_begin(emu, err))
+        return false;
+    bool ok = emu->type->screenshot(emu->backend, png, err);
+    emu_turn_end(emu);
+    return ok;
+}
+
+bool emu_hold(struct emu *emu, int player, uint16_t buttons, struct emu_error *err)
+{
+    if (player < 0 || player >= EMU_PLAYERS)
+        return emu_fail(err, EMU_RANGE, "the player must be from 1 to %d", EMU_PLAYERS);
+    if (!begin_change(emu, err))
+        return false;
+    bool ok = emu->type->hold(emu->backend, player, buttons, err);
+    emu->holding[player] = buttons != 0 || (!ok && emu->holding[player]);
+    return end_change(emu, ok);
+}
+
+bool emu_held(struct emu *emu, int player, uint16_t *buttons, struct emu_error *err)
+{
+    return emu->type->held(emu->backend, player, buttons, err);
+}

@@ -1,0 +1,116 @@
+/* Memory access: the checks and the shapes that are the same for every back end. */
+#include "emulator/emu.h"
+
+#include "emulator/private.h"
+
+#include <inttypes.h>
+
+bool emu_transfer(struct emu *emu, struct emu_transfer *transfer, struct emu_error *err)
+{
+    bool writes = false;
+    size_t total = 0;
+    for (size_t i = 0; i < transfer->count; i++) {
+        struct emu_span *span = &transfer->spans[i];
+        span->done = 0;
+        span->stop = EMU_OK;
+        writes |= span->write;
+        total += MIN(span->length, EMU_TRANSFER_LIMIT + 1);
+        if (span->address >= EMU_SPACE_LIMIT || span->length > EMU_SPACE_LIMIT - span->address)
+            return emu_fail(err, EMU_RANGE, "%zu bytes at 0x%" PRIx64 " go past 32-bit addresses",
+                            span->length, span->address);
+    }
+    if (total > EMU_TRANSFER_LIMIT)
+        return emu_fail(err, EMU_TOO_BIG, "at most %zu bytes can be moved at once",
+                        EMU_TRANSFER_LIMIT);
+    if (writes && !emu_may_change(emu, err))
+        return false;
+
+    emu->changes += writes;
+    bool ok = emu->type->transfer(emu->backend, transfer, err);
+    emu->changes += writes;
+    return ok;
+}
+
+bool emu_span_error(const struct emu_span *span, struct emu_error *err)
+{
+    uint64_t address = span->address + span->done;
+    const char *space = span->space == EMU_SPACE_MEM   ? "mem"
+                        : span->space == EMU_SPACE_RAM ? "ram"
+                                                       : "its memory domain";
+    switch (span->stop) {
+    case EMU_UNSUPPORTED:
+        return emu_fail(err, span->stop, "this core has no memory map; use ram instead of mem");
+    case EMU_NO_GAME:
+        return emu_fail(err, span->stop,
+                        "nothing shows in %s: no game is loaded, or this core does not expose it",
+                        space);
+    case EMU_READ_ONLY:
+        return emu_fail(err, span->stop, "0x%" PRIx64 " in %s is read-only", address, space);
+    case EMU_PAST_END:
+        return emu_fail(err, span->stop, "0x%" PRIx64 " is past the end of %s", address, space);
+    case EMU_UNMAPPED:
+        return emu_fail(err, span->stop, "nothing is mapped at 0x%" PRIx64 " in %s", address,
+                        space);
+    default:
+        return emu_fail(err, EMU_IO, "0x%" PRIx64 " in %s did not take the byte written to it",
+                        address, space);
+    }
+}
+
+/* With no game there is no memory map either. The status would tell, but plain memory access must
+ * not ask for it. */
+static bool explain(struct emu *emu, struct emu_span *span, struct emu_error *err)
+{
+    uint64_t size = 1;
+    if (span->stop == EMU_UNSUPPORTED && !emu_space_size(emu, EMU_SPACE_RAM, &size, err))
+        return false;
+    if (size == 0)
+        span->stop = EMU_NO_GAME;
+    return emu_span_error(span, err);
+}
+
+/* Moves `whole` piece by piece, until it is done or something stops it. */
+static bool move(struct emu *emu, struct emu_span whole, size_t *done, struct emu_error *err)
+{
+    *done = 0;
+    whole.stop = EMU_PAST_END;
+    if (whole.write && !emu_may_change(emu, err))
+        return false;
+    if (whole.address >= EMU_SPACE_LIMIT)
+        return !whole.write || emu_span_error(&whole, err);
+
+    size_t length = MIN(whole.length, EMU_SPACE_LIMIT - whole.address);
+    while (*done < length) {
+        struct emu_span piece = whole;
+        piece.address += *done;
+        piece.data += *done;
+        piece.length = MIN(length - *done, whole.write ? EMU_TRANSFER_LIMIT : EMU_FRAME_READ);
+        if (!emu_transfer(emu, &(struct emu_transfer){.spans = &piece, .count = 1}, err))
+            return false;
+        *done += piece.done;
+        if (piece.done < piece.length)
+            return *done > 0 || (!whole.write && piece.stop == EMU_PAST_END) ||
+                   explain(emu, &piece, err);
+    }
+    return true;
+}
+
+bool emu_read(struct emu *emu, int space, uint64_t address, void *data, size_t length, size_t *done,
+              struct emu_error *err)
+{
+    struct emu_span span = {.space = space, .address = address, .length = length, .data = data};
+    return move(emu, span, done, err);
+}
+
+bool emu_write(struct emu *emu, int space, uint64_t address, const void *data, size_t length,
+               size_t *done, struct emu_error *err)
+{
+    struct emu_span span = {
+        .space = space, .write = true, .address = address, .length = length, .data = (void *)data};
+    return move(emu, span, done, err);
+}
+
+bool emu_space_size(struct emu *emu, int space, uint64_t *size, struct emu_error *err)
+{
+    return emu->type->space_size(emu->backend, space, size, err);
+}

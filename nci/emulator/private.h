@@ -1,0 +1,15 @@
+/* The inside of struct emu, for the files of this folder. */
+#pragma once
+
+#include "emulator/backend.h"
+#include "emulator/turn.h"
+
+struct emu {
+    struct loop *loop;
+    const struct emu_options *options;
+    const struct backend_type *type;
+    void *backend;
+    struct turn turn;
+    uint64_t changes;
+    bool holding[EMU_PLAYERS]; /* this process may have left buttons down */
+};

@@ -1,0 +1,87 @@
+/* The vocabulary shared by the emulator API and its back ends. */
+#pragma once
+
+#include "base/error.h"
+
+#include <stdint.h>
+
+enum emu_state {
+    EMU_STATE_OFFLINE,
+    EMU_STATE_UNKNOWN, /* it answers, but --no-status forbids asking more */
+    EMU_STATE_CONTENTLESS,
+    EMU_STATE_PLAYING,
+    EMU_STATE_PAUSED,
+};
+
+/* Strings are empty where unknown, and hold the emulator's bytes: see text_printable. */
+struct emu_status {
+    enum emu_state state;
+    char version[32];
+    char system[64]; /* as reported: the core's console, or just the core's name */
+    char game[512];
+    char crc32[16]; /* lower-case hex, as reported */
+};
+
+/* Address spaces. A back end numbers any further ones of its own from EMU_SPACE_DOMAINS. */
+enum emu_space {
+    EMU_SPACE_MEM, /* the bus */
+    EMU_SPACE_RAM, /* RetroArch's CHEEVOS space */
+    EMU_SPACE_DOMAINS,
+};
+
+#define EMU_SPACE_LIMIT ((uint64_t)1 << 32)
+
+/* A run of bytes to read or to write. */
+struct emu_span {
+    int space;
+    bool write;
+    uint64_t address;
+    size_t length;
+    uint8_t *data; /* left unchanged by a write */
+
+    size_t done;        /* out: the bytes moved, from the start */
+    enum emu_code stop; /* out: why `done` fell short of `length`; see emu_span_error */
+};
+
+/* How much of a transfer must come from one frame. */
+enum emu_coherence {
+    EMU_ONE_FRAME_IF_POSSIBLE,
+    EMU_ONE_FRAME, /* else fail with EMU_TORN */
+};
+
+struct emu_transfer {
+    struct emu_span *spans; /* served in order */
+    size_t count;
+    enum emu_coherence coherence;
+    struct emu_status *status; /* if set, filled in from the same exchange */
+
+    /* If set, a deadline on the loop's clock after which no write may leave, first try or retry;
+     * the transfer then fails with EMU_TIMEOUT. For writes meant only for a game just seen. */
+    int64_t write_by;
+};
+
+/* Pad buttons, as bits of a mask, in libretro's order. */
+#define EMU_BUTTONS 16
+#define EMU_PLAYERS 4
+
+#define EMU_SLOT_AUTO (-1)    /* RetroArch's slot below 0; can be read, not selected */
+#define EMU_SLOT_CURRENT (-2) /* whichever is selected */
+#define EMU_SLOT_MAX 999
+
+/* What is known about save states without touching them. */
+struct emu_slots {
+    int selected;
+    bool verified; /* saves and loads can be confirmed */
+};
+
+/* One line of a diagnosis. */
+enum emu_verdict {
+    EMU_VERDICT_OK,
+    EMU_VERDICT_WARNING,
+    EMU_VERDICT_FAULT,
+};
+
+struct emu_diagnosis {
+    GString *text;
+    unsigned faults;
+};

@@ -1,0 +1,51 @@
+#include "features/report.h"
+
+#include "base/text.h"
+#include "emulator/control.h"
+
+#include <inttypes.h>
+
+static void add(cJSON *report, const char *key, const char *value)
+{
+    g_autofree char *printable = text_printable(value);
+    if (*printable)
+        cJSON_AddStringToObject(report, key, printable);
+}
+
+cJSON *report_status(struct emu *emu, struct emu_error *err)
+{
+    struct emu_status status;
+    struct emu_error failure;
+    bool online = emu_status(emu, &status, &failure);
+    if (!task_may_continue(emu_loop(emu), err))
+        return NULL;
+
+    cJSON *report = cJSON_CreateObject();
+    add(report, "state", emu_state_name(status.state));
+    if (!online) {
+        add(report, "cause", failure.text);
+        return report;
+    }
+    add(report, "emulator", emu_name(emu));
+    add(report, "version", status.version);
+    add(report, "system", status.system);
+    add(report, "game", status.game);
+    if (status.crc32[0]) {
+        g_autofree char *crc =
+            g_strdup_printf("%08" PRIx64, g_ascii_strtoull(status.crc32, NULL, 16));
+        add(report, "crc32", crc);
+    }
+    struct emu_slots slots;
+    if (emu_require_game(&status, NULL) && emu_slots(emu, &status, &slots, NULL))
+        add(report, "states", slots.verified ? "verified" : "unverified");
+    return report;
+}
+
+void report_lines(const cJSON *report, GString *out)
+{
+    const cJSON *item = NULL;
+    cJSON_ArrayForEach (item, report) {
+        if (cJSON_IsString(item))
+            g_string_append_printf(out, "%s: %s\n", item->string, item->valuestring);
+    }
+}

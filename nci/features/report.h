@@ -1,0 +1,15 @@
+/* The status as users see it. */
+#pragma once
+
+#include "emulator/emu.h"
+
+#include <cJSON.h>
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(cJSON, cJSON_Delete)
+
+/* An object of printable strings: `state` always, the others where known, and for an emulator that
+ * is offline the `cause`. Waits. Returns NULL only when interrupted. */
+cJSON *report_status(struct emu *emu, struct emu_error *err);
+
+/* One "key: value" line for each string in `report`. */
+void report_lines(const cJSON *report, GString *out);
