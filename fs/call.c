@@ -1,0 +1,106 @@
+#include "call.h"
+
+#include "interrupt.h"
+
+#include <errno.h>
+
+#define MAX_CALLS 1024
+
+static int errno_of(enum emu_code code)
+{
+    static const int errnos[] = {
+        [EMU_OK] = EIO,
+        [EMU_UNMAPPED] = EIO,
+        [EMU_UNSUPPORTED] = EOPNOTSUPP,
+        [EMU_NO_GAME] = ENOMEDIUM,
+        [EMU_REFUSED] = ECONNREFUSED,
+        [EMU_TIMEOUT] = ETIMEDOUT,
+        [EMU_READ_ONLY] = EROFS,
+        [EMU_PAST_END] = ENOSPC,
+        [EMU_INVALID] = EINVAL,
+        [EMU_RANGE] = ERANGE,
+        [EMU_NOT_FOUND] = ENOENT,
+        [EMU_EXISTS] = EEXIST,
+        [EMU_EXPIRED] = ETIME,
+        [EMU_INTERRUPTED] = EINTR,
+        [EMU_TORN] = EIO,
+        [EMU_TOO_BIG] = EFBIG,
+        [EMU_BUSY] = EBUSY,
+        [EMU_DENIED] = EACCES,
+        [EMU_DISK_FULL] = ENOSPC,
+        [EMU_IO] = EIO,
+    };
+    return errnos[code];
+}
+
+static void note_failure(struct fs *fs, const struct inode *inode, const struct emu_error *cause)
+{
+    struct emu_error line;
+    emu_fail(&line, cause->code, "%s: %s", *inode->path ? inode->path : ".", cause->text);
+    g_free(fs->error);
+    fs->error = g_strdup(line.text);
+    if (emu_options(fs->emu)->verbose)
+        g_printerr("emufs: %s\n", fs->error);
+}
+
+fuse_req_t call_reply(struct call *call)
+{
+    interrupt_forget(call);
+    return g_steal_pointer(&call->request);
+}
+
+static void run(void *data)
+{
+    struct call *call = data;
+    struct fs *fs = call->fs;
+    if (!call->serve(call)) {
+        if (!call->quiet)
+            note_failure(fs, call->inode, &call->err);
+        fuse_reply_err(call_reply(call), errno_of(call->err.code));
+    }
+    g_assert(!call->request);
+    inode_release(&fs->inodes, call->inode, 1);
+    g_queue_unlink(&fs->calls, &call->link);
+    task_event_fire(&fs->call_ended);
+    g_free(call->data);
+    g_free(call);
+}
+
+void call_start(fuse_req_t request, fuse_ino_t id, call_fn *serve, struct call arguments)
+{
+    struct fs *fs = fuse_req_userdata(request);
+    struct inode *inode = inode_of(&fs->inodes, id);
+    if (fs->calls.length >= MAX_CALLS) {
+        emu_fail(&arguments.err, EMU_BUSY, "%d requests are waiting already", MAX_CALLS);
+        note_failure(fs, inode, &arguments.err);
+        fuse_reply_err(request, errno_of(arguments.err.code));
+        g_free(arguments.data);
+        return;
+    }
+
+    struct call *call = g_memdup2(&arguments, sizeof arguments);
+    call->fs = fs;
+    call->emu = fs->emu;
+    call->inode = inode;
+    call->request = request;
+    call->serve = serve;
+    call->link.data = call;
+    call->task = task_spawn(fs->loop, run, call);
+    inode->references++;
+    g_queue_push_tail_link(&fs->calls, &call->link);
+    interrupt_watch(call);
+}
+
+void call_move_to(struct call *call, struct inode *inode)
+{
+    inode_release(&call->fs->inodes, call->inode, 1);
+    call->inode = inode;
+}
+
+void calls_end_all(struct fs *fs)
+{
+    for (GList *link = fs->calls.head; link; link = link->next)
+        task_cancel(((struct call *)link->data)->task);
+    while (fs->calls.length > 0)
+        task_event_wait(fs->loop, &fs->call_ended, -1, NEVER);
+}

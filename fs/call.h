@@ -1,0 +1,41 @@
+/* One request of the kernel, served by a task of its own. */
+#pragma once
+
+#include "fs.h"
+
+/* Replies and returns true, or fills in call->err and returns false. */
+typedef bool call_fn(struct call *call);
+
+struct call {
+    struct fs *fs;
+    struct emu *emu;
+    struct inode *inode; /* what it is about */
+    struct emu_error err;
+
+    /* the request's arguments, where it has them */
+    struct handle *handle;
+    int flags;
+    uint64_t offset;
+    size_t size;
+    char *data; /* owned: the bytes of a write, or a name */
+
+    bool is_write;
+    bool quiet; /* its failure is routine, and is kept out of `error` */
+
+    fuse_req_t request;
+    call_fn *serve;
+    struct task *task, *doubt;
+    GList link;
+};
+
+/* Starts serving `request`. `arguments` gives the fields that it has. */
+void call_start(fuse_req_t request, fuse_ino_t id, call_fn *serve, struct call arguments);
+
+/* Points the call at another inode, taking over the reference. */
+void call_move_to(struct call *call, struct inode *inode);
+
+/* The request, for the one reply. */
+fuse_req_t call_reply(struct call *call);
+
+/* Cancels every call and waits until each has replied. */
+void calls_end_all(struct fs *fs);

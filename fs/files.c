@@ -1,0 +1,134 @@
+#include "files.h"
+
+#include <fcntl.h>
+
+static struct handle *handle_of(const struct fuse_file_info *info)
+{
+    return (struct handle *)(uintptr_t)info->fh;
+}
+
+static void release(struct fs *fs, struct handle *handle)
+{
+    handle->kind->release(handle);
+    g_queue_unlink(&fs->handles, &handle->link);
+    g_free(handle);
+}
+
+void files_release_all(struct fs *fs)
+{
+    while (fs->handles.length > 0)
+        release(fs, g_queue_peek_head(&fs->handles));
+}
+
+void files_slice(const GString *content, uint64_t offset, size_t size, GString *out)
+{
+    if (offset < content->len)
+        g_string_append_len(out, content->str + offset, (gssize)MIN(size, content->len - offset));
+}
+
+/* Root ignores mode bits, so they are enforced here. */
+static bool check_access(struct call *call)
+{
+    const struct node *node = call->inode->node;
+    int access = call->flags & O_ACCMODE;
+    if (access != O_RDONLY && !node_is_writable(node))
+        return emu_fail(&call->err, EMU_DENIED, "this file can only be read");
+    if (access == O_RDONLY && !node_is_readable(node) && node->kind != &kind_directory)
+        return emu_fail(&call->err, EMU_DENIED, "this file can only be written");
+    return true;
+}
+
+static bool serve_open(struct call *call)
+{
+    /* Walkers try every file, and must not displace the error that the user is after. */
+    call->quiet = (call->flags & O_ACCMODE) == O_RDONLY;
+    if (!check_access(call))
+        return false;
+    call->quiet = false;
+
+    const struct kind *kind = call->inode->node->kind;
+    struct handle *handle = g_malloc0(kind->handle_size);
+    *handle = (struct handle){.kind = kind, .flags = call->flags, .link.data = handle};
+    g_queue_push_tail_link(&call->fs->handles, &handle->link);
+
+    struct fuse_file_info info = {.fh = (uintptr_t)handle, .direct_io = kind != &kind_directory};
+    bool ok = kind->open(call, handle);
+    if (!ok || fuse_reply_open(call_reply(call), &info) != 0)
+        release(call->fs, handle);
+    return ok;
+}
+
+static void on_open(fuse_req_t request, fuse_ino_t id, struct fuse_file_info *info)
+{
+    call_start(request, id, serve_open, (struct call){.flags = info->flags});
+}
+
+static bool serve_read(struct call *call)
+{
+    g_autoptr(GString) out = g_string_new(NULL);
+    if (!call->handle->kind->read(call, call->handle, call->offset, call->size, out))
+        return false;
+    fuse_reply_buf(call_reply(call), out->str, out->len);
+    return true;
+}
+
+static void on_read(fuse_req_t request, fuse_ino_t id, size_t size, off_t offset,
+                    struct fuse_file_info *info)
+{
+    call_start(request, id, serve_read,
+               (struct call){.handle = handle_of(info),
+                             .flags = info->flags,
+                             .offset = (uint64_t)offset,
+                             .size = size});
+}
+
+static bool serve_write(struct call *call)
+{
+    size_t done = 0;
+    if (!call->handle->kind->write(call, call->handle, call->offset, call->data, call->size, &done))
+        return false;
+    fuse_reply_write(call_reply(call), done);
+    return true;
+}
+
+static void on_write(fuse_req_t request, fuse_ino_t id, const char *data, size_t size, off_t offset,
+                     struct fuse_file_info *info)
+{
+    call_start(request, id, serve_write,
+               (struct call){.handle = handle_of(info),
+                             .flags = info->flags,
+                             .offset = (uint64_t)offset,
+                             .size = size,
+                             .data = g_memdup2(data, size),
+                             .is_write = true});
+}
+
+static bool serve_flush(struct call *call)
+{
+    if (call->handle->kind->flush && !call->handle->kind->flush(call, call->handle))
+        return false;
+    fuse_reply_err(call_reply(call), 0);
+    return true;
+}
+
+static void on_flush(fuse_req_t request, fuse_ino_t id, struct fuse_file_info *info)
+{
+    call_start(request, id, serve_flush,
+               (struct call){.handle = handle_of(info), .is_write = true});
+}
+
+static void on_release(fuse_req_t request, fuse_ino_t id, struct fuse_file_info *info)
+{
+    (void)id;
+    release(fuse_req_userdata(request), handle_of(info));
+    fuse_reply_err(request, 0);
+}
+
+void files_operations(struct fuse_lowlevel_ops *operations)
+{
+    operations->open = operations->opendir = on_open;
+    operations->read = operations->readdir = on_read;
+    operations->release = operations->releasedir = on_release;
+    operations->write = on_write;
+    operations->flush = on_flush;
+}

@@ -1,0 +1,19 @@
+/* The FUSE operations on open files and directories, handed on to their kinds. */
+#pragma once
+
+#include "call.h"
+
+/* One opening. A kind's own state follows it, and starts as zeros. */
+struct handle {
+    const struct kind *kind;
+    int flags; /* of open(2) */
+    GList link;
+};
+
+void files_operations(struct fuse_lowlevel_ops *operations);
+
+/* For handles that the kernel never closed. */
+void files_release_all(struct fs *fs);
+
+/* Appends to `out` what a read of `content` at `offset` gives. */
+void files_slice(const GString *content, uint64_t offset, size_t size, GString *out);

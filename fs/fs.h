@@ -1,0 +1,21 @@
+/* One mount. */
+#pragma once
+
+#include "inode.h"
+
+struct fs {
+    struct loop *loop;
+    struct emu *emu;
+    struct inodes inodes;
+    GQueue calls, handles;
+    struct task_event call_ended;
+    char *error;        /* why the last failed operation failed */
+    int64_t last_stall; /* when a listing or a stat last gave up on the emulator */
+};
+
+/* Serves the mounted `session` until it is unmounted or a signal asks us to end. The signals must
+ * be readable from `signals`. Called from a task. */
+void fs_serve(struct emu *emu, struct fs *fs, struct fuse_session *session, int signals);
+
+/* With `fs` as their user data. */
+void fs_operations(struct fuse_lowlevel_ops *operations);

@@ -1,0 +1,110 @@
+/* Memory files: pread and pwrite at any offset, with read-ahead for a handle that reads forwards.
+ */
+#include "files.h"
+
+#include <fcntl.h>
+
+/* Counted from before the emulator was asked, so no byte handed out is older. */
+#define AHEAD_LIFE (50 * MILLISECONDS)
+#define AHEAD_FIRST ((size_t)4096)
+#define AHEAD_GROWTH 16
+
+struct memory_file {
+    struct handle handle;
+    bool has_read;
+    uint64_t next; /* where the last read ended */
+    size_t window; /* how much the last read asked the emulator for */
+
+    /* Bytes from `next` on, valid while the game is as it was when they were asked for. */
+    GString *ahead;
+    size_t taken;
+    int64_t asked;
+    uint64_t changes;
+};
+
+static void drop_ahead(struct memory_file *file)
+{
+    if (file->ahead)
+        g_string_free(g_steal_pointer(&file->ahead), TRUE);
+}
+
+static bool refuse_append(struct call *call)
+{
+    if (call->flags & O_APPEND)
+        return emu_fail(&call->err, EMU_INVALID,
+                        "memory cannot be appended to; write at an offset, as dd seek= does");
+    return true;
+}
+
+static bool memory_open(struct call *call, struct handle *handle)
+{
+    (void)handle;
+    return refuse_append(call);
+}
+
+/* A read is served from one fetch, never two, so that it shows one frame. */
+static bool take_ahead(struct call *call, struct memory_file *file, size_t size, GString *out)
+{
+    if (!file->ahead || file->ahead->len - file->taken < size ||
+        loop_now() - file->asked > AHEAD_LIFE || file->changes != emu_changes(call->emu))
+        return false;
+    files_slice(file->ahead, file->taken, size, out);
+    file->taken += size;
+    file->next += size;
+    return true;
+}
+
+static bool memory_read(struct call *call, struct handle *handle, uint64_t offset, size_t size,
+                        GString *out)
+{
+    struct memory_file *file = (struct memory_file *)handle;
+    bool forwards = file->has_read && offset == file->next;
+    if (forwards && take_ahead(call, file, size, out))
+        return true;
+
+    /* A reader that let the last lot go stale is slow, and gets no more than before. */
+    bool kept_up = !file->ahead || file->ahead->len - file->taken < size;
+    size_t window = kept_up ? MAX(file->window * AHEAD_GROWTH, AHEAD_FIRST) : file->window / 2;
+    window = forwards ? MAX(MIN(window, EMU_FRAME_READ) / size * size, size) : size;
+    drop_ahead(file);
+
+    int64_t asked = loop_now();
+    uint64_t changes = emu_changes(call->emu);
+    size_t done = 0;
+    g_string_set_size(out, window);
+    if (!call->inode->node->read(call, offset, out->str, window, &done))
+        return false;
+
+    drop_ahead(file);
+    if (done > size)
+        file->ahead = g_string_new_len(out->str + size, (gssize)(done - size));
+    g_string_truncate(out, MIN(done, size));
+    file->has_read = true;
+    file->next = offset + out->len;
+    file->window = window;
+    file->taken = 0;
+    file->asked = asked;
+    file->changes = changes;
+    return true;
+}
+
+static bool memory_write(struct call *call, struct handle *handle, uint64_t offset,
+                         const char *data, size_t size, size_t *done)
+{
+    (void)handle;
+    return refuse_append(call) && call->inode->node->write(call, offset, data, size, done);
+}
+
+static void memory_release(struct handle *handle)
+{
+    drop_ahead((struct memory_file *)handle);
+}
+
+const struct kind kind_memory = {
+    .type = S_IFREG,
+    .handle_size = sizeof(struct memory_file),
+    .open = memory_open,
+    .read = memory_read,
+    .write = memory_write,
+    .release = memory_release,
+};

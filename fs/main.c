@@ -1,0 +1,144 @@
+/* emufs: the command line, and the daemon's life. */
+#include "mount.h"
+
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/signalfd.h>
+#include <unistd.h>
+
+#define EXIT_USAGE 2
+
+struct program {
+    struct emu_options options;
+    gboolean foreground, check;
+    char **fuse_options;
+    char *mountpoint;
+
+    struct loop *loop;
+    int status;
+};
+
+static void fail(struct program *program, const struct emu_error *err)
+{
+    fprintf(stderr, "emufs: %s\n", err->text);
+    program->status =
+        err->code == EMU_INVALID || err->code == EMU_RANGE ? EXIT_USAGE : EXIT_FAILURE;
+}
+
+static bool parse_arguments(struct program *program, int argc, char **argv, struct emu_error *err)
+{
+    const GOptionEntry entries[] = {
+        {"foreground", 'f', 0, G_OPTION_ARG_NONE, &program->foreground, "Stay in the foreground",
+         NULL},
+        {"options", 'o', 0, G_OPTION_ARG_FILENAME_ARRAY, &program->fuse_options,
+         "FUSE mount options, such as allow_other", "LIST"},
+        {"check", 0, 0, G_OPTION_ARG_NONE, &program->check,
+         "Diagnose FUSE and the emulator instead of mounting", NULL},
+        {0},
+    };
+    g_autoptr(GOptionContext) context = g_option_context_new("MOUNTPOINT");
+    g_option_context_set_summary(context,
+                                 "Shows a running emulator's memory and controls as files.\n"
+                                 "Unmount with: fusermount3 -u MOUNTPOINT");
+    g_option_context_add_main_entries(context, entries, NULL);
+
+    /* FUSE programs take -oLIST as one word too. */
+    g_autoptr(GPtrArray) words = g_ptr_array_new();
+    for (int i = 0; i < argc; i++) {
+        bool joined = g_str_has_prefix(argv[i], "-o") && argv[i][2];
+        if (joined)
+            g_ptr_array_add(words, (char *)"-o");
+        g_ptr_array_add(words, argv[i] + (joined ? 2 : 0));
+    }
+    argc = (int)words->len;
+    g_ptr_array_add(words, NULL);
+    argv = (char **)words->pdata;
+    if (!emu_options_parse(&program->options, context, &argc, &argv, err))
+        return false;
+
+    int first = argc > 1 && g_str_equal(argv[1], "--") ? 2 : 1;
+    if (program->options.version || (program->check && argc == first))
+        return true;
+    if (program->check || argc != first + 1)
+        return emu_fail(err, EMU_INVALID, "give either one mount point or --check; see --help");
+    program->mountpoint = g_canonicalize_filename(argv[first], NULL);
+    return true;
+}
+
+static void check(struct program *program, struct emu *emu)
+{
+    g_autoptr(GString) text = g_string_new(NULL);
+    struct emu_diagnosis diagnosis = {.text = text};
+    mount_diagnose(&diagnosis);
+    emu_diagnose(emu, &diagnosis);
+    fputs(text->str, stdout);
+    program->status = diagnosis.faults > 0 ? EXIT_FAILURE : EXIT_SUCCESS;
+}
+
+static int catch_signals(void)
+{
+    sigset_t set;
+    sigemptyset(&set);
+    sigaddset(&set, SIGINT);
+    sigaddset(&set, SIGTERM);
+    sigaddset(&set, SIGHUP);
+    sigprocmask(SIG_BLOCK, &set, NULL);
+    signal(SIGPIPE, SIG_IGN);
+    return signalfd(-1, &set, SFD_CLOEXEC);
+}
+
+static void serve(struct program *program, struct emu *emu)
+{
+    struct fs fs;
+    struct emu_error err;
+    struct fuse_session *session = mount_prepare(&fs, program->fuse_options, &err);
+    if (!session) {
+        fail(program, &err);
+        return;
+    }
+    if (mount_attach(session, program->mountpoint, &err)) {
+        int signals = catch_signals();
+        if (fuse_daemonize(program->foreground) == 0)
+            fs_serve(emu, &fs, session, signals);
+        else
+            program->status = EXIT_FAILURE;
+        close(signals);
+        fuse_session_unmount(session);
+    } else {
+        fail(program, &err);
+    }
+    fuse_session_destroy(session);
+}
+
+static void run(void *data)
+{
+    struct program *program = data;
+    struct emu_error err;
+    struct emu *emu = emu_open(program->loop, &program->options, &err);
+    if (!emu) {
+        fail(program, &err);
+        return;
+    }
+    (program->check ? check : serve)(program, emu);
+    emu_close(emu);
+}
+
+int main(int argc, char **argv)
+{
+    struct program program = {0};
+    struct emu_error err;
+    if (!parse_arguments(&program, argc, argv, &err)) {
+        fail(&program, &err);
+    } else if (program.options.version) {
+        puts("emufs " EMUFS_VERSION);
+    } else {
+        program.loop = loop_new();
+        loop_run(program.loop, run, &program);
+        loop_free(program.loop);
+    }
+    emu_options_clear(&program.options);
+    g_strfreev(program.fuse_options);
+    g_free(program.mountpoint);
+    return program.status;
+}

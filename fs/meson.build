@@ -1,0 +1,18 @@
+fs_sources = files(
+  'attributes.c',
+  'call.c',
+  'files.c',
+  'fs.c',
+  'inode.c',
+  'interrupt.c',
+  'kinds/directory.c',
+  'kinds/memory.c',
+  'kinds/text.c',
+  'main.c',
+  'mount.c',
+  'names.c',
+  'node.c',
+  'tree/config.c',
+  'tree/controls.c',
+  'tree/root.c',
+)

@@ -1,0 +1,25 @@
+#include "node.h"
+
+#include <string.h>
+
+bool node_is_readable(const struct node *node)
+{
+    return node->render || node->read;
+}
+
+bool node_is_writable(const struct node *node)
+{
+    return node->apply || node->write;
+}
+
+const struct node *node_child(const struct node *folder, const char *name)
+{
+    const struct node *nameless = NULL;
+    for (const struct node *child = folder->children; child && child->kind; child++) {
+        if (!child->name)
+            nameless = child;
+        else if (strcmp(child->name, name) == 0)
+            return child;
+    }
+    return nameless;
+}

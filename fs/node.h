@@ -1,0 +1,69 @@
+/* The tree is a table of nodes. Lookup, listing and attributes derive from it, and a node's kind
+ * says what opening, reading and writing do with its hooks.
+ *
+ * Hooks run in a task and may wait. One that fails fills in call->err and returns false. */
+#pragma once
+
+#include "emulator/emu.h"
+
+#include <sys/types.h>
+
+struct call;
+struct handle;
+
+/* How files of one sort behave. */
+struct kind {
+    mode_t type;
+    size_t handle_size; /* of its own struct, which starts with a struct handle */
+    bool (*open)(struct call *call, struct handle *handle);
+    /* Appends at most `size` bytes to `out`. */
+    bool (*read)(struct call *call, struct handle *handle, uint64_t offset, size_t size,
+                 GString *out);
+    bool (*write)(struct call *call, struct handle *handle, uint64_t offset, const char *data,
+                  size_t size, size_t *done);
+    bool (*flush)(struct call *call, struct handle *handle);
+    void (*release)(struct handle *handle); /* also after a failed open; must not wait */
+};
+
+extern const struct kind kind_directory; /* children */
+extern const struct kind kind_memory;    /* size, read, write */
+extern const struct kind kind_text;      /* render, apply */
+
+enum node_flag {
+    /* Rendered at open instead of at the first read, so that fstat gives the true size. */
+    NODE_AT_OPEN = 1 << 0,
+    /* `apply` gets all of a write at once instead of each of its lines. */
+    NODE_WHOLE_WRITE = 1 << 1,
+    /* Long input is expected: a line cut by a writer's buffer waits for its rest. */
+    NODE_SCRIPT = 1 << 2,
+    /* Mostly holes: takes next to no room in du. */
+    NODE_SPARSE = 1 << 3,
+};
+
+struct node {
+    const char *name; /* NULL: stands for every name that `exists` accepts */
+    const struct kind *kind;
+    unsigned flags;
+    int number;                  /* for hooks that serve several nodes */
+    const struct node *children; /* ends with a node that has no kind */
+
+    bool (*exists)(struct call *call);
+    /* Adds the names, to be freed, that a nameless node answers to. call->inode is its folder. */
+    bool (*list)(struct call *call, GPtrArray *names);
+
+    bool (*render)(struct call *call, GString *out);
+    bool (*apply)(struct call *call, const char *text); /* trimmed, with no NUL inside */
+
+    bool (*size)(struct call *call, uint64_t *size);
+    bool (*read)(struct call *call, uint64_t offset, void *data, size_t length, size_t *done);
+    bool (*write)(struct call *call, uint64_t offset, const void *data, size_t length,
+                  size_t *done);
+};
+
+extern const struct node tree_root;
+
+bool node_is_readable(const struct node *node);
+bool node_is_writable(const struct node *node);
+
+/* The child of that name, else the nameless one, else NULL. */
+const struct node *node_child(const struct node *folder, const char *name);

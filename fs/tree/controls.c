@@ -1,0 +1,139 @@
+/* ctl/, pad/, slot and screen.png. */
+#include "base/text.h"
+#include "emulator/buttons.h"
+#include "emulator/control.h"
+#include "features/play.h"
+#include "tree/tree.h"
+
+static bool pause_render(struct call *call, GString *out)
+{
+    struct emu_status status;
+    if (!emu_status(call->emu, &status, &call->err) || !emu_require_game(&status, &call->err))
+        return false;
+    g_string_append_printf(out, "%d\n", status.state == EMU_STATE_PAUSED);
+    return true;
+}
+
+static bool pause_apply(struct call *call, const char *text)
+{
+    bool paused = false;
+    if (g_ascii_strcasecmp(text, "toggle") == 0)
+        return emu_toggle_pause(call->emu, &call->err);
+    if (!text_switch(text, &paused))
+        return emu_fail(&call->err, EMU_INVALID, "write 1, 0 or toggle, not \"%s\"", text);
+    return emu_pause(call->emu, paused, NULL, &call->err);
+}
+
+static bool step_apply(struct call *call, const char *text)
+{
+    int64_t frames = 1;
+    return (!*text ||
+            text_number(text, "the number of frames", 0, EMU_STEP_LIMIT, &frames, &call->err)) &&
+           emu_step(call->emu, (uint32_t)frames, &call->err);
+}
+
+static bool parse_slot(struct call *call, const char *text, int *slot)
+{
+    int64_t number = 0;
+    bool ok = text_number(text, "the slot", 0, EMU_SLOT_MAX, &number, &call->err);
+    *slot = (int)number;
+    return ok;
+}
+
+static bool save_apply(struct call *call, const char *text)
+{
+    int slot = EMU_SLOT_CURRENT;
+    return (!*text || parse_slot(call, text, &slot)) && emu_save(call->emu, slot, &call->err);
+}
+
+static bool load_apply(struct call *call, const char *text)
+{
+    int slot = EMU_SLOT_CURRENT;
+    return (!*text || parse_slot(call, text, &slot)) && emu_load(call->emu, slot, &call->err);
+}
+
+bool slot_apply(struct call *call, const char *text)
+{
+    int slot = 0;
+    return parse_slot(call, text, &slot) && emu_select_slot(call->emu, slot, &call->err);
+}
+
+bool slot_render(struct call *call, GString *out)
+{
+    struct emu_status status;
+    struct emu_slots slots;
+    if (!emu_status(call->emu, &status, &call->err) ||
+        !emu_slots(call->emu, &status, &slots, &call->err))
+        return false;
+    g_string_append_printf(out, "%d\n", slots.selected);
+    return true;
+}
+
+static bool reset_apply(struct call *call, const char *text)
+{
+    (void)text;
+    return emu_reset(call->emu, &call->err);
+}
+
+static bool message_apply(struct call *call, const char *text)
+{
+    return emu_message(call->emu, text, &call->err);
+}
+
+static bool screenshot_apply(struct call *call, const char *text)
+{
+    (void)text;
+    return emu_screenshot(call->emu, NULL, &call->err);
+}
+
+bool screen_render(struct call *call, GString *out)
+{
+    g_autoptr(GBytes) png = NULL;
+    if (!emu_screenshot(call->emu, &png, &call->err))
+        return false;
+    g_string_append_len(out, g_bytes_get_data(png, NULL), (gssize)g_bytes_get_size(png));
+    return true;
+}
+
+static bool play_apply(struct call *call, const char *text)
+{
+    g_autoptr(GArray) script = play_parse(text, &call->err);
+    return script && play_run(call->emu, &(struct play){.script = script}, &call->err);
+}
+
+static bool pad_render(struct call *call, GString *out)
+{
+    uint16_t buttons = 0;
+    if (!emu_held(call->emu, call->inode->node->number, &buttons, &call->err))
+        return false;
+    g_autofree char *names = buttons_format(buttons);
+    g_string_append_printf(out, "%s\n", names);
+    return true;
+}
+
+static bool pad_apply(struct call *call, const char *text)
+{
+    uint16_t buttons = 0;
+    return buttons_parse(text, &buttons, &call->err) &&
+           emu_hold(call->emu, call->inode->node->number, buttons, &call->err);
+}
+
+const struct node control_nodes[] = {
+    {"pause", &kind_text, .render = pause_render, .apply = pause_apply},
+    {"step", &kind_text, .apply = step_apply},
+    {"save", &kind_text, .apply = save_apply},
+    {"load", &kind_text, .apply = load_apply},
+    {"reset", &kind_text, NODE_WHOLE_WRITE, .apply = reset_apply},
+    {"screenshot", &kind_text, NODE_WHOLE_WRITE, .apply = screenshot_apply},
+    {"message", &kind_text, .apply = message_apply},
+    {"play", &kind_text, NODE_WHOLE_WRITE | NODE_SCRIPT, .apply = play_apply},
+    {0},
+};
+
+const struct node pad_nodes[] = {
+    {"1", &kind_text, .number = 0, .render = pad_render, .apply = pad_apply},
+    {"2", &kind_text, .number = 1, .render = pad_render, .apply = pad_apply},
+    {"3", &kind_text, .number = 2, .render = pad_render, .apply = pad_apply},
+    {"4", &kind_text, .number = 3, .render = pad_render, .apply = pad_apply},
+    {0},
+};

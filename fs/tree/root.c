@@ -1,0 +1,61 @@
+/* The top folder. Nothing that lists it or touches mem and ram may ask for the status. */
+#include "features/report.h"
+#include "tree/tree.h"
+
+static bool space_size(struct call *call, uint64_t *size)
+{
+    return emu_space_size(call->emu, call->inode->node->number, size, &call->err);
+}
+
+static bool space_read(struct call *call, uint64_t offset, void *data, size_t length, size_t *done)
+{
+    return emu_read(call->emu, call->inode->node->number, offset, data, length, done, &call->err);
+}
+
+static bool space_write(struct call *call, uint64_t offset, const void *data, size_t length,
+                        size_t *done)
+{
+    return emu_write(call->emu, call->inode->node->number, offset, data, length, done, &call->err);
+}
+
+static bool status_render(struct call *call, GString *out)
+{
+    g_autoptr(cJSON) report = report_status(call->emu, &call->err);
+    if (report)
+        report_lines(report, out);
+    return report != NULL;
+}
+
+static bool status_json_render(struct call *call, GString *out)
+{
+    g_autoptr(cJSON) report = report_status(call->emu, &call->err);
+    g_autofree char *text = report ? cJSON_PrintUnformatted(report) : NULL;
+    if (text)
+        g_string_append_printf(out, "%s\n", text);
+    return text != NULL;
+}
+
+static bool error_render(struct call *call, GString *out)
+{
+    if (call->fs->error)
+        g_string_append_printf(out, "%s\n", call->fs->error);
+    return true;
+}
+
+static const struct node top_nodes[] = {
+    {"mem", &kind_memory, NODE_SPARSE, EMU_SPACE_MEM, .size = space_size, .read = space_read,
+     .write = space_write},
+    {"ram", &kind_memory, .number = EMU_SPACE_RAM, .size = space_size, .read = space_read,
+     .write = space_write},
+    {"status", &kind_text, .render = status_render},
+    {"status.json", &kind_text, .render = status_json_render},
+    {"error", &kind_text, .render = error_render},
+    {"slot", &kind_text, .render = slot_render, .apply = slot_apply},
+    {"screen.png", &kind_text, NODE_AT_OPEN, .render = screen_render},
+    {"config", &kind_directory, .children = config_nodes},
+    {"ctl", &kind_directory, .children = control_nodes},
+    {"pad", &kind_directory, .children = pad_nodes},
+    {0},
+};
+
+const struct node tree_root = {"", &kind_directory, .children = top_nodes};

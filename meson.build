@@ -1,0 +1,52 @@
+project(
+  'emufs', 'c',
+  version: '0.1.0',
+  license: 'MIT',
+  meson_version: '>=0.61',
+  default_options: ['c_std=c11', 'buildtype=debugoptimized', 'warning_level=2'],
+)
+
+cc = meson.get_compiler('c')
+add_project_arguments(
+  '-D_GNU_SOURCE',
+  '-D_FILE_OFFSET_BITS=64',
+  '-DEMUFS_VERSION="@0@"'.format(meson.project_version()),
+  language: 'c',
+)
+
+# For the product's sources; tests get the default warnings.
+strict = cc.get_supported_arguments(
+  '-Wconversion', '-Wshadow', '-Wformat=2', '-Wvla', '-Wundef', '-Wwrite-strings',
+  '-Wstrict-prototypes', '-Wmissing-prototypes', '-Wpointer-arith', '-Wimplicit-fallthrough',
+)
+
+glib = dependency('glib-2.0', version: '>=2.68', include_type: 'system')
+cjson = dependency('libcjson', include_type: 'system')
+
+# Debian 12 ships a static archive under an odd name, and no pkg-config file.
+rcheevos = dependency('', required: false)
+if not get_option('rcheevos').disabled() and cc.has_header('rcheevos/rc_consoles.h')
+  foreach name : ['rcheevos', ':rcheevoslib.a']
+    if not rcheevos.found() and cc.has_function('rc_console_memory_regions', args: '-l' + name)
+      rcheevos = declare_dependency(compile_args: '-DHAVE_RCHEEVOS', link_args: '-l' + name)
+    endif
+  endforeach
+endif
+assert(rcheevos.found() or not get_option('rcheevos').enabled(), 'librcheevos was not found')
+summary('librcheevos', rcheevos.found(), bool_yn: true)
+
+subdir('nci')
+subdir('fs')
+
+# Declared here so that the programs land at the top of the build folder.
+emufs = executable(
+  'emufs', fs_sources,
+  include_directories: 'fs',
+  c_args: strict + ['-DFUSE_USE_VERSION=35'],
+  dependencies: [nci, dependency('fuse3', version: '>=3.5', include_type: 'system')],
+  install: true,
+)
+
+if get_option('tests')
+  subdir('tests')
+endif
