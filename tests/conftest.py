@@ -1,0 +1,62 @@
+"""Puts the run in private namespaces, and offers the rig as fixtures that clean up."""
+import contextlib
+import os
+import sys
+
+import pytest
+
+pytest.register_assert_rewrite("rig")
+
+import rig  # noqa: E402
+
+
+def pytest_configure(config):
+    if rig.isolated():
+        return
+    if "EMUFS_ISOLATED" in os.environ:
+        raise pytest.UsageError("EMUFS_ISOLATED is set, but this network is not private")
+    # The new process must inherit the real stdout, not pytest's capture file.
+    capture = config.pluginmanager.getplugin("capturemanager")
+    if capture:
+        capture.stop_global_capturing()
+    isolate = rig.SOURCE / "scripts/isolate"
+    os.execv(isolate, [isolate, sys.executable, "-m", "pytest", *config.invocation_params.args])
+
+
+def pytest_collection_modifyitems(config, items):
+    if os.environ.get("EMUFS_RETROARCH"):
+        config.hook.pytest_deselected(items=[i for i in items if i.get_closest_marker("once")])
+        items[:] = [item for item in items if not item.get_closest_marker("once")]
+
+
+@pytest.fixture
+def cleanup():
+    """One stack for all factories, so that things end in the reverse order of their making."""
+    with contextlib.ExitStack() as stack:
+        yield stack
+
+
+def factory(cleanup, kind):
+    def make(*args, **kwargs):
+        try:
+            return cleanup.enter_context(kind(*args, **kwargs))
+        except rig.Missing as missing:
+            if os.environ.get("CI") == "true":
+                raise
+            pytest.skip(str(missing))
+    return make
+
+
+@pytest.fixture
+def retroarch(cleanup):
+    return factory(cleanup, rig.RetroArch)
+
+
+@pytest.fixture
+def mount(cleanup):
+    return factory(cleanup, rig.Mount)
+
+
+@pytest.fixture
+def relay(cleanup):
+    return factory(cleanup, rig.Relay)

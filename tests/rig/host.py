@@ -1,0 +1,41 @@
+"""What the rig needs from the machine: folders, ports, a private network, child processes."""
+import itertools
+import os
+import socket
+import subprocess
+from pathlib import Path
+
+SOURCE = Path(__file__).resolve().parents[2]
+BUILD = Path(os.environ.get("EMUFS_BUILD") or SOURCE / "build").resolve()
+LOOPBACK = "127.0.0.1"
+
+# Below the kernel's ephemeral range, so that no client takes a stopped emulator's port.
+_ports = itertools.cycle(range(20000, 32000, 16))
+
+
+class Missing(Exception):
+    """This machine lacks something that the test needs."""
+
+
+def isolated():
+    """Whether this is the network that scripts/isolate makes."""
+    # Tunnel drivers put an idle device in every namespace, so routes tell more than devices.
+    routes = Path("/proc/net/route").read_text().splitlines()[1:]
+    return "EMUFS_ISOLATED" in os.environ and all(route.startswith("lo\t") for route in routes)
+
+
+def free_port():
+    """The first of 16 UDP ports that nothing else has been given."""
+    for port in _ports:
+        with socket.socket(type=socket.SOCK_DGRAM) as probe:
+            try:
+                probe.bind((LOOPBACK, port))
+            except OSError:
+                continue
+        return port
+
+
+def spawn(command, death_signal, **options):
+    """Starts a process that gets the signal if the calling thread dies without cleaning up."""
+    return subprocess.Popen(["setpriv", "--pdeathsig", death_signal, *map(str, command)],
+                            stdin=subprocess.DEVNULL, **options)
