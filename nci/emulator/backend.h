@@ -28,6 +28,11 @@ struct backend_type {
     bool (*transfer)(void *backend, struct emu_transfer *transfer, struct emu_error *err);
     bool (*space_size)(void *backend, int space, uint64_t *size, struct emu_error *err);
 
+    /* These two may be NULL. */
+    bool (*domains)(void *backend, GArray *domains, struct emu_error *err);
+    bool (*pin)(void *backend, const struct emu_status *game, const struct emu_pin *pins,
+                size_t count, struct emu_error *err);
+
     bool (*slots)(void *backend, const struct emu_status *status, struct emu_slots *slots,
                   struct emu_error *err);
     bool (*held)(void *backend, int player, uint16_t *buttons, struct emu_error *err);

@@ -64,5 +64,14 @@ bool emu_write(struct emu *emu, int space, uint64_t address, const void *data, s
 /* One past the last byte of a space; 0 if the game lacks it. */
 bool emu_space_size(struct emu *emu, int space, uint64_t *size, struct emu_error *err);
 
+/* Appends a struct emu_domain for each named memory; none if the emulator has no such thing. */
+bool emu_domains(struct emu *emu, GArray *domains, struct emu_error *err);
+
+/* Replaces the bytes that the emulator holds for this process. It drops them when the process ends
+ * or `game` does, and refuses them for any other game. Only where emu_can_pin. */
+bool emu_can_pin(const struct emu *emu);
+bool emu_pin(struct emu *emu, const struct emu_status *game, const struct emu_pin *pins,
+             size_t count, struct emu_error *err);
+
 /* Looks at the emulator, its memory, its folders and its pad, and changes nothing. */
 void emu_diagnose(struct emu *emu, struct emu_diagnosis *diagnosis);

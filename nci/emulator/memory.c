@@ -114,3 +114,20 @@ bool emu_space_size(struct emu *emu, int space, uint64_t *size, struct emu_error
 {
     return emu->type->space_size(emu->backend, space, size, err);
 }
+
+bool emu_domains(struct emu *emu, GArray *domains, struct emu_error *err)
+{
+    return !emu->type->domains || emu->type->domains(emu->backend, domains, err);
+}
+
+bool emu_can_pin(const struct emu *emu)
+{
+    return emu->type->pin != NULL;
+}
+
+bool emu_pin(struct emu *emu, const struct emu_status *game, const struct emu_pin *pins,
+             size_t count, struct emu_error *err)
+{
+    emu->changes++;
+    return emu_may_change(emu, err) && emu->type->pin(emu->backend, game, pins, count, err);
+}

@@ -60,6 +60,24 @@ struct emu_transfer {
     int64_t write_by;
 };
 
+/* A memory that the emulator knows by name, in the console's own byte order. */
+struct emu_domain {
+    int space;
+    char name[64];   /* the emulator's */
+    char region[64]; /* our usual name for it ("wram"), else its own made fit for a file name */
+    uint64_t size;
+    bool writable; /* as far as is known */
+};
+
+/* Bytes that the emulator itself writes before every frame. */
+struct emu_pin {
+    int space;
+    uint64_t address;
+    size_t length;
+    const uint8_t *data;
+    uint8_t mask; /* the bits of each byte that are held */
+};
+
 /* Pad buttons, as bits of a mask, in libretro's order. */
 #define EMU_BUTTONS 16
 #define EMU_PLAYERS 4
