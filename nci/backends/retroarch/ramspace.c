@@ -27,8 +27,8 @@ void ramspace_init(struct ramspace *space, struct link *link)
         addresses_add(space->joints, known_joints[i]);
 #ifdef HAVE_RCHEEVOS
     /* The console cannot be asked for safely, so every console's joints count. */
-    for (unsigned char console = 1; console < UCHAR_MAX; console++) {
-        const rc_memory_regions_t *layout = rc_console_memory_regions(console);
+    for (unsigned console = 1; console < UCHAR_MAX; console++) {
+        const rc_memory_regions_t *layout = rc_console_memory_regions((uint8_t)console);
         for (unsigned i = 0; layout && i < layout->num_regions; i++)
             addresses_add(space->joints, layout->region[i].end_address + (uint64_t)1);
     }
