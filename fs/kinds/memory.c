@@ -64,7 +64,7 @@ static bool memory_read(struct call *call, struct handle *handle, uint64_t offse
 
     /* A reader that let the last lot go stale is slow, and gets no more than before. */
     bool kept_up = !file->ahead || file->ahead->len - file->taken < size;
-    size_t window = kept_up ? MAX(file->window * AHEAD_GROWTH, AHEAD_FIRST) : file->window / 2;
+    size_t window = MAX(kept_up ? file->window * AHEAD_GROWTH : file->window / 2, AHEAD_FIRST);
     window = forwards ? MAX(MIN(window, EMU_FRAME_READ) / size * size, size) : size;
     drop_ahead(file);
 

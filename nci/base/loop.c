@@ -3,8 +3,11 @@
 #include "base/fiber.h"
 
 #include <poll.h>
+#include <sched.h>
 
 #define SPARE_FIBERS 8
+/* Microseconds. Waking an idle processor can take longer than serving a request does. */
+#define LINGER 150
 
 struct task {
     struct loop *loop;
@@ -26,6 +29,7 @@ struct loop {
     GQueue ready, waiting, spare_fibers;
     GArray *polled;
     struct task *current, *main;
+    bool brisk; /* the last wait ended within LINGER */
 };
 
 int64_t loop_now(void)
@@ -80,6 +84,24 @@ static void run_task(struct loop *loop, struct task *task)
     g_free(task);
 }
 
+/* As ppoll. While events follow each other closely, the next is awaited without going to sleep. */
+static int wait_for_events(struct loop *loop, struct pollfd *polled, nfds_t count, int64_t deadline)
+{
+    int64_t start = loop_now();
+    int ready = 0;
+    if (deadline <= start)
+        return poll(polled, count, 0);
+    while (loop->brisk && loop_now() < start + LINGER && (ready = poll(polled, count, 0)) == 0)
+        sched_yield();
+    if (ready == 0) {
+        int64_t left = MAX(deadline - loop_now(), 0);
+        struct timespec timeout = {.tv_sec = left / SECONDS, .tv_nsec = left % SECONDS * 1000};
+        ready = ppoll(polled, count, deadline == NEVER ? NULL : &timeout, NULL);
+    }
+    loop->brisk = loop_now() < start + LINGER;
+    return ready;
+}
+
 static void poll_once(struct loop *loop)
 {
     int64_t deadline = loop->ready.length > 0 ? 0 : NEVER;
@@ -91,10 +113,8 @@ static void poll_once(struct loop *loop)
             g_array_append_val(loop->polled, task->polled);
     }
 
-    int64_t left = MAX(deadline - loop_now(), 0);
-    struct timespec timeout = {.tv_sec = left / SECONDS, .tv_nsec = left % SECONDS * 1000};
     struct pollfd *polled = (struct pollfd *)(void *)loop->polled->data;
-    if (ppoll(polled, loop->polled->len, deadline == NEVER ? NULL : &timeout, NULL) < 0)
+    if (wait_for_events(loop, polled, loop->polled->len, deadline) < 0)
         return;
 
     int64_t now = loop_now();
