@@ -37,6 +37,7 @@ summary('librcheevos', rcheevos.found(), bool_yn: true)
 
 subdir('nci')
 subdir('fs')
+subdir('mcp')
 
 # Declared here so that the programs land at the top of the build folder.
 emufs = executable(
@@ -44,6 +45,12 @@ emufs = executable(
   include_directories: 'fs',
   c_args: strict + ['-DFUSE_USE_VERSION=35'],
   dependencies: [nci, dependency('fuse3', version: '>=3.5', include_type: 'system')],
+  install: true,
+)
+emufs_mcp = executable(
+  'emufs-mcp', 'mcp/main.c', 'mcp/transport.c',
+  c_args: mcp_flags,
+  dependencies: mcp,
   install: true,
 )
 

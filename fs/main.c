@@ -1,10 +1,9 @@
 /* emufs: the command line, and the daemon's life. */
+#include "base/signals.h"
 #include "mount.h"
 
-#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <sys/signalfd.h>
 #include <unistd.h>
 
 #define EXIT_USAGE 2
@@ -76,18 +75,6 @@ static void check(struct program *program, struct emu *emu)
     program->status = diagnosis.faults > 0 ? EXIT_FAILURE : EXIT_SUCCESS;
 }
 
-static int catch_signals(void)
-{
-    sigset_t set;
-    sigemptyset(&set);
-    sigaddset(&set, SIGINT);
-    sigaddset(&set, SIGTERM);
-    sigaddset(&set, SIGHUP);
-    sigprocmask(SIG_BLOCK, &set, NULL);
-    signal(SIGPIPE, SIG_IGN);
-    return signalfd(-1, &set, SFD_CLOEXEC);
-}
-
 static void serve(struct program *program, struct emu *emu)
 {
     struct fs fs;
@@ -98,7 +85,7 @@ static void serve(struct program *program, struct emu *emu)
         return;
     }
     if (mount_attach(session, program->mountpoint, &err)) {
-        int signals = catch_signals();
+        int signals = signals_catch();
         if (fuse_daemonize(program->foreground) == 0)
             fs_serve(emu, &fs, session, signals);
         else

@@ -28,6 +28,7 @@ nci_sources = files(
   'base/file.c',
   'base/loop.c',
   'base/net.c',
+  'base/signals.c',
   'base/text.c',
   'emulator/backend.c',
   'emulator/buttons.c',

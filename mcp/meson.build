@@ -1,0 +1,18 @@
+# Tables leave out the members that they do not need.
+mcp_flags = strict + cc.get_supported_arguments('-Wno-missing-field-initializers')
+
+mcp_sources = files(
+  'json.c',
+  'protocol.c',
+  'resources.c',
+  'schema.c',
+  'server.c',
+  'tool.c',
+  'toolbox.c',
+  'tools/emulator.c',
+  'tools/retroarch.c',
+)
+
+# Everything but standard input and output, so that tests can drive it.
+mcp_library = static_library('mcp', mcp_sources, c_args: mcp_flags, dependencies: nci)
+mcp = declare_dependency(link_with: mcp_library, include_directories: '.', dependencies: nci)

@@ -1,0 +1,80 @@
+#include "tool.h"
+
+#include <inttypes.h>
+
+int64_t arg_integer(const cJSON *object, const char *name)
+{
+    const cJSON *value = json_get(object, name);
+    return json_is_integer(value) ? (int64_t)value->valuedouble : 0;
+}
+
+bool arg_boolean(const cJSON *object, const char *name)
+{
+    return cJSON_IsTrue(json_get(object, name));
+}
+
+const char *arg_string(const cJSON *object, const char *name)
+{
+    return json_string(object, name);
+}
+
+GByteArray *arg_bytes(const cJSON *object, const char *name)
+{
+    GByteArray *bytes = g_byte_array_new();
+    const cJSON *array = json_get(object, name);
+    const cJSON *item = NULL;
+    cJSON_ArrayForEach (item, array)
+        g_byte_array_append(bytes, &(uint8_t){(uint8_t)item->valuedouble}, 1);
+    return bytes;
+}
+
+bool call_say(struct call *call, const char *format, ...)
+{
+    va_list args;
+    va_start(args, format);
+    g_string_append_vprintf(call->text, format, args);
+    va_end(args);
+    return true;
+}
+
+cJSON *call_data(struct call *call)
+{
+    if (!call->data)
+        call->data = cJSON_CreateObject();
+    return call->data;
+}
+
+void call_add_image(struct call *call, GBytes *png)
+{
+    g_autofree char *data = g_base64_encode(g_bytes_get_data(png, NULL), g_bytes_get_size(png));
+    cJSON *block = json_append_object(call->blocks);
+    cJSON_AddStringToObject(block, "type", "image");
+    cJSON_AddStringToObject(block, "mimeType", "image/png");
+    cJSON_AddStringToObject(block, "data", data);
+}
+
+void hex_append(GString *out, const uint8_t *bytes, size_t length)
+{
+    static const char digits[] = "0123456789ABCDEF";
+    for (size_t i = 0; i < length; i++) {
+        if (i > 0)
+            g_string_append_c(out, ' ');
+        g_string_append_c(out, digits[bytes[i] >> 4]);
+        g_string_append_c(out, digits[bytes[i] & 0xF]);
+    }
+}
+
+bool call_write(struct call *call, int space, uint64_t address, const GByteArray *bytes)
+{
+    size_t done = 0;
+    if (bytes->len > EMU_SPACE_LIMIT - address)
+        return emu_fail(&call->err, EMU_RANGE,
+                        "%u bytes at `address` 0x%" PRIX64 " go past 32-bit addresses", bytes->len,
+                        address);
+    if (!emu_write(call->emu, space, address, bytes->data, bytes->len, &done, &call->err))
+        return false;
+    return done == bytes->len || emu_fail(&call->err, EMU_UNMAPPED,
+                                          "only the first %zu of %u bytes were written: 0x%" PRIX64
+                                          " is not writable memory",
+                                          done, bytes->len, address + done);
+}

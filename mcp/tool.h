@@ -1,0 +1,57 @@
+/* What a tool is, and what it has at hand while it runs. */
+#pragma once
+
+#include "schema.h"
+
+/* One use of a tool, on a task of its own. */
+struct call {
+    struct emu *emu;
+    const struct tool *tool;
+    const cJSON *args; /* they fit the tool's table, and the defaults are filled in */
+
+    /* The result, dropped on failure: one text block, then any further blocks. */
+    GString *text;
+    cJSON *data;   /* see call_data */
+    cJSON *blocks; /* see call_add_image */
+
+    struct emu_error err;
+};
+
+enum tool_flags {
+    TOOL_CHANGES_GAME = 1 << 0, /* hidden and refused under --read-only */
+    TOOL_CHANGES_OURS = 1 << 1, /* changes what emufs keeps: searches, names, snapshots */
+    TOOL_DESTRUCTIVE = 1 << 2,  /* may overwrite or lose something */
+    TOOL_IDEMPOTENT = 1 << 3,   /* a second identical call changes nothing more */
+};
+
+/* A table of these ends with a NULL name. */
+struct tool {
+    const char *name;
+    bool (*run)(struct call *call); /* may wait; on failure fills in call->err */
+    unsigned flags;
+    const char *description;
+    const struct arg *args; /* NULL for none */
+    int number;             /* for a `run` that serves several tools */
+};
+
+/* Members of checked arguments, or of an object within them. If absent: 0, false, NULL. */
+int64_t arg_integer(const cJSON *object, const char *name);
+bool arg_boolean(const cJSON *object, const char *name);
+const char *arg_string(const cJSON *object, const char *name);
+
+/* The bytes in a checked array of integers from 0 to 255. */
+GByteArray *arg_bytes(const cJSON *object, const char *name);
+
+/* Appends to the result's text, and returns true. */
+bool call_say(struct call *call, const char *format, ...) G_GNUC_PRINTF(2, 3);
+
+/* The result's structured content: an object, which is also its text. Use this or call_say. */
+cJSON *call_data(struct call *call);
+
+void call_add_image(struct call *call, GBytes *png);
+
+/* Appends two upper-case digits a byte, with spaces between. */
+void hex_append(GString *out, const uint8_t *bytes, size_t length);
+
+/* Writes all of `bytes`, or fails and says how many landed. Waits. */
+bool call_write(struct call *call, int space, uint64_t address, const GByteArray *bytes);

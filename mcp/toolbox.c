@@ -1,0 +1,124 @@
+#include "toolbox.h"
+
+#include "tools/tools.h"
+
+#include <stdio.h>
+#include <string.h>
+
+static const struct family {
+    enum tool_set set;
+    const char *backend; /* NULL for any */
+    const struct tool *tools;
+    const char *instructions;
+} families[] = {
+    {TOOLS_COMPAT, "retroarch", retroarch_tools, retroarch_instructions},
+    {TOOLS_EMU, NULL, emulator_tools, emulator_instructions},
+};
+
+static bool offers(const struct toolbox *toolbox, const struct family *family)
+{
+    return toolbox->set & family->set &&
+           (!family->backend || strcmp(family->backend, emu_options(toolbox->emu)->backend) == 0);
+}
+
+static void annotate(cJSON *entry, unsigned flags)
+{
+    bool changes = flags & (TOOL_CHANGES_GAME | TOOL_CHANGES_OURS);
+    cJSON *hints = cJSON_AddObjectToObject(entry, "annotations");
+    cJSON_AddBoolToObject(hints, "readOnlyHint", !changes);
+    if (changes) {
+        cJSON_AddBoolToObject(hints, "destructiveHint", (flags & TOOL_DESTRUCTIVE) != 0);
+        cJSON_AddBoolToObject(hints, "idempotentHint", (flags & TOOL_IDEMPOTENT) != 0);
+    }
+    cJSON_AddFalseToObject(hints, "openWorldHint");
+}
+
+cJSON *toolbox_list(const struct toolbox *toolbox, bool annotated)
+{
+    cJSON *list = cJSON_CreateArray();
+    for (size_t i = 0; i < G_N_ELEMENTS(families); i++) {
+        if (!offers(toolbox, &families[i]))
+            continue;
+        for (const struct tool *tool = families[i].tools; tool->name; tool++) {
+            if (tool->flags & TOOL_CHANGES_GAME && !emu_may_change(toolbox->emu, NULL))
+                continue;
+            cJSON *entry = json_append_object(list);
+            cJSON_AddStringToObject(entry, "name", tool->name);
+            cJSON_AddStringToObject(entry, "description", tool->description);
+            cJSON_AddItemToObject(entry, "inputSchema", schema_describe(tool->args));
+            if (annotated)
+                annotate(entry, tool->flags);
+        }
+    }
+    return list;
+}
+
+const struct tool *toolbox_find(const struct toolbox *toolbox, const char *name)
+{
+    for (size_t i = 0; i < G_N_ELEMENTS(families); i++) {
+        for (const struct tool *tool = families[i].tools; tool->name; tool++) {
+            if (strcmp(tool->name, name) == 0 && offers(toolbox, &families[i]))
+                return tool;
+        }
+    }
+    return NULL;
+}
+
+static void add_text(cJSON *content, const char *text)
+{
+    cJSON *block = json_append_object(content);
+    cJSON_AddStringToObject(block, "type", "text");
+    cJSON_AddStringToObject(block, "text", text);
+}
+
+static void report_success(struct call *call, bool structured, cJSON *result)
+{
+    cJSON *content = cJSON_AddArrayToObject(result, "content");
+    g_autofree char *data = call->data ? json_print(call->data) : NULL;
+    if (data || call->text->len > 0)
+        add_text(content, data ? data : call->text->str);
+    while (call->blocks->child)
+        cJSON_AddItemToArray(content, cJSON_DetachItemFromArray(call->blocks, 0));
+    if (data && structured)
+        cJSON_AddItemToObject(result, "structuredContent", g_steal_pointer(&call->data));
+}
+
+static void report_failure(const struct call *call, cJSON *result)
+{
+    add_text(cJSON_AddArrayToObject(result, "content"), call->err.text);
+    cJSON_AddTrueToObject(result, "isError");
+    if (emu_options(call->emu)->verbose)
+        fprintf(stderr, "emufs-mcp: %s: %s\n", call->tool->name, call->err.text);
+}
+
+void toolbox_run(const struct toolbox *toolbox, const struct tool *tool, cJSON *args,
+                 bool structured, cJSON *result)
+{
+    g_autoptr(GString) text = g_string_new(NULL);
+    g_autoptr(cJSON) blocks = cJSON_CreateArray();
+    struct call call = {
+        .emu = toolbox->emu, .tool = tool, .args = args, .text = text, .blocks = blocks};
+    if ((!(tool->flags & TOOL_CHANGES_GAME) || emu_may_change(call.emu, &call.err)) &&
+        schema_check(tool->args, args, &call.err) &&
+        task_may_continue(emu_loop(call.emu), &call.err) && tool->run(&call))
+        report_success(&call, structured, result);
+    else
+        report_failure(&call, result);
+    cJSON_Delete(call.data);
+}
+
+char *toolbox_instructions(const struct toolbox *toolbox)
+{
+    GString *text = g_string_new(NULL);
+    g_string_printf(text,
+                    "These tools reach a game running in %s. A call returns once its effect has "
+                    "happened, and calls may overlap.",
+                    emu_name(toolbox->emu));
+    if (!emu_may_change(toolbox->emu, NULL))
+        g_string_append(text, " This server is read-only: it cannot change or pause the game.");
+    for (size_t i = 0; i < G_N_ELEMENTS(families); i++) {
+        if (offers(toolbox, &families[i]) && families[i].instructions)
+            g_string_append_printf(text, "\n\n%s", families[i].instructions);
+    }
+    return g_string_free(text, FALSE);
+}

@@ -1,0 +1,7 @@
+/* The server on standard input and output. */
+#pragma once
+
+#include "toolbox.h"
+
+/* Serves until input ends, output breaks, or the descriptor `stop` is readable. Waits. */
+void transport_serve(const struct toolbox *toolbox, int stop);
