@@ -7,7 +7,7 @@
 /* Counted from before the emulator was asked, so no byte handed out is older. */
 #define AHEAD_LIFE (50 * MILLISECONDS)
 #define AHEAD_FIRST ((size_t)4096)
-#define AHEAD_GROWTH 16
+#define AHEAD_GROWTH 32
 
 struct memory_file {
     struct handle handle;

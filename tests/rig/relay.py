@@ -37,7 +37,7 @@ class Relay:
     """
 
     def __init__(self, emulator, drop=0, duplicate=0, delay=0, seed=0, *, port=0,
-                 drop_request=None, drop_reply=None, record=True):
+                 host=LOOPBACK, drop_request=None, drop_reply=None, record=True):
         self.drop, self.duplicate, self.delay = drop, duplicate, delay
         self.drop_request, self.drop_reply = drop_request, drop_reply
         self.requests, self.replies = (
@@ -46,7 +46,7 @@ class Relay:
         self._target = (LOOPBACK, getattr(emulator, "port", emulator))
         self._random = random.Random(seed)
         self._front = _open_socket()
-        self._front.bind((LOOPBACK, port))
+        self._front.bind((host, port))
         self.port = self._front.getsockname()[1]
         self._selector = selectors.DefaultSelector()
         self._selector.register(self._front, selectors.EVENT_READ)
