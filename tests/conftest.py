@@ -60,3 +60,8 @@ def mount(cleanup):
 @pytest.fixture
 def relay(cleanup):
     return factory(cleanup, rig.Relay)
+
+
+@pytest.fixture
+def mcp(cleanup):
+    return factory(cleanup, rig.Mcp)

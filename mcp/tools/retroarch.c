@@ -10,7 +10,7 @@
 static bool ping(struct call *call)
 {
     struct emu_status status;
-    if (!emu_status(call->emu, &status, &call->err))
+    if (!emu_version(call->emu, &status, &call->err))
         return false;
     g_autofree char *version = text_printable(status.version);
     return call_say(call, "OK — RetroArch %s", version);

@@ -20,6 +20,8 @@ struct backend_type {
     void (*close)(void *backend);
 
     bool (*status)(void *backend, struct emu_status *status, struct emu_error *err);
+    /* NULL where `status` is harmless, and so will do. */
+    bool (*version)(void *backend, struct emu_status *status, struct emu_error *err);
     bool (*setting)(void *backend, const char *name, char **value, struct emu_error *err);
     const char *const *setting_names;
     bool (*message)(void *backend, const char *line, struct emu_error *err);

@@ -71,6 +71,11 @@ bool emu_status(struct emu *emu, struct emu_status *status, struct emu_error *er
     return false;
 }
 
+bool emu_version(struct emu *emu, struct emu_status *status, struct emu_error *err)
+{
+    return (emu->type->version ? emu->type->version : emu->type->status)(emu->backend, status, err);
+}
+
 const char *emu_state_name(enum emu_state state)
 {
     static const char *const names[] = {

@@ -34,6 +34,9 @@ uint64_t emu_changes(const struct emu *emu);
  * Asking crashes some RetroArch set-ups, so plain memory access must never depend on this. */
 bool emu_status(struct emu *emu, struct emu_status *status, struct emu_error *err);
 
+/* Fills in at least status->version, and is safe where asking for the whole status is not. */
+bool emu_version(struct emu *emu, struct emu_status *status, struct emu_error *err);
+
 const char *emu_state_name(enum emu_state state);
 
 /* Fails, with the cause, unless `status` shows a loaded game. */

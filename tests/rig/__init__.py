@@ -3,11 +3,13 @@ from . import testcore
 from .checks import fails_with, wait_until
 from .client import BUTTONS, Client, Refused
 from .host import BUILD, SOURCE, Missing, free_port, isolated
+from .mcp import Mcp
 from .mount import Mount
 from .relay import Relay
 from .retroarch import RetroArch
 
 __all__ = [
+    "Mcp",
     "BUILD", "BUTTONS", "SOURCE", "Client", "Missing", "Mount", "Refused", "Relay", "RetroArch",
     "fails_with", "free_port", "isolated", "testcore", "wait_until",
 ]
