@@ -9,7 +9,6 @@ from .relay import Relay
 from .retroarch import RetroArch
 
 __all__ = [
-    "Mcp",
-    "BUILD", "BUTTONS", "SOURCE", "Client", "Missing", "Mount", "Refused", "Relay", "RetroArch",
-    "fails_with", "free_port", "isolated", "testcore", "wait_until",
+    "BUILD", "BUTTONS", "SOURCE", "Client", "Mcp", "Missing", "Mount", "Refused", "Relay",
+    "RetroArch", "fails_with", "free_port", "isolated", "testcore", "wait_until",
 ]
