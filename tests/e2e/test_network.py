@@ -1,0 +1,126 @@
+"""A link that loses, repeats and delays datagrams, and a host that is not loopback."""
+import errno
+import os
+import random
+import subprocess
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+from rig import fails_with, testcore
+from rig.testcore import BIG, pattern, ram_pattern
+
+pytestmark = pytest.mark.once
+
+FAULTS = {"drop": 0.05, "duplicate": 0.1, "delay": 0.04}
+# Reserved for documentation, and only ever on the loopback device of the tests' own namespace.
+REMOTE = "192.0.2.7"
+ETHERNET_PAYLOAD = 1472
+
+
+@pytest.fixture
+def remote():
+    env = {"PATH": os.environ["PATH"] + ":/usr/sbin:/sbin"}
+    subprocess.run(["ip", "address", "add", f"{REMOTE}/32", "dev", "lo"], check=True, env=env)
+    yield REMOTE
+    subprocess.run(["ip", "address", "del", f"{REMOTE}/32", "dev", "lo"], check=True, env=env)
+
+
+def test_1000_reads_of_a_changing_value_are_never_wrong_or_stale(retroarch, relay, mount):
+    ra = retroarch("test")
+    m = mount(relay(ra, **FAULTS))
+
+    def read(_):
+        before = ra.frame()
+        try:
+            data = m.pread("mem", testcore.STAMPED, 64)
+        except TimeoutError:
+            return False
+        frame, = testcore.stamps(data)
+        # The counter moves a moment before the stamps, but no request is served in between.
+        assert len(data) == 64 and before <= frame <= ra.frame()
+        return True
+
+    with ThreadPoolExecutor(8) as pool:
+        assert sum(pool.map(read, range(1000))) > 990
+
+
+@pytest.mark.parametrize("where", ["local", "remote"])
+def test_bulk_transfers_survive_the_faults(retroarch, relay, mount, remote, where):
+    ra = retroarch("test")
+    host = remote if where == "remote" else "127.0.0.1"
+    m = mount(relay(ra, **FAULTS, host=host), "--host", host, "--timeout", "10000")
+    assert m.pread("mem", BIG + 1, 200_000) == pattern(BIG + 1, 200_000)
+    assert m.pread("ram", 1, 100_000) == ram_pattern(1, 100_000)
+    data = random.Random(0).randbytes(30_000)
+    assert m.pwrite("mem", BIG, data) == m.pwrite("ram", 0, data) == len(data)
+    assert ra.read(BIG, 40_000) == data + pattern(BIG + 30_000, 10_000)
+    assert ra.read_ram(0, 40_000) == data + ram_pattern(30_000, 10_000)
+
+
+def test_a_lost_piece_does_not_mix_two_frames(retroarch, relay, mount):
+    wire = relay(retroarch("test"))
+    m = mount(wire)
+    for piece in (0, 5, 15):
+        lost = len(wire.replies) + piece + 1
+        wire.drop_reply = lambda _, lost=lost: len(wire.replies) == lost
+        assert len(testcore.stamps(m.pread("mem", testcore.STAMPED, 128 * 1024))) == 1
+
+
+def test_replies_to_a_read_that_gave_up_are_not_taken_for_the_next(retroarch, mount):
+    ra = retroarch("test")
+    m = mount(ra, "--timeout", "1000")
+    ra.freeze()
+    with fails_with(errno.ETIMEDOUT):
+        m.pread("mem", BIG, 4)
+    ra.ask(f"WRITE_CORE_MEMORY {BIG:x} 6e 65 77 21", replies=0)
+    with ThreadPoolExecutor(1) as pool:
+        fresh = pool.submit(m.pread, "mem", BIG, 4)
+        ra.thaw()
+        assert fresh.result() == b"new!"
+
+
+@pytest.mark.parametrize("size", [1, 2000])
+def test_a_write_that_never_arrives_is_not_called_done(retroarch, relay, mount, size):
+    ra = retroarch("test")
+    m = mount(relay(ra, drop_request=lambda request: b"WRITE" in request), "--timeout", "500")
+    for name in ("mem", "ram"):
+        with fails_with(errno.ETIMEDOUT):
+            m.pwrite(name, 0, bytes(size))
+
+
+def test_a_write_to_ram_that_does_not_take_fails(retroarch, relay, mount):
+    ra = retroarch("test")
+    wire = relay(ra)
+    m = mount(wire)
+    wire.rewrite_request = lambda request: b"\n".join(
+        line for line in request.split(b"\n") if not line.startswith(b"WRITE"))
+    for size in (4, 2000):
+        with fails_with(errno.EIO):
+            m.pwrite("ram", 0, bytes(size))
+        assert "did not take" in m.error()
+
+
+def test_nothing_to_or_from_a_remote_host_needs_fragments(retroarch, relay, mount, remote):
+    ra = retroarch("test")
+    wire = relay(ra, host=remote)
+    m = mount(wire, "--host", remote)
+    data = random.Random(1).randbytes(50_000)
+    for name, address in (("mem", testcore.TOP), ("ram", 0x10001)):
+        assert m.pwrite(name, address, data) == len(data)
+        assert m.pread(name, address, len(data)) == data
+    assert ra.read(testcore.TOP, len(data)) == ra.read_ram(0x10001, len(data)) == data
+    assert max(map(len, wire.requests + wire.replies)) <= ETHERNET_PAYLOAD
+
+
+def test_a_remote_read_of_16_kib_shows_one_frame(retroarch, mount, remote):
+    m = mount(retroarch("test", stamp_ram=True), "--host", remote)
+    for name, start in [("mem", testcore.STAMPED + 0x1234), ("ram", 0x1234)] * 10:
+        assert len(testcore.stamps(m.pread(name, start, 16 * 1024))) == 1
+
+
+def test_a_host_without_a_route_fails_at_once(mount):
+    m = mount(55355, "--host", REMOTE)
+    with fails_with(errno.ECONNREFUSED):
+        m.pread("mem", 0, 1)
+    assert REMOTE in m.error() and "unreachable" in m.error()
