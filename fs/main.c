@@ -2,6 +2,7 @@
 #include "base/signals.h"
 #include "mount.h"
 
+#include <fcntl.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
@@ -84,18 +85,18 @@ static void serve(struct program *program, struct emu *emu)
         fail(program, &err);
         return;
     }
+    int signals = signals_catch();
     if (mount_attach(session, program->mountpoint, &err)) {
-        int signals = signals_catch();
         if (fuse_daemonize(program->foreground) == 0)
             fs_serve(emu, &fs, session, signals);
         else
             program->status = EXIT_FAILURE;
-        close(signals);
         fuse_session_unmount(session);
     } else {
         fail(program, &err);
     }
     fuse_session_destroy(session);
+    close(signals);
 }
 
 static void run(void *data)
@@ -111,8 +112,18 @@ static void run(void *data)
     emu_close(emu);
 }
 
+/* Else our own descriptors would take the place of closed ones, and be lost on daemonizing. */
+static void open_standard_streams(void)
+{
+    for (int fd = 0; fd <= STDERR_FILENO; fd++) {
+        if (fcntl(fd, F_GETFD) < 0)
+            open("/dev/null", O_RDWR);
+    }
+}
+
 int main(int argc, char **argv)
 {
+    open_standard_streams();
     struct program program = {0};
     struct emu_error err;
     if (!parse_arguments(&program, argc, argv, &err)) {
