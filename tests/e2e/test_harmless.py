@@ -64,14 +64,17 @@ def test_no_request_runs_past_a_block_of_ram(retroarch, mount, system, save):
     assert ra.read_ram(0, size) == model
 
 
-@pytest.mark.parametrize("first", ["read", "small write", "large write"])
+@pytest.mark.parametrize("first", ["small read", "large read", "small write", "large write"])
 def test_an_open_file_does_not_run_past_the_smaller_ram_of_the_next_game(retroarch, mount, first):
     ra = retroarch("test")
     m = mount(ra)
     with open(m / "ram", "r+b", buffering=0) as file:
         assert file.read(4096) == ram_pattern(0, 4096)
         ra.restart("test", system_ram=0x800, save_ram=0x123, seed=1)
-        if first == "read":
+        ra.wait_frames(8)
+        if first == "small read":
+            assert os.pread(file.fileno(), 16, 0x920) == ram_pattern(0x920, 3, seed=1)
+        elif first == "large read":
             assert os.pread(file.fileno(), 8192, 0) == ram_pattern(0, 0x923, seed=1)
         else:
             data = b"x" * (16 if first == "small write" else 4000)

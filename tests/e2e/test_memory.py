@@ -181,6 +181,19 @@ def test_a_paused_game_reads_and_writes(ra, m):
 
 
 @pytest.mark.once
+def test_a_chunk_costs_a_steady_reader_one_datagram(ra, relay, mount):
+    wire = relay(ra)
+    m = mount(wire)
+    for name, offset in (("mem", BIG + 0x1F00), ("ram", 0x1F00)):
+        with open(m / name, "rb", buffering=0) as file:
+            wire.requests.clear()
+            for _ in range(30):
+                assert len(os.pread(file.fileno(), 4096, offset)) == 4096
+        # A stall of the machine costs a retry or a fresh look at the size of ram.
+        assert 30 <= len(wire.requests) <= 34
+
+
+@pytest.mark.once
 class TestReadAhead:
     @pytest.fixture
     def wire(self, relay, ra):
@@ -229,7 +242,7 @@ class TestReadAhead:
         assert file.read(4) == b"new!"
 
     def test_a_control_action_drops_it(self, m, wire, file):
-        m.write("ctl/message", "hello")
+        m.write("ctl/pause", "1")
         asked = len(wire.requests)
         file.read(4)
         assert len(wire.requests) > asked

@@ -154,7 +154,7 @@ def test_an_idle_mount_sends_nothing(retroarch, relay, mount):
 
 @pytest.mark.once
 @pytest.mark.parametrize("sent", [signal.SIGINT, signal.SIGKILL], ids=lambda sent: sent.name)
-@pytest.mark.parametrize("ends", ["if={} of=/dev/null", "if=/dev/zero of={}"], ids=["read", "write"])
+@pytest.mark.parametrize("ends", ["if={} of=/dev/null", "if=/dev/zero of={}"], ids=["in", "out"])
 def test_a_signal_frees_whoever_waits(relay, mount, cleanup, sent, ends):
     wire = relay(free_port(), drop=1)
     m = mount(wire, "--timeout", "60000")

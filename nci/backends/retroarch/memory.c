@@ -3,7 +3,7 @@
 #include "backends/retroarch/addresses.h"
 #include "backends/retroarch/bulkwrite.h"
 
-/* Writes to ram of up to this size go byte by byte, which is safe whatever game is running. */
+/* This much of ram can go byte by byte, which is safe whatever game is running. */
 #define BYTEWISE_LIMIT 16
 #define MAX_DESCRIPTOR_ENDS 4096
 #define MAX_ROUNDS 160 /* a read through 1 KiB mirrors finds one end a bank in each round */
@@ -52,7 +52,8 @@ static void plan_mem(struct memory *memory, const struct emu_span *span, GArray 
 
 /* Each piece's last byte is read on its own. If that fails, the game has changed since ram was
  * mapped, and the rest of the piece is not to be believed. */
-static void plan_ram(struct memory *memory, const struct emu_span *span, GArray *calls)
+static void plan_ram(struct memory *memory, const struct emu_span *span, bool bytewise,
+                     GArray *calls)
 {
     uint64_t start = span->address + span->done;
     uint64_t wanted = span->address + span->length;
@@ -64,7 +65,7 @@ static void plan_ram(struct memory *memory, const struct emu_span *span, GArray 
             add(calls, memory_call(WIRE_WRITE_RAM, at, 1, data, NULL));
             continue;
         }
-        next = MIN(end, at + link_read_size(memory->link));
+        next = MIN(end, at + (bytewise ? 1 : link_read_size(memory->link)));
         next = MIN(next, ramspace_next_joint(&memory->ram, at));
         if (next - at > 1)
             add(calls, memory_call(WIRE_READ_RAM, at, next - at - 1, NULL, data));
@@ -113,7 +114,7 @@ static void digest_ram(struct memory *memory, struct emu_span *span, const struc
             return;
         }
         if (!expected) {
-            if (address == ramspace_size(&memory->ram))
+            if (address == ramspace_size(&memory->ram) && span->done > 0)
                 memory->ram.confirmed = loop_now();
         } else if (span->write && *(uint8_t *)call->into != span->data[span->done]) {
             span->stop = EMU_IO;
@@ -131,22 +132,66 @@ static bool is_pending(const struct emu_span *span)
     return span->done < span->length && span->stop == EMU_OK;
 }
 
-/* A span that starts outside the map of ram is about to fail, and the reason must be today's. */
+static bool only_reads(const struct emu_transfer *transfer)
+{
+    for (size_t i = 0; i < transfer->count; i++) {
+        if (transfer->spans[i].write)
+            return false;
+    }
+    return true;
+}
+
+static bool reads_much_ram(const struct emu_transfer *transfer)
+{
+    size_t total = 0;
+    for (size_t i = 0; i < transfer->count; i++) {
+        const struct emu_span *span = &transfer->spans[i];
+        total += span->space == EMU_SPACE_RAM && !span->write ? span->length : 0;
+    }
+    return total > BYTEWISE_LIMIT;
+}
+
+/* An old map of ram may be another game's. It is no ground for reading many bytes by one command,
+ * nor for failing a span that starts outside it. */
 static bool prepare(struct memory *memory, struct emu_transfer *transfer, struct emu_error *err)
 {
     struct ramspace *ram = &memory->ram;
+    if (ramspace_is_fresh(ram))
+        return true;
+    bool needed = reads_much_ram(transfer);
     for (size_t i = 0; i < transfer->count; i++) {
-        struct emu_span *span = &transfer->spans[i];
-        if (span->space == EMU_SPACE_RAM && !ramspace_is_fresh(ram) &&
-            (!ram->edges || ramspace_mapped_until(ram, span->address) == span->address))
-            return ramspace_refresh(ram, err);
+        const struct emu_span *span = &transfer->spans[i];
+        needed |= span->space == EMU_SPACE_RAM &&
+                  (!ram->edges || ramspace_mapped_until(ram, span->address) == span->address);
     }
-    return true;
+    return !needed || ramspace_refresh(ram, err);
+}
+
+/* Looks at both sides of the end of ram, so that a steady reader never waits for a refresh. */
+static void plan_renewal(struct memory *memory, GArray *calls)
+{
+    uint64_t size = ramspace_size(&memory->ram);
+    if (size == 0 || size == EMU_SPACE_LIMIT)
+        return;
+    add(calls, memory_call(WIRE_READ_RAM, size - 1, 1, NULL, NULL));
+    add(calls, memory_call(WIRE_READ_RAM, size, 1, NULL, NULL));
+}
+
+static void digest_renewal(struct memory *memory, const struct link_call *calls,
+                           struct round *round)
+{
+    if (!calls[0].fault && calls[1].fault) {
+        memory->ram.confirmed = loop_now();
+    } else {
+        round->suspect = calls[0].command.number;
+        round->again = true;
+    }
 }
 
 static size_t plan(struct memory *memory, struct emu_transfer *transfer, struct round *round)
 {
     size_t total = 0;
+    bool much_ram = reads_much_ram(transfer);
     if (memory->descriptor_ends->len > MAX_DESCRIPTOR_ENDS)
         g_array_set_size(memory->descriptor_ends, 0);
     for (size_t i = 0; i < transfer->count; i++) {
@@ -157,11 +202,15 @@ static size_t plan(struct memory *memory, struct emu_transfer *transfer, struct 
             span->stop = EMU_OK;
         }
         round->first_call[i] = round->calls->len;
-        if (is_pending(span))
-            (span->space == EMU_SPACE_RAM ? plan_ram : plan_mem)(memory, span, round->calls);
+        if (is_pending(span) && span->space == EMU_SPACE_RAM)
+            plan_ram(memory, span, !much_ram, round->calls);
+        else if (is_pending(span))
+            plan_mem(memory, span, round->calls);
         total += span->length;
     }
     round->first_call[transfer->count] = round->calls->len;
+    if (much_ram && only_reads(transfer))
+        plan_renewal(memory, round->calls);
 
     round->read_back = g_malloc(round->calls->len);
     for (unsigned i = 0; i < round->calls->len; i++) {
@@ -198,16 +247,9 @@ static bool run_round(struct memory *memory, struct emu_transfer *transfer, stru
         else
             digest_mem(memory, span, first, end, round);
     }
+    if (round->first_call[transfer->count] < batch.count)
+        digest_renewal(memory, batch.calls + round->first_call[transfer->count], round);
     return round->suspect == UINT64_MAX || ramspace_remap(&memory->ram, round->suspect, err);
-}
-
-static bool only_reads(const struct emu_transfer *transfer)
-{
-    for (size_t i = 0; i < transfer->count; i++) {
-        if (transfer->spans[i].write)
-            return false;
-    }
-    return true;
 }
 
 /* Moves spans that can share an exchange: reads, and writes of one command or a few bytes. */
