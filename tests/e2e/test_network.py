@@ -20,6 +20,8 @@ ETHERNET_PAYLOAD = 1472
 
 @pytest.fixture
 def remote():
+    if os.getuid() != 0:
+        pytest.skip("adding an address takes root, if only that of a user namespace")
     env = {"PATH": os.environ["PATH"] + ":/usr/sbin:/sbin"}
     subprocess.run(["ip", "address", "add", f"{REMOTE}/32", "dev", "lo"], check=True, env=env)
     yield REMOTE

@@ -1,0 +1,38 @@
+"""scripts/demo, on the build under test."""
+import os
+import pty
+import re
+import subprocess
+
+import pytest
+
+from rig import BUILD, SOURCE
+
+pytestmark = pytest.mark.once
+
+
+@pytest.fixture
+def demo(tmp_path, retroarch, mount):
+    # Only to skip where the machine cannot run these.
+    mount(retroarch("gambatte"))
+    yield {"args": [SOURCE / "scripts/demo"], "timeout": 120, "check": True,
+           "env": {**os.environ, "EMUFS_BUILD": str(BUILD), "TMPDIR": str(tmp_path)}}
+    assert os.listdir(tmp_path) == []
+
+
+def test_the_tour_shows_a_live_game_a_poke_and_a_pause(demo):
+    result = subprocess.run(**demo, stdin=subprocess.DEVNULL, capture_output=True, text=True)
+    assert result.stderr == "" and "state: playing" in result.stdout
+    dumps = re.findall(r"(?m)^0000c0..: (.*?)  ", result.stdout)
+    running, later, lives, poked, paused, still = dumps[:6]
+    assert running != later and (lives, poked) == ("03", "09") and paused == still
+
+
+def test_a_terminal_gets_a_shell_in_the_mount(demo, cleanup, tmp_path_factory):
+    ours, theirs = pty.openpty()
+    cleanup.callback(os.close, ours)
+    cleanup.callback(os.close, theirs)
+    seen = tmp_path_factory.mktemp("shell") / "status"
+    os.write(ours, f"cat status > {seen}; exit\n".encode())
+    subprocess.run(**demo, stdin=theirs, stdout=theirs, stderr=theirs, start_new_session=True)
+    assert seen.read_text().startswith("state: playing\n")
