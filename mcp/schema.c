@@ -208,7 +208,7 @@ static bool check(const struct arg *arg, cJSON *value, const char *path, struct 
         return check_integer(arg, value, path, err);
     if (!check_count(arg, cJSON_GetArraySize(value), path, err))
         return false;
-    if (cJSON_IsArray(value))
+    if (arg->type == ARG_ARRAY)
         return check_items(arg, value, path, err);
     return !cJSON_IsObject(value) || check_members(arg, value, path, err);
 }

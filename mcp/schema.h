@@ -15,7 +15,7 @@ enum arg_type {
 };
 
 /* A list of these ends with a NULL name. */
-struct arg {
+struct arg { /* NOLINT(clang-analyzer-optin.performance.Padding): ordered for reading */
     const char *name;
     enum arg_type type;
     const char *description; /* may be NULL */

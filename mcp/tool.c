@@ -28,6 +28,34 @@ GByteArray *arg_bytes(const cJSON *object, const char *name)
     return bytes;
 }
 
+static bool listed(const char *const *names, const char *name)
+{
+    return names && g_strv_contains(names, name);
+}
+
+bool call_action(struct call *call, const struct action *actions)
+{
+    const struct action *action = actions;
+    while (action->name && !g_str_equal(action->name, arg_string(call->args, "action")))
+        action++;
+    g_assert(action->name);
+
+    for (const struct arg *arg = call->tool->args; arg->name; arg++) {
+        bool given = json_get(call->args, arg->name);
+        bool needed = g_str_equal(arg->name, "action") || listed(action->needs, arg->name);
+        if (needed && !given)
+            return emu_fail(&call->err, EMU_INVALID, "%s needs `%s`", action->name, arg->name);
+        if (given && !needed && !arg->fallback && !listed(action->takes, arg->name))
+            return emu_fail(&call->err, EMU_INVALID, "%s takes no `%s`", action->name, arg->name);
+    }
+    return action->run(call);
+}
+
+bool call_blame(struct call *call, const char *name)
+{
+    return emu_fail(&call->err, call->err.code, "`%s`: %s", name, call->err.text);
+}
+
 bool call_say(struct call *call, const char *format, ...)
 {
     va_list args;

@@ -25,7 +25,7 @@ enum tool_flags {
 };
 
 /* A table of these ends with a NULL name. */
-struct tool {
+struct tool { /* NOLINT(clang-analyzer-optin.performance.Padding): ordered for reading */
     const char *name;
     bool (*run)(struct call *call); /* may wait; on failure fills in call->err */
     unsigned flags;
@@ -41,6 +41,19 @@ const char *arg_string(const cJSON *object, const char *name);
 
 /* The bytes in a checked array of integers from 0 to 255. */
 GByteArray *arg_bytes(const cJSON *object, const char *name);
+
+/* One of the things that a tool with an `action` argument does. A list ends with a NULL name. */
+struct action {
+    const char *name;
+    bool (*run)(struct call *call);
+    const char *const *needs, *const *takes; /* its required and optional arguments; may be NULL */
+};
+
+/* Runs the chosen action, unless it lacks an argument or is given one that it would ignore. */
+bool call_action(struct call *call, const struct action *actions);
+
+/* Puts the argument's name before the text of call->err, and returns false. */
+bool call_blame(struct call *call, const char *name);
 
 /* Appends to the result's text, and returns true. */
 bool call_say(struct call *call, const char *format, ...) G_GNUC_PRINTF(2, 3);

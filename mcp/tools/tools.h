@@ -8,3 +8,6 @@ extern const char retroarch_instructions[];
 
 extern const struct tool emulator_tools[];
 extern const char emulator_instructions[];
+
+/* Adds the picture to the result. */
+bool tool_screenshot(struct call *call);

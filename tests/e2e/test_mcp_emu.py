@@ -1,0 +1,68 @@
+"""The emu_* tools that see and steer the emulator."""
+import base64
+
+import pytest
+
+import rig
+from rig import testcore
+
+
+def mask(*buttons):
+    return sum(1 << rig.BUTTONS.index(button) for button in buttons)
+
+
+def frame_shown(result):
+    image, = (block for block in result["content"] if block["type"] == "image")
+    assert image["mimeType"] == "image/png"
+    return testcore.frame_in_picture(base64.b64decode(image["data"], validate=True))
+
+
+def test_controls(mcp, retroarch):
+    emulator = retroarch("test")
+    server = mcp(emulator)
+    for _ in range(2):
+        assert server.call("emu_control", action="pause") == "Paused" and emulator.paused()
+    frame = emulator.frame()
+    assert server.call("emu_control", action="save", slot=2) == "Saved to slot 2"
+    assert server.call("emu_control", action="step", frames=7) == "Ran 7 frames; paused"
+    server.call("emu_control", action="step")
+    assert emulator.frame() == frame_shown(server.result("emu_screenshot")) == frame + 8
+    assert not list(emulator.screenshot_dir.iterdir())
+
+    server.call("emu_control", action="select", slot=3)
+    server.call("emu_control", action="save")
+    assert [slot for slot in range(5) if emulator.state_file(slot).exists()] == [2, 3]
+    server.call("emu_control", action="load", slot=2)
+    assert emulator.value("loads") == 1 and emulator.frame() < frame + 8
+    server.call("emu_control", action="reset")
+    assert emulator.value("resets") == 1 and emulator.paused()
+    assert server.call("emu_control", action="resume") == "Playing" and not emulator.paused()
+
+
+@pytest.mark.parametrize("ending", ["input", "signal"])
+def test_held_buttons_are_released_at_the_end(mcp, retroarch, ending):
+    emulator = retroarch("test")
+    server = mcp(emulator)
+    assert server.call("emu_control", action="hold", buttons="A+right", player=2) == (
+        "Player 2 holds right a")
+    emulator.wait_frames(2)
+    assert emulator.value("pads") == (0, mask("a", "right"), 0, 0)
+    if ending == "signal":
+        server.process.terminate()
+        server.process.wait(20)
+    server.finish()
+    emulator.wait_frames(2)
+    assert emulator.value("pads") == (0, 0, 0, 0)
+
+
+def test_progress_rises_and_comes_only_when_asked_for(mcp, retroarch):
+    server = mcp(retroarch("test"))
+    server.call("emu_control", action="step", frames=20)
+    assert not server.inbox
+    server.reply(server.begin("emu_control", {"progressToken": "t"}, action="step", frames=40))
+    for note in server.inbox:
+        server.check(note, "ProgressNotification")
+    reports = [note["params"] for note in server.inbox]
+    done = [report["progress"] for report in reports]
+    assert len(done) > 1 and done == sorted(set(done)) and done[-1] <= 40
+    assert {(report["progressToken"], report["total"]) for report in reports} == {("t", 40)}

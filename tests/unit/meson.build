@@ -1,0 +1,13 @@
+cmocka = dependency('cmocka', include_type: 'system')
+
+# Each is test_NAME.c, with what it is linked to.
+units = {
+  'mcp': mcp,
+}
+foreach name, library : units
+  test(name, executable(
+    'test_' + name, 'test_' + name + '.c',
+    c_args: cc.get_supported_arguments('-Wno-unused-parameter', '-Wno-missing-field-initializers'),
+    dependencies: [library, cmocka],
+  ))
+endforeach
