@@ -33,7 +33,7 @@ def test_controls(mcp, retroarch):
     server.call("emu_control", action="save")
     assert [slot for slot in range(5) if emulator.state_file(slot).exists()] == [2, 3]
     server.call("emu_control", action="load", slot=2)
-    assert emulator.value("loads") == 1 and emulator.frame() < frame + 8
+    assert emulator.frame() == frame
     server.call("emu_control", action="reset")
     assert emulator.value("resets") == 1 and emulator.paused()
     assert server.call("emu_control", action="resume") == "Playing" and not emulator.paused()
