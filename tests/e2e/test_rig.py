@@ -1,4 +1,4 @@
-"""The rig does what the other tests rely on. Nothing here runs emufs."""
+"""The rig does what the other tests rely on."""
 import os
 import signal
 import socket
@@ -117,6 +117,18 @@ def test_achievements_space_has_two_blocks_and_an_overrun_is_fatal(retroarch):
     assert ra.returncode == -signal.SIGSEGV
 
 
+@pytest.mark.parametrize("options, size", [
+    ({"system_ram": 0, "save_ram": 512}, 512),
+    (testcore.standard_layout("game_boy_advance"), 0x58000),
+])
+def test_achievements_space_can_be_one_stamped_block(retroarch, options, size):
+    ra = retroarch("test", stamp_ram=True, **options)
+    ra.pause()
+    assert testcore.stamps(ra.read_ram(0, size)) == {ra.frame()}
+    with pytest.raises(Refused):
+        ra.read_ram(size, 1)
+
+
 def test_restart_on_another_game_with_a_map_of_its_own(retroarch):
     ra = retroarch("gambatte")
     ra.restart("test", name="Other, The", systemid="nes", frame_at=8,
@@ -173,3 +185,14 @@ def test_relay_outlasts_many_source_ports(retroarch, relay):
     ra.wait_polls(2)
     assert client.ask("VERSION") == [ra.version]
     assert len(os.listdir("/proc/self/fd")) < 1000
+
+
+@pytest.mark.once
+def test_mount_fails_a_test_whose_daemon_died_and_leaves_nothing(retroarch, mount, cleanup):
+    ra = retroarch("test")
+    m = mount(ra)
+    assert m.pread("mem", testcore.BIG, 8) == testcore.pattern(testcore.BIG, 8)
+    m.process.kill()
+    with pytest.raises(AssertionError, match="exited with -9"):
+        cleanup.close()
+    assert not m.mounted() and not m.path.exists()
