@@ -2,7 +2,11 @@ cmocka = dependency('cmocka', include_type: 'system')
 
 # Each is test_NAME.c, with what it is linked to.
 units = {
+  'config': nci,
+  'loop': nci,
   'mcp': mcp,
+  'text': nci,
+  'wire': nci,
 }
 foreach name, library : units
   test(name, executable(
