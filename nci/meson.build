@@ -13,6 +13,7 @@ nci_sources = files(
   'backends/retroarch/observe.c',
   'backends/retroarch/pad.c',
   'backends/retroarch/ports.c',
+  'backends/retroarch/process.c',
   'backends/retroarch/ramspace.c',
   'backends/retroarch/releases.c',
   'backends/retroarch/retroarch.c',

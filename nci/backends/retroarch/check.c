@@ -97,6 +97,16 @@ static void check_pad(struct retroarch *ra, struct emu_diagnosis *diagnosis)
         diagnosis_add(diagnosis, EMU_VERDICT_WARNING, "pad", "%s", err.text);
 }
 
+static bool has_file_ending(const char *folder, const char *ending)
+{
+    g_autoptr(GDir) dir = g_dir_open(folder, 0, NULL);
+    for (const char *name; dir && (name = g_dir_read_name(dir));) {
+        if (g_str_has_suffix(name, ending))
+            return true;
+    }
+    return false;
+}
+
 /* False where it is plain that the running core has no .info file. */
 static bool status_looks_safe(struct retroarch *ra, struct emu_diagnosis *diagnosis)
 {
@@ -104,16 +114,14 @@ static bool status_looks_safe(struct retroarch *ra, struct emu_diagnosis *diagno
     g_autofree char *folder = config ? config_folder(config, "libretro_info_path") : NULL;
     if (!folder || !net_is_loopback(&ra->address))
         return true;
-    g_autoptr(GDir) dir = g_dir_open(folder, 0, NULL);
-    for (const char *name; dir && (name = g_dir_read_name(dir));) {
-        if (g_str_has_suffix(name, ".info"))
-            return true;
-    }
-    diagnosis_add(
-        diagnosis, EMU_VERDICT_WARNING, "game",
-        "not asked for, since %s has no .info files and RetroArch 1.20 and later crash on "
-        "a status request without the core's; install them, or use --no-status",
-        folder);
+    g_autofree char *core = process_find_core(&ra->process, &ra->address);
+    g_autofree char *info = g_strconcat(core ? core : "", ".info", NULL);
+    if (has_file_ending(folder, info))
+        return true;
+    diagnosis_add(diagnosis, EMU_VERDICT_WARNING, "game",
+                  "not asked for, since %s has no %s file and RetroArch 1.20 and later crash on a "
+                  "status request without the core's; install it, or use --no-status",
+                  folder, info);
     return false;
 }
 

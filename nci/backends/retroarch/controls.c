@@ -1,7 +1,20 @@
 #include "backends/retroarch/controls.h"
 
+#include "backends/retroarch/pad.h"
 #include "backends/retroarch/releases.h"
 #include "backends/retroarch/witness.h"
+
+/* A reset that may have been paused too late is made again. */
+#define RESET_TRIES 8
+
+static bool resume(struct sequencer *sequencer, struct emu_error *err)
+{
+    task_shield(sequencer->ra->loop);
+    bool ok =
+        pad_resume(sequencer, err) && sequencer_do(sequencer, STEP_ENSURE, EMU_STATE_PLAYING, err);
+    task_unshield(sequencer->ra->loop);
+    return ok;
+}
 
 bool controls_pause(void *backend, bool paused, bool *was_paused, struct emu_error *err)
 {
@@ -10,8 +23,8 @@ bool controls_pause(void *backend, bool paused, bool *was_paused, struct emu_err
     if (!sequencer_begin(&sequencer, ra, NULL, err))
         return false;
     *was_paused = sequencer.state == EMU_STATE_PAUSED;
-    return sequencer_do(&sequencer, STEP_ENSURE, paused ? EMU_STATE_PAUSED : EMU_STATE_PLAYING,
-                        err);
+    return paused ? sequencer_do(&sequencer, STEP_ENSURE, EMU_STATE_PAUSED, err)
+                  : resume(&sequencer, err);
 }
 
 bool controls_while_paused(struct retroarch *ra, paused_action *action, int number,
@@ -26,9 +39,7 @@ bool controls_while_paused(struct retroarch *ra, paused_action *action, int numb
         return ok;
 
     struct emu_error failure;
-    task_shield(ra->loop);
-    bool resumed = sequencer_do(&sequencer, STEP_ENSURE, EMU_STATE_PLAYING, &failure);
-    task_unshield(ra->loop);
+    bool resumed = resume(&sequencer, &failure);
     if (ok && !resumed)
         return emu_fail(err, failure.code, "done, but the game is left paused: %s", failure.text);
     return ok;
@@ -45,6 +56,15 @@ static bool advance(struct sequencer *sequencer, struct emu_error *err)
     return sequencer_do(sequencer, STEP_PRESS, KEY_ADVANCE, err) &&
            (sequencer->state == EMU_STATE_PAUSED ||
             emu_fail(err, EMU_BUSY, "someone else resumed the game"));
+}
+
+static bool confirm(struct sequencer *sequencer, struct witness *witness, const char *what,
+                    struct emu_error *err)
+{
+    task_shield(sequencer->ra->loop);
+    bool ok = witness_confirm(witness, sequencer, what, err);
+    task_unshield(sequencer->ra->loop);
+    return ok;
 }
 
 /* The first frame is witnessed so as to fail early, and the last in case the menu opened since. */
@@ -64,10 +84,7 @@ static bool step_witnessed(struct retroarch *ra, struct witness *witness, uint32
         if ((witnessed && !has_before && !look_before(&sequencer, witness, err)) ||
             !advance(&sequencer, err))
             return false;
-        task_shield(ra->loop);
-        bool ok = !witnessed || witness_confirm(witness, &sequencer, "run a frame", err);
-        task_unshield(ra->loop);
-        if (!ok)
+        if (witnessed && !confirm(&sequencer, witness, "run a frame", err))
             return false;
         task_progress(ra->loop, *stepped + 1, frames);
     }
@@ -83,17 +100,19 @@ bool controls_step(void *backend, uint32_t frames, uint32_t *stepped, struct emu
     return ok;
 }
 
+/* A reset need not show in memory, so a frame before it shows that hotkeys are being heard. */
 static bool reset_paused(struct sequencer *sequencer, int unused, struct emu_error *err)
 {
     (void)unused;
     struct witness witness;
     bool ok = witness_init(&witness, sequencer->ra, err) && look_before(sequencer, &witness, err) &&
-              task_may_continue(sequencer->ra->loop, err);
-    task_shield(sequencer->ra->loop);
-    ok = ok && sequencer_run(sequencer, release_of(sequencer->game.version)->reset, err) &&
-         witness_confirm(&witness, sequencer, "reset", err);
-    task_unshield(sequencer->ra->loop);
+              advance(sequencer, err) && confirm(sequencer, &witness, "reset", err);
     witness_clear(&witness);
+    for (unsigned tries = 0; ok && tries < RESET_TRIES && (tries == 0 || sequencer->late);
+         tries++) {
+        sequencer->late = false;
+        ok = sequencer_run(sequencer, release_of(sequencer->game.version)->reset, err);
+    }
     return ok;
 }
 

@@ -13,11 +13,52 @@
 #define FINISH_PATIENCE (15 * SECONDS)
 #define APPLY_POLLS 3
 
+/* RetroArch's opening and closing of some files. */
+struct reading {
+    int inotify;
+    GArray *watches;
+    int opens, closes;
+};
+
+static void take_events(struct reading *reading)
+{
+    /* Events on a watched file carry no name. */
+    for (struct inotify_event event;
+         read(reading->inotify, &event, sizeof event) == sizeof event;) {
+        reading->opens += (event.mask & IN_OPEN) != 0;
+        reading->closes += (event.mask & IN_CLOSE_NOWRITE) != 0;
+    }
+}
+
+/* Needs reading_end even after a failure. */
+static bool reading_begin(struct reading *reading, struct retroarch *ra, char *const *paths,
+                          size_t count, struct emu_error *err)
+{
+    if (ra->inotify < 0)
+        ra->inotify = inotify_init1(IN_NONBLOCK | IN_CLOEXEC);
+    take_events(&(struct reading){.inotify = ra->inotify});
+    *reading =
+        (struct reading){.inotify = ra->inotify, .watches = g_array_new(FALSE, FALSE, sizeof(int))};
+    for (size_t i = 0; i < count; i++) {
+        int watch = inotify_add_watch(ra->inotify, paths[i], IN_OPEN | IN_CLOSE_NOWRITE);
+        if (watch < 0)
+            return emu_fail_errno(err, errno, "cannot watch %s", paths[i]);
+        g_array_append_val(reading->watches, watch);
+    }
+    return true;
+}
+
+static void reading_end(struct reading *reading)
+{
+    for (unsigned i = 0; i < reading->watches->len; i++)
+        inotify_rm_watch(reading->inotify, g_array_index(reading->watches, int, i));
+    g_array_unref(reading->watches);
+}
+
 /* Each file's modification time. */
-static GHashTable *note_times(const char *folder, const char *game)
+static GHashTable *note_times(const GPtrArray *paths)
 {
     GHashTable *times = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
-    g_autoptr(GPtrArray) paths = files_of_states(folder, game);
     for (unsigned i = 0; i < paths->len; i++) {
         int64_t modified = files_modified(paths->pdata[i]);
         g_hash_table_insert(times, g_strdup(paths->pdata[i]),
@@ -79,65 +120,64 @@ static bool wait_for_thumbnail(struct sequencer *sequencer, GHashTable *times, c
     return !was_written(times, path) || wait_until_whole(sequencer, path, files_png_is_whole, err);
 }
 
-char *observe_save(struct sequencer *sequencer, const char *folder, int slot, bool *named,
-                   struct emu_error *err)
+/* RetroArch first reads the file that it will replace, for its undo, and that can take long. */
+static char *save_watched(struct sequencer *sequencer, const char *folder, int slot, bool *named,
+                          GHashTable *times, struct reading *reading, struct emu_error *err)
 {
-    const char *game = sequencer->game.game;
-    g_autoptr(GHashTable) times = note_times(folder, game);
-    *named = false;
     if ((slot >= 0 && !sequencer_try_command(sequencer, WIRE_SAVE_SLOT, slot, named, err)) ||
-        (!*named && !sequencer_run(sequencer, release_of(sequencer->game.version)->save, err)))
+        (!*named && !sequencer_run(sequencer, steps_to_save, err)))
         return NULL;
 
-    g_autofree char *path = NULL;
-    bool ok = true;
-    for (unsigned polls = 0; ok && !(path = find_written_state(times, folder, game)); polls++) {
-        if (polls == BEGIN_POLLS) {
-            emu_fail(err, EMU_TIMEOUT,
-                     "RetroArch wrote no state to %s; close its menu if that is open, and check "
-                     "that the core supports states and that they are saved there",
-                     folder);
-            return NULL;
-        }
-        ok = sequencer_do(sequencer, STEP_WAIT, 1, err);
+    int64_t deadline = loop_now() + FINISH_PATIENCE;
+    for (unsigned polls = 0; polls < BEGIN_POLLS || (reading->opens > 0 && loop_now() < deadline);
+         polls++) {
+        char *path = find_written_state(times, folder, sequencer->game.game);
+        if (path || !sequencer_do(sequencer, STEP_WAIT, 1, err))
+            return path;
+        take_events(reading);
     }
-    if (ok && wait_until_whole(sequencer, path, files_state_is_whole, err) &&
-        wait_for_thumbnail(sequencer, times, path, err))
-        return g_steal_pointer(&path);
-    sequencer->fate_unknown |= err && err->code == EMU_TIMEOUT;
+    emu_fail(err, EMU_TIMEOUT,
+             "RetroArch wrote no state to %s, and the game may have run two frames; close its menu "
+             "if that is open and try again, or check that the core supports states",
+             folder);
     return NULL;
 }
 
-struct reading {
-    int opens, closes;
-};
-
-static void take_events(int inotify, struct reading *reading)
+char *observe_save(struct sequencer *sequencer, const char *folder, int slot, bool *named,
+                   struct emu_error *err)
 {
-    /* Events on a watched file carry no name. */
-    for (struct inotify_event event; read(inotify, &event, sizeof event) == sizeof event;) {
-        reading->opens += (event.mask & IN_OPEN) != 0;
-        reading->closes += (event.mask & IN_CLOSE_NOWRITE) != 0;
-    }
+    g_autoptr(GPtrArray) paths = files_of_states(folder, sequencer->game.game);
+    g_autoptr(GHashTable) times = note_times(paths);
+    struct reading reading;
+    *named = false;
+    reading_begin(&reading, sequencer->ra, (char *const *)paths->pdata, paths->len, NULL);
+    g_autofree char *path = save_watched(sequencer, folder, slot, named, times, &reading, err);
+    reading_end(&reading);
+    if (path && wait_until_whole(sequencer, path, files_state_is_whole, err) &&
+        wait_for_thumbnail(sequencer, times, path, err))
+        return g_steal_pointer(&path);
+    /* Whatever went wrong, the file may yet be written. */
+    sequencer->fate_unknown = true;
+    return NULL;
 }
 
-static enum load_outcome load_watched(struct sequencer *sequencer, int slot, struct emu_error *err)
+static enum load_outcome load_watched(struct sequencer *sequencer, int slot,
+                                      struct reading *reading, struct emu_error *err)
 {
     bool known = true;
     if (slot >= 0 ? !sequencer_try_command(sequencer, WIRE_LOAD_SLOT, slot, &known, err)
-                  : !sequencer_run(sequencer, release_of(sequencer->game.version)->load, err))
+                  : !sequencer_run(sequencer, steps_to_load, err))
         return LOAD_FAILED;
     if (!known)
         return LOAD_UNKNOWN_COMMAND;
 
     /* The state is applied between two polls after its file is closed. */
-    struct reading reading = {0};
     int64_t deadline = loop_now() + FINISH_PATIENCE;
     for (unsigned polls = 0, quiet = 0; quiet < APPLY_POLLS; polls++) {
-        int opens = reading.opens;
-        take_events(sequencer->ra->inotify, &reading);
-        quiet = opens > 0 && opens == reading.opens && reading.closes >= opens ? quiet + 1 : 0;
-        if (reading.opens == 0 && polls == BEGIN_POLLS)
+        int opens = reading->opens;
+        take_events(reading);
+        quiet = opens > 0 && opens == reading->opens && reading->closes >= opens ? quiet + 1 : 0;
+        if (reading->opens == 0 && polls == BEGIN_POLLS)
             return LOAD_NOT_OPENED;
         if (loop_now() > deadline) {
             emu_fail(err, EMU_TIMEOUT, "RetroArch did not finish reading the state");
@@ -152,23 +192,10 @@ static enum load_outcome load_watched(struct sequencer *sequencer, int slot, str
 enum load_outcome observe_load(struct sequencer *sequencer, int slot, char *const *paths,
                                size_t count, struct emu_error *err)
 {
-    struct retroarch *ra = sequencer->ra;
-    if (ra->inotify < 0)
-        ra->inotify = inotify_init1(IN_NONBLOCK | IN_CLOEXEC);
-    take_events(ra->inotify, &(struct reading){0});
-
-    g_autofree int *watches = g_new(int, count);
-    size_t watched = 0;
-    while (watched < count && (watches[watched] = inotify_add_watch(
-                                   ra->inotify, paths[watched], IN_OPEN | IN_CLOSE_NOWRITE)) >= 0)
-        watched++;
-
+    struct reading reading;
     enum load_outcome outcome = LOAD_FAILED;
-    if (watched < count)
-        emu_fail_errno(err, errno, "cannot watch %s", paths[watched]);
-    else
-        outcome = load_watched(sequencer, slot, err);
-    while (watched > 0)
-        inotify_rm_watch(ra->inotify, watches[--watched]);
+    if (reading_begin(&reading, sequencer->ra, paths, count, err))
+        outcome = load_watched(sequencer, slot, &reading, err);
+    reading_end(&reading);
     return outcome;
 }

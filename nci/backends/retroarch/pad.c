@@ -1,13 +1,16 @@
 #include "backends/retroarch/pad.h"
 
 #include "backends/retroarch/config.h"
-#include "backends/retroarch/sequencer.h"
+#include "backends/retroarch/releases.h"
+#include "backends/retroarch/states.h"
+#include "backends/retroarch/witness.h"
 
 #include <errno.h>
 #include <sys/socket.h>
 #include <unistd.h>
 
 #define DEFAULT_BASE_PORT 55400
+#define START (1U << 3)
 
 bool pad_port(struct retroarch *ra, int player, int *port, struct emu_error *err)
 {
@@ -55,12 +58,11 @@ static bool send_changes(struct sequencer *sequencer, int fd, uint16_t changes, 
     return !*refusal;
 }
 
-bool pad_hold(void *backend, int player, uint16_t buttons, struct emu_error *err)
+static bool hold(struct sequencer *sequencer, int player, uint16_t buttons, struct emu_error *err)
 {
-    struct retroarch *ra = backend;
-    struct sequencer sequencer;
+    struct retroarch *ra = sequencer->ra;
     int port = 0;
-    if (!sequencer_begin(&sequencer, ra, NULL, err) || !pad_port(ra, player, &port, err))
+    if (!pad_port(ra, player, &port, err))
         return false;
     uint16_t held = notes_get(&ra->notes).held[player];
     /* Only a local RetroArch's restart, which lets go of everything, is sure to be noticed. */
@@ -76,7 +78,7 @@ bool pad_hold(void *backend, int player, uint16_t buttons, struct emu_error *err
     /* Noted first, so that a crash leaves no button down that the next release would miss. */
     note_held(ra, player, held | buttons);
     task_shield(ra->loop);
-    bool ok = !refusal && send_changes(&sequencer, fd, changes, buttons, &refusal, err);
+    bool ok = !refusal && send_changes(sequencer, fd, changes, buttons, &refusal, err);
     task_unshield(ra->loop);
     if (fd >= 0)
         close(fd);
@@ -84,6 +86,45 @@ bool pad_hold(void *backend, int player, uint16_t buttons, struct emu_error *err
     if (refusal == ECONNREFUSED)
         return pad_is_off(player, port, err);
     return refusal ? emu_fail_errno(err, refusal, "cannot reach RetroArch's network pad") : ok;
+}
+
+static bool hold_and_pause(struct sequencer *sequencer, int buttons, struct emu_error *err)
+{
+    return hold(sequencer, 0, (uint16_t)buttons, err) &&
+           sequencer_do(sequencer, STEP_ENSURE, EMU_STATE_PAUSED, err);
+}
+
+static bool works_paused_frontend(const struct sequencer *sequencer)
+{
+    return sequencer->state == EMU_STATE_PAUSED &&
+           release_of(sequencer->game.version)->pad_works_frontend;
+}
+
+bool pad_hold(void *backend, int player, uint16_t buttons, struct emu_error *err)
+{
+    struct retroarch *ra = backend;
+    struct sequencer sequencer;
+    if (!sequencer_begin_blind(&sequencer, ra, err))
+        return false;
+    unsigned pressed = buttons & ~notes_get(&ra->notes).held[player];
+    if (player > 0 || !pressed || !works_paused_frontend(&sequencer))
+        return hold(&sequencer, player, buttons, err);
+    if (!(pressed & START))
+        return witness_no_menu(&sequencer, "show its game", err) &&
+               hold(&sequencer, player, buttons, err);
+
+    struct emu_error failure;
+    return states_detour(&sequencer, hold_and_pause, buttons, &failure) ||
+           emu_fail(err, failure.code,
+                    "Start resumes a paused RetroArch %s, which takes a saved state to undo: %s",
+                    sequencer.game.version, failure.text);
+}
+
+bool pad_resume(struct sequencer *sequencer, struct emu_error *err)
+{
+    uint16_t held = notes_get(&sequencer->ra->notes).held[0];
+    return !(held & START) || !works_paused_frontend(sequencer) ||
+           (hold(sequencer, 0, (uint16_t)(held ^ START), err) && hold(sequencer, 0, held, err));
 }
 
 bool pad_held(void *backend, int player, uint16_t *buttons, struct emu_error *err)

@@ -1,21 +1,36 @@
 #include "backends/retroarch/releases.h"
 
-/* While paused, most keys are heard only along with a frame advance. A state saved that way is of
- * before the frame; one loaded that way replaces the frame's result. */
-static const struct step save_with_frame[] = {{STEP_PRESS, KEY_ADVANCE | KEY_SAVE}, {STEP_END, 0}};
-static const struct step save_alone[] = {{STEP_PRESS, KEY_SAVE}, {STEP_END, 0}};
-static const struct step load_with_frame[] = {{STEP_PRESS, KEY_ADVANCE | KEY_LOAD}, {STEP_END, 0}};
+/* 1.14.0 hears most keys, while paused, only along with a frame advance; so do later releases once
+ * a frame has been stepped. A state saved that way is of before the frame; one loaded that way
+ * replaces the frame's result. Such a key is also seen to be up again only in a frame, so a plain
+ * one comes before it, or where that would spoil it, after. */
+const struct step steps_to_save[] = {
+    {STEP_PRESS, KEY_ADVANCE | KEY_SAVE},
+    {STEP_PRESS, KEY_ADVANCE},
+    {STEP_END, 0},
+};
 
-static const struct step reset_once[] = {{STEP_PRESS, KEY_ADVANCE | KEY_RESET}, {STEP_END, 0}};
+const struct step steps_to_load[] = {
+    {STEP_PRESS, KEY_ADVANCE},
+    {STEP_PRESS, KEY_ADVANCE | KEY_LOAD},
+    {STEP_END, 0},
+};
 
-/* 1.20.0 resumes on a reset. */
-static const struct step reset_and_pause[] = {
+static const struct step reset_once[] = {
     {STEP_PRESS, KEY_ADVANCE | KEY_RESET},
     {STEP_ENSURE, EMU_STATE_PAUSED},
     {STEP_END, 0},
 };
 
-/* 1.22.2 wants a reset confirmed by a second press. */
+/* 1.20.0 resumes on a reset, whatever comes with it. The next poll is the first frame's. */
+static const struct step reset_and_pause[] = {
+    {STEP_LEAD, KEY_ADVANCE | KEY_RESET},
+    {STEP_PRESS, KEY_PAUSE},
+    {STEP_ENSURE, EMU_STATE_PAUSED},
+    {STEP_END, 0},
+};
+
+/* 1.22.2 resets only on a press that closely follows another. */
 static const struct step reset_twice[] = {
     {STEP_PRESS, KEY_ADVANCE | KEY_RESET},
     {STEP_ENSURE, EMU_STATE_PAUSED},
@@ -26,10 +41,9 @@ static const struct step reset_twice[] = {
 
 /* Releases that were not measured get the row that is safe for both their neighbours. */
 static const struct release releases[] = {
-    {1, 21, save_alone, load_with_frame, reset_twice, .thumbnails = true},
-    {1, 20, save_alone, load_with_frame, reset_and_pause, .thumbnails = false},
-    {1, 15, save_with_frame, load_with_frame, reset_and_pause, .save_runs_a_frame = true},
-    {0, 0, save_with_frame, load_with_frame, reset_once, .save_runs_a_frame = true},
+    {1, 21, reset_twice, .thumbnails = true, .slot_per_game = true},
+    {1, 20, reset_and_pause, .thumbnails = false},
+    {0, 0, reset_once, .pad_works_frontend = true},
 };
 
 const struct release *release_of(const char *version)

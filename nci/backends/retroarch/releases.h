@@ -3,11 +3,15 @@
 
 #include "backends/retroarch/sequencer.h"
 
+/* The same on every release. Each runs two frames. */
+extern const struct step steps_to_save[], steps_to_load[];
+
 struct release {
-    unsigned major, minor; /* the first that behaves so, of those measured */
-    const struct step *save, *load, *reset;
-    bool save_runs_a_frame;
-    bool thumbnails; /* by default, a picture is written beside each state */
+    unsigned major, minor;    /* the first that behaves so, of those measured */
+    const struct step *reset; /* follows a plain frame; ends on the first frame of the game */
+    bool thumbnails;          /* by default, a picture is written beside each state */
+    bool slot_per_game;       /* a game does not start on retroarch.cfg's state_slot */
+    bool pad_works_frontend;  /* the first network pad works the menu, and its Start resumes */
 };
 
 const struct release *release_of(const char *version);

@@ -3,6 +3,7 @@
 
 #include "backends/retroarch/memory.h"
 #include "backends/retroarch/notes.h"
+#include "backends/retroarch/process.h"
 #include "emulator/options.h"
 
 struct retroarch {
@@ -12,6 +13,7 @@ struct retroarch {
     struct link *link;
     struct memory memory;
     struct notes notes;
+    struct process process;
     int inotify;        /* opened on first use and kept: closing one stalls for milliseconds */
     int64_t started;    /* when we did, in microseconds of real time */
     bool no_thumbnails; /* a state came without the picture that its settings promised */

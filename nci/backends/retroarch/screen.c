@@ -97,7 +97,7 @@ bool screen_capture(void *backend, GBytes **png, struct emu_error *err)
 {
     struct retroarch *ra = backend;
     struct sequencer sequencer;
-    if (!sequencer_begin(&sequencer, ra, NULL, err))
+    if (!sequencer_begin_blind(&sequencer, ra, err))
         return false;
     g_autofree char *folder = screen_folder(ra, err);
     /* A picture that is only to be kept can be asked for unseen. */
@@ -105,7 +105,8 @@ bool screen_capture(void *backend, GBytes **png, struct emu_error *err)
         return !png && sequencer_do(&sequencer, STEP_PRESS, KEY_SCREENSHOT, err) &&
                sequencer_do(&sequencer, STEP_WAIT, UNSEEN_POLLS, err);
 
-    g_autofree char *prefix = g_strconcat(sequencer.game.game, "-", NULL);
+    g_autofree char *prefix =
+        g_strconcat(sequencer.game.game, *sequencer.game.game ? "-" : "", NULL);
     g_autoptr(GHashTable) present = wait_for_free_name(ra, folder, prefix, err);
     if (!present || !sequencer_do(&sequencer, STEP_PRESS, KEY_SCREENSHOT, err))
         return false;

@@ -9,29 +9,75 @@
 #define SAME_POLL (9 * MILLISECONDS)
 #define EXPECT_POLLS 6
 
+/* On a busy machine RetroArch can be kept off the processor in mid-poll for longer than any such
+ * wait. Where its process can be seen, it is watched until it has gone to sleep. */
+#define WATCH_INTERVAL (1 * MILLISECONDS)
+#define WATCH_PATIENCE (1 * SECONDS)
+
 static bool take_status(struct sequencer *sequencer, const struct emu_status *status,
                         struct emu_error *err)
 {
     sequencer->heard = loop_now();
     sequencer->state = status->state;
+    if (status->state == EMU_STATE_UNKNOWN)
+        return true;
     if (!emu_require_game(status, err))
         return false;
     return emu_same_game(status, &sequencer->game) ||
            emu_fail(err, EMU_NO_GAME, "another game was loaded in the middle of the action");
 }
 
+static bool see_poll_end(struct sequencer *sequencer)
+{
+    struct retroarch *ra = sequencer->ra;
+    /* A game that is playing need never sleep. */
+    int64_t patience = sequencer->state == EMU_STATE_PAUSED ? WATCH_PATIENCE : SAME_POLL;
+    int64_t deadline = loop_now() + patience;
+    struct process_activity now;
+    do {
+        if (!task_sleep(ra->loop, WATCH_INTERVAL, NULL) || !process_activity(&ra->process, &now) ||
+            loop_now() > deadline)
+            return false;
+    } while (!now.asleep);
+
+    sequencer->late |= sequencer->hurried && now.sleeps != sequencer->sleeps + 1;
+    sequencer->sleeps = now.sleeps;
+    return true;
+}
+
 static bool let_poll_end(struct sequencer *sequencer, struct emu_error *err)
 {
-    return task_sleep(sequencer->ra->loop, sequencer->heard + AFTER_REPLY - loop_now(), err);
+    struct loop *loop = sequencer->ra->loop;
+    sequencer->parted = sequencer->watched && see_poll_end(sequencer);
+    bool ok =
+        sequencer->parted || task_sleep(loop, sequencer->heard + AFTER_REPLY - loop_now(), err);
+    sequencer->late |= sequencer->hurried && loop_now() - sequencer->heard > SAME_POLL;
+    sequencer->hurried = false;
+    return ok;
+}
+
+static bool begin(struct sequencer *sequencer, struct retroarch *ra, struct emu_transfer *transfer,
+                  struct emu_error *err)
+{
+    struct emu_transfer first = transfer ? *transfer : (struct emu_transfer){0};
+    *sequencer = (struct sequencer){.ra = ra};
+    first.status = &sequencer->game;
+    if (!ra_transfer(ra, &first, err) || !take_status(sequencer, &sequencer->game, err))
+        return false;
+    g_autofree char *core = process_find_core(&ra->process, &ra->address);
+    sequencer->watched = core != NULL;
+    return true;
 }
 
 bool sequencer_begin(struct sequencer *sequencer, struct retroarch *ra,
                      struct emu_transfer *transfer, struct emu_error *err)
 {
-    struct emu_transfer first = transfer ? *transfer : (struct emu_transfer){0};
-    *sequencer = (struct sequencer){.ra = ra};
-    first.status = &sequencer->game;
-    return ra_transfer(ra, &first, err) && take_status(sequencer, &sequencer->game, err);
+    return begin(sequencer, ra, transfer, err) && emu_require_game(&sequencer->game, err);
+}
+
+bool sequencer_begin_blind(struct sequencer *sequencer, struct retroarch *ra, struct emu_error *err)
+{
+    return begin(sequencer, ra, NULL, err);
 }
 
 bool sequencer_look(struct sequencer *sequencer, struct emu_transfer *transfer,
@@ -47,10 +93,11 @@ bool sequencer_look(struct sequencer *sequencer, struct emu_transfer *transfer,
 static bool wait_polls(struct sequencer *sequencer, unsigned polls, struct emu_error *err)
 {
     for (; polls > 0; polls--) {
-        for (int64_t last = sequencer->heard; sequencer->heard - last < SAME_POLL;) {
+        int64_t last = sequencer->heard;
+        do {
             if (!sequencer_look(sequencer, NULL, err))
                 return false;
-        }
+        } while (!sequencer->parted && sequencer->heard - last < SAME_POLL);
     }
     return true;
 }
@@ -69,6 +116,7 @@ static bool send_once(struct sequencer *sequencer, struct link_call *command, st
         if (failure.code == EMU_TIMEOUT &&
             (calls[0].answered || calls[1].answered || calls[2].answered)) {
             command->answered = calls[0].answered;
+            sequencer->heard = loop_now();
             return true;
         }
         sequencer->fate_unknown = failure.code != EMU_REFUSED;
@@ -83,10 +131,15 @@ static bool send_once(struct sequencer *sequencer, struct link_call *command, st
     return status_query_result(&query, &status, err) && take_status(sequencer, &status, err);
 }
 
-static bool press(struct sequencer *sequencer, unsigned keys, struct emu_error *err)
+static bool send_keys(struct sequencer *sequencer, unsigned keys, struct emu_error *err)
 {
     struct link_call call = {.command = {.verb = WIRE_HOTKEY, .number = keys}};
-    return send_once(sequencer, &call, err) && wait_polls(sequencer, 1, err);
+    return send_once(sequencer, &call, err);
+}
+
+static bool press(struct sequencer *sequencer, unsigned keys, struct emu_error *err)
+{
+    return send_keys(sequencer, keys, err) && wait_polls(sequencer, 1, err);
 }
 
 bool sequencer_try_command(struct sequencer *sequencer, enum wire_verb verb, int number,
@@ -136,6 +189,9 @@ static bool run_step(struct sequencer *sequencer, const struct step *step, struc
     switch (step->kind) {
     case STEP_PRESS:
         return press(sequencer, step->value, err);
+    case STEP_LEAD:
+        sequencer->hurried = send_keys(sequencer, step->value, err);
+        return sequencer->hurried;
     case STEP_WAIT:
         return wait_polls(sequencer, step->value, err);
     default:

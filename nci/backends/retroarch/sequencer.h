@@ -10,6 +10,7 @@
 enum step_kind {
     STEP_END,
     STEP_PRESS,  /* the keys in `value` */
+    STEP_LEAD,   /* the same, but the next step takes the very next poll */
     STEP_WAIT,   /* `value` polls */
     STEP_ENSURE, /* the state in `value`, toggling the pause if need be */
 };
@@ -26,11 +27,22 @@ struct sequencer {
     enum emu_state state;   /* as last seen */
     int64_t heard;          /* when the last poll answered */
     bool fate_unknown;      /* a press was sent, and its arrival never proved */
+    bool late;              /* a step may have missed the poll that it was meant for */
+
+    bool watched;    /* RetroArch's process can be seen */
+    bool parted;     /* the last exchange is known to be of a later poll than the one before */
+    bool hurried;    /* the next exchange is meant for the very next poll */
+    uint64_t sleeps; /* RetroArch's, as the last exchange began */
 };
 
 /* Fails unless a game is loaded. With `transfer`, that is made in the same exchange. */
 bool sequencer_begin(struct sequencer *sequencer, struct retroarch *ra,
                      struct emu_transfer *transfer, struct emu_error *err);
+
+/* The same for an action that can do without the status: under --no-status the state stays
+ * EMU_STATE_UNKNOWN and the game has no name. */
+bool sequencer_begin_blind(struct sequencer *sequencer, struct retroarch *ra,
+                           struct emu_error *err);
 
 /* Runs steps up to STEP_END. Not interrupted half way: cancellation is seen before the first. */
 bool sequencer_run(struct sequencer *sequencer, const struct step *steps, struct emu_error *err);

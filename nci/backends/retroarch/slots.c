@@ -2,6 +2,7 @@
 
 #include "backends/retroarch/config.h"
 #include "backends/retroarch/files.h"
+#include "backends/retroarch/releases.h"
 #include "backends/retroarch/shelter.h"
 
 #include <unistd.h>
@@ -27,10 +28,19 @@ bool slots_folder(struct retroarch *ra, char **folder, struct emu_error *err)
     return true;
 }
 
-int slots_believed(struct retroarch *ra, const char *folder, const char *game)
+bool slots_advance_on_save(struct retroarch *ra)
 {
+    g_autoptr(ra_config) config = config_load(ra->options, &ra->address, NULL);
+    return config && config_switch(config, "savestate_auto_index", false);
+}
+
+int slots_believed(struct retroarch *ra, const char *folder, const struct emu_status *status)
+{
+    const char *game = status->game;
     struct note note = notes_get(&ra->notes);
-    if (!note.has_slot) {
+    /* Where the starting slot is not the configured one, the newest state is the best guess. */
+    if (!note.has_slot && !release_of(status->version)->slot_per_game &&
+        !slots_advance_on_save(ra)) {
         g_autoptr(ra_config) config = config_load(ra->options, &ra->address, NULL);
         note.slot =
             config ? config_number(config, "state_slot", EMU_SLOT_AUTO, EMU_SLOT_MAX, 0) : 0;
@@ -57,8 +67,12 @@ bool slots_move(struct sequencer *sequencer, int *slot, int goal, struct emu_err
 {
     while (*slot != goal) {
         bool up = *slot < goal;
-        if (!sequencer_do(sequencer, STEP_PRESS,
-                          KEY_ADVANCE | (up ? KEY_SLOT_PLUS : KEY_SLOT_MINUS), err))
+        const struct step steps[] = {
+            {STEP_PRESS, KEY_ADVANCE}, /* in which the key is seen to be up */
+            {STEP_PRESS, KEY_ADVANCE | (up ? KEY_SLOT_PLUS : KEY_SLOT_MINUS)},
+            {STEP_END, 0},
+        };
+        if (!sequencer_run(sequencer, steps, err))
             return false;
         *slot += up ? 1 : -1;
         notes_set_slot(&sequencer->ra->notes, *slot);
@@ -73,7 +87,7 @@ bool slots_describe(void *backend, const struct emu_status *status, struct emu_s
     g_autofree char *folder = NULL;
     if (!slots_folder(ra, &folder, err))
         return false;
-    slots->selected = slots_believed(ra, status->game[0] ? folder : NULL, status->game);
+    slots->selected = slots_believed(ra, status->game[0] ? folder : NULL, status);
     slots->verified = folder != NULL;
     return true;
 }

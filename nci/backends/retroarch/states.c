@@ -1,6 +1,5 @@
 #include "backends/retroarch/states.h"
 
-#include "backends/retroarch/controls.h"
 #include "backends/retroarch/files.h"
 #include "backends/retroarch/observe.h"
 #include "backends/retroarch/releases.h"
@@ -13,6 +12,8 @@
 #define SELECT_TRIES 3
 /* What an unseen save or load is given to finish. */
 #define UNSEEN_POLLS 20
+/* In place of a slot: a save that is made only to see where it goes. */
+#define NOT_KEPT (EMU_SLOT_CURRENT - 1)
 
 /* Work under a shelter. It starts with a save, which shows where RetroArch points. */
 struct visit {
@@ -22,20 +23,20 @@ struct visit {
     char *saved;  /* the file that the save wrote */
     int selected; /* RetroArch's slot */
     bool ahead;   /* the game has run past the saved state */
+    paused_action *detour;
 };
 
 typedef bool visit_fn(struct visit *visit, int number, struct emu_error *err);
 
-static bool save_somewhere(struct visit *visit, int slot, struct emu_error *err)
+static bool save_somewhere(struct visit *visit, int slot, bool *named, struct emu_error *err)
 {
-    bool named = false;
     g_free(visit->saved);
-    visit->saved = observe_save(visit->sequencer, visit->folder, slot, &named, err);
+    visit->saved = observe_save(visit->sequencer, visit->folder, slot, named, err);
     if (!visit->saved)
         return false;
-    if (!named)
+    if (!*named)
         files_slot_of(visit->saved, visit->game, &visit->selected);
-    visit->ahead |= !named && release_of(visit->sequencer->game.version)->save_runs_a_frame;
+    visit->ahead |= !*named;
     return true;
 }
 
@@ -44,7 +45,8 @@ static enum load_outcome load_from(struct visit *visit, const char *source, stru
 {
     g_autofree char *path = files_state_path(visit->saved, visit->game, visit->selected);
     g_autofree char *draft = shelter_scratch(&visit->shelter, ".draft");
-    if (source && !files_copy(source, draft, path, err))
+    source = source ? source : visit->saved;
+    if (!g_str_equal(source, path) && !files_copy(source, draft, path, err))
         return LOAD_FAILED;
     enum load_outcome outcome = observe_load(visit->sequencer, EMU_SLOT_CURRENT, &path, 1, err);
     if (outcome == LOAD_NOT_OPENED)
@@ -59,21 +61,41 @@ static bool go_back(struct visit *visit, struct emu_error *err)
            load_from(visit, NULL, err) == LOAD_DONE;
 }
 
+/* Only a save to the current slot is meant to move an automatic index on. */
+static bool begin_visit(struct visit *visit, int save_to, struct emu_error *err)
+{
+    bool named = false;
+    if (!save_somewhere(visit, save_to, &named, err))
+        return false;
+    if (named || save_to == EMU_SLOT_CURRENT || visit->selected <= 0 ||
+        !slots_advance_on_save(visit->sequencer->ra))
+        return true;
+    return slots_move(visit->sequencer, &visit->selected, visit->selected - 1, err);
+}
+
+static bool run_visit(struct visit *visit, int save_to, visit_fn *work, int number,
+                      struct emu_error *err)
+{
+    struct sequencer *sequencer = visit->sequencer;
+    struct retroarch *ra = sequencer->ra;
+    visit->game = sequencer->game.game;
+    visit->selected = slots_believed(ra, visit->folder, &sequencer->game);
+    bool ok = shelter_open(&visit->shelter, ra, visit->folder, visit->game, err) &&
+              task_may_continue(ra->loop, err);
+    task_shield(ra->loop);
+    ok = ok && begin_visit(visit, save_to, err) && work(visit, number, err);
+    task_unshield(ra->loop);
+    ok = shelter_close(&visit->shelter, !sequencer->fate_unknown, ok ? err : NULL) && ok;
+    notes_set_slot(&ra->notes, visit->selected);
+    g_free(visit->saved);
+    return ok;
+}
+
 static bool pay_visit(struct sequencer *sequencer, const char *folder, int save_to, visit_fn *work,
                       int number, struct emu_error *err)
 {
-    struct retroarch *ra = sequencer->ra;
-    struct visit visit = {.sequencer = sequencer, .folder = folder, .game = sequencer->game.game};
-    visit.selected = slots_believed(ra, folder, visit.game);
-    bool ok = shelter_open(&visit.shelter, ra, folder, visit.game, err) &&
-              task_may_continue(ra->loop, err);
-    task_shield(ra->loop);
-    ok = ok && save_somewhere(&visit, save_to, err) && work(&visit, number, err);
-    task_unshield(ra->loop);
-    ok = shelter_close(&visit.shelter, !sequencer->fate_unknown, ok ? err : NULL) && ok;
-    notes_set_slot(&ra->notes, visit.selected);
-    g_free(visit.saved);
-    return ok;
+    struct visit visit = {.sequencer = sequencer, .folder = folder};
+    return run_visit(&visit, save_to, work, number, err);
 }
 
 static bool keep_as(struct visit *visit, int slot, struct emu_error *err)
@@ -94,7 +116,7 @@ static bool keep_as(struct visit *visit, int slot, struct emu_error *err)
 
 static bool move_on_trust(struct sequencer *sequencer, int goal, struct emu_error *err)
 {
-    int slot = slots_believed(sequencer->ra, NULL, NULL);
+    int slot = slots_believed(sequencer->ra, NULL, &sequencer->game);
     return goal == EMU_SLOT_CURRENT || slots_move(sequencer, &slot, goal, err);
 }
 
@@ -116,8 +138,7 @@ static bool save_paused(struct sequencer *sequencer, int slot, struct emu_error 
         return false;
     if (folder)
         return pay_visit(sequencer, folder, slot, keep_as, slot, err);
-    return act_on_trust(sequencer, slot, WIRE_SAVE_SLOT, release_of(sequencer->game.version)->save,
-                        err);
+    return act_on_trust(sequencer, slot, WIRE_SAVE_SLOT, steps_to_save, err);
 }
 
 bool states_save(void *backend, int slot, struct emu_error *err)
@@ -180,8 +201,7 @@ static bool load_paused(struct sequencer *sequencer, int slot, struct emu_error 
     if (!slots_folder(sequencer->ra, &folder, err))
         return false;
     if (!folder)
-        return act_on_trust(sequencer, slot, WIRE_LOAD_SLOT,
-                            release_of(sequencer->game.version)->load, err);
+        return act_on_trust(sequencer, slot, WIRE_LOAD_SLOT, steps_to_load, err);
 
     /* Files left in a shelter come back only with a visit. */
     if (slot >= 0 && !shelter_exists(folder, sequencer->game.game)) {
@@ -189,7 +209,7 @@ static bool load_paused(struct sequencer *sequencer, int slot, struct emu_error 
         if (outcome != LOAD_UNKNOWN_COMMAND)
             return outcome == LOAD_DONE;
     }
-    return pay_visit(sequencer, folder, EMU_SLOT_CURRENT, load_by_key, slot, err);
+    return pay_visit(sequencer, folder, NOT_KEPT, load_by_key, slot, err);
 }
 
 bool states_load(void *backend, int slot, struct emu_error *err)
@@ -218,7 +238,7 @@ static bool select_verified(struct visit *visit, int goal, struct emu_error *err
         enum load_outcome outcome = load_from(visit, start, moved ? err : NULL);
         if (outcome != LOAD_NOT_OPENED || tries == SELECT_TRIES)
             return moved && outcome == LOAD_DONE;
-        if (!save_somewhere(visit, EMU_SLOT_CURRENT, err))
+        if (!begin_visit(visit, NOT_KEPT, err))
             return false;
     }
 }
@@ -243,7 +263,7 @@ static bool select_paused(struct sequencer *sequencer, int slot, struct emu_erro
 {
     g_autofree char *folder = NULL;
     return slots_folder(sequencer->ra, &folder, err) &&
-           (folder ? pay_visit(sequencer, folder, EMU_SLOT_CURRENT, select_verified, slot, err)
+           (folder ? pay_visit(sequencer, folder, NOT_KEPT, select_verified, slot, err)
                    : move_on_trust(sequencer, slot, err));
 }
 
@@ -253,8 +273,8 @@ static bool shift_paused(struct sequencer *sequencer, int by, struct emu_error *
     if (!slots_folder(sequencer->ra, &folder, err))
         return false;
     if (folder)
-        return pay_visit(sequencer, folder, EMU_SLOT_CURRENT, shift_verified, by, err);
-    int slot = slots_believed(sequencer->ra, NULL, NULL);
+        return pay_visit(sequencer, folder, NOT_KEPT, shift_verified, by, err);
+    int slot = slots_believed(sequencer->ra, NULL, &sequencer->game);
     return check_shift(slot, by, err) && move_on_trust(sequencer, slot + by, err);
 }
 
@@ -264,16 +284,21 @@ bool states_select(void *backend, int slot, bool relative, struct emu_error *err
     return controls_while_paused(ra, relative ? shift_paused : select_paused, slot, err);
 }
 
-static bool load_back(struct visit *visit, int unused, struct emu_error *err)
+static bool load_back(struct visit *visit, int number, struct emu_error *err)
 {
-    (void)unused;
-    return load_from(visit, NULL, err) == LOAD_DONE;
+    bool ok = !visit->detour || visit->detour(visit->sequencer, number, err);
+    return (ok || visit->sequencer->state == EMU_STATE_PAUSED) &&
+           load_from(visit, NULL, ok ? err : NULL) == LOAD_DONE && ok;
 }
 
-bool states_are_heard(struct sequencer *sequencer)
+bool states_detour(struct sequencer *sequencer, paused_action *action, int number,
+                   struct emu_error *err)
 {
     g_autofree char *folder = NULL;
-    struct emu_error err;
-    return slots_folder(sequencer->ra, &folder, &err) && folder &&
-           pay_visit(sequencer, folder, EMU_SLOT_CURRENT, load_back, 0, &err);
+    if (!slots_folder(sequencer->ra, &folder, err))
+        return false;
+    if (!folder)
+        return emu_fail(err, EMU_UNSUPPORTED, "RetroArch's state folder cannot be seen from here");
+    struct visit visit = {.sequencer = sequencer, .folder = folder, .detour = action};
+    return run_visit(&visit, NOT_KEPT, load_back, number, err);
 }

@@ -5,12 +5,13 @@
  * Elsewhere, the slot keys are pressed on trust. */
 #pragma once
 
-#include "backends/retroarch/sequencer.h"
+#include "backends/retroarch/controls.h"
 
 bool states_save(void *backend, int slot, struct emu_error *err);
 bool states_load(void *backend, int slot, struct emu_error *err);
 bool states_select(void *backend, int slot, bool relative, struct emu_error *err);
 
-/* Whether a paused RetroArch is seen to save and load. Leaves the game and the files as they are.
- */
-bool states_are_heard(struct sequencer *sequencer);
+/* Saves the paused game, runs `action` if there is one, and loads the game back. Leaves the files
+ * as they are. Success also proves that hotkeys are being heard. */
+bool states_detour(struct sequencer *sequencer, paused_action *action, int number,
+                   struct emu_error *err);

@@ -8,9 +8,9 @@
 #define STRIPE 2048
 #define STRIPES 8
 
-#define RHYTHM_POLLS 10
-#define RHYTHM_HITS 2
-#define SLEEP_MIN (10 * MILLISECONDS)
+#define RHYTHM_POLLS 30
+#define RHYTHM_HITS 2 /* in a row */
+#define SLEEP_MIN (9 * MILLISECONDS + 500)
 #define SLEEP_MAX (11 * MILLISECONDS + 500)
 
 /* mGBA keeps work RAM out of the CHEEVOS space: the Game Boy's, and both ends of the GBA's. */
@@ -64,23 +64,36 @@ struct emu_transfer witness_before(struct witness *witness)
     return transfer_into(witness, witness->before);
 }
 
-/* A plain pause sleeps 10 ms between polls, whereas the menu runs at the display's rate. A window
- * in the background sleeps too, so this tells something only where that cannot be the cause. */
+/* A plain pause sleeps 10 ms between polls, whereas the menu runs at the display's rate. */
 static bool has_rhythm_of_pause(struct sequencer *sequencer)
 {
-    g_autoptr(ra_config) config =
-        config_load(sequencer->ra->options, &sequencer->ra->address, NULL);
-    if (config && config->path && config_switch(config, "pause_nonactive", true))
-        return false;
-
     unsigned hits = 0;
     for (unsigned polls = 0; polls < RHYTHM_POLLS && hits < RHYTHM_HITS; polls++) {
         int64_t last = sequencer->heard;
         if (!sequencer_look(sequencer, NULL, NULL))
             return false;
-        hits += sequencer->heard - last >= SLEEP_MIN && sequencer->heard - last <= SLEEP_MAX;
+        int64_t interval = sequencer->heard - last;
+        hits = interval >= SLEEP_MIN && interval <= SLEEP_MAX ? hits + 1 : 0;
     }
     return hits == RHYTHM_HITS;
+}
+
+static bool pauses_in_background(struct retroarch *ra)
+{
+    g_autoptr(ra_config) config = config_load(ra->options, &ra->address, NULL);
+    return config && config->path && config_switch(config, "pause_nonactive", true);
+}
+
+static bool saves_and_loads(struct sequencer *sequencer)
+{
+    struct emu_error unused;
+    return states_detour(sequencer, NULL, 0, &unused);
+}
+
+bool witness_no_menu(struct sequencer *sequencer, const char *what, struct emu_error *err)
+{
+    return !sequencer->watched || has_rhythm_of_pause(sequencer) || saves_and_loads(sequencer) ||
+           sequencer_ignored(what, err);
 }
 
 bool witness_confirm(struct witness *witness, struct sequencer *sequencer, const char *what,
@@ -96,6 +109,7 @@ bool witness_confirm(struct witness *witness, struct sequencer *sequencer, const
     g_autofree char *menu = NULL;
     if (ra_setting(sequencer->ra, "menu_active", &menu, NULL))
         return strcmp(menu, "true") != 0 || sequencer_ignored(what, err);
-    return has_rhythm_of_pause(sequencer) || states_are_heard(sequencer) ||
-           sequencer_ignored(what, err);
+    /* A window in the background has the rhythm of a pause, but hears nothing. */
+    return (!pauses_in_background(sequencer->ra) && has_rhythm_of_pause(sequencer)) ||
+           saves_and_loads(sequencer) || sequencer_ignored(what, err);
 }

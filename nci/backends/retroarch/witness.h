@@ -24,3 +24,7 @@ struct emu_transfer witness_before(struct witness *witness);
  * RetroArch is listening; `what` completes "did not". */
 bool witness_confirm(struct witness *witness, struct sequencer *sequencer, const char *what,
                      struct emu_error *err);
+
+/* Runs no frame of the paused game. Fails if the menu seems to be open, which can be told only
+ * where RetroArch's process is seen. */
+bool witness_no_menu(struct sequencer *sequencer, const char *what, struct emu_error *err);
