@@ -73,8 +73,8 @@ static void test_any_run_of_writes_stays_whole_and_short_enough(void **state)
         for (bool fits = true; fits;) {
             struct wire_command command = {
                 .verb = g_rand_boolean(random) ? WIRE_WRITE_RAM : WIRE_WRITE_MEMORY,
-                .number = MIN(random_address(random), UINT32_MAX - WIRE_WRITE_MAX),
-                .length = MAX(1, WIRE_WRITE_MAX >> g_rand_int_range(random, 0, 11)),
+                .number = random_address(random) % (UINT32_MAX - WIRE_WRITE_MAX),
+                .length = WIRE_WRITE_MAX >> g_rand_int_range(random, 0, 10),
                 .data = data,
             };
             bool ram = command.verb == WIRE_WRITE_RAM;
