@@ -132,7 +132,8 @@ class RetroArch(Client):
         if self._game:
             wait_until(lambda: self.value("lives") == 3 and self.frame() > 1, "the game to start")
         elif self.core == "test":
-            wait_until(self.frame, "the first frame")
+            # 1.22.2 ignores hotkeys in its first poll.
+            wait_until(lambda: self.frame() > 2, "the first frames")
 
     def _answer(self):
         assert self.alive(), f"RetroArch exited with {self.returncode}:\n{self.log()}"
