@@ -9,6 +9,9 @@ mcp_sources = files(
   'server.c',
   'tool.c',
   'toolbox.c',
+  'tools/bizhawk.c',
+  'tools/bizhawk_input.c',
+  'tools/bizhawk_memory.c',
   'tools/emulator.c',
   'tools/retroarch.c',
 )

@@ -12,6 +12,7 @@ static const struct family {
     const char *instructions;
 } families[] = {
     {TOOLS_COMPAT, "retroarch", retroarch_tools, retroarch_instructions},
+    {TOOLS_COMPAT, "bizhawk", bizhawk_tools, bizhawk_instructions},
     {TOOLS_EMU, NULL, emulator_tools, emulator_instructions},
 };
 

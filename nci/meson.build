@@ -1,4 +1,12 @@
 nci_sources = files(
+  'backends/bizhawk/backend.c',
+  'backends/bizhawk/bizhawk.c',
+  'backends/bizhawk/check.c',
+  'backends/bizhawk/controls.c',
+  'backends/bizhawk/link.c',
+  'backends/bizhawk/memory.c',
+  'backends/bizhawk/names.c',
+  'backends/bizhawk/wire.c',
   'backends/retroarch/addresses.c',
   'backends/retroarch/backend.c',
   'backends/retroarch/bulkwrite.c',
@@ -36,6 +44,7 @@ nci_sources = files(
   'emulator/control.c',
   'emulator/diagnosis.c',
   'emulator/emu.c',
+  'emulator/errand.c',
   'emulator/memory.c',
   'emulator/options.c',
   'emulator/turn.c',
@@ -43,9 +52,12 @@ nci_sources = files(
   'features/report.c',
 )
 
+bridge_folder = get_option('prefix') / get_option('datadir') / 'emufs'
+install_data('backends/bizhawk/bridge.lua', install_dir: bridge_folder)
+
 nci_library = static_library(
   'nci', nci_sources,
-  c_args: strict,
+  c_args: strict + ['-DBIZHAWK_BRIDGE="@0@"'.format(bridge_folder / 'bridge.lua')],
   dependencies: [glib, cjson, rcheevos],
 )
 nci = declare_dependency(

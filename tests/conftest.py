@@ -53,6 +53,17 @@ def retroarch(cleanup):
 
 
 @pytest.fixture
+def bizhawk(cleanup):
+    return factory(cleanup, rig.BizHawk)
+
+
+@pytest.fixture(params=["retroarch", pytest.param("bizhawk", marks=pytest.mark.once)])
+def launch(request):
+    """The factory of each emulator in turn, for a test that holds on both."""
+    return request.getfixturevalue(request.param)
+
+
+@pytest.fixture
 def mount(cleanup):
     return factory(cleanup, rig.Mount)
 

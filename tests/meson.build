@@ -39,6 +39,8 @@ shared_module(
   override_options: ['optimization=2'],
 )
 
+subdir('standin')
+
 if import('fs').exists('unit/meson.build')
   subdir('unit')
 endif

@@ -6,6 +6,9 @@
 extern const struct tool retroarch_tools[];
 extern const char retroarch_instructions[];
 
+extern const struct tool bizhawk_tools[];
+extern const char bizhawk_instructions[];
+
 extern const struct tool emulator_tools[];
 extern const char emulator_instructions[];
 

@@ -1,8 +1,9 @@
 #include "emulator/backend.h"
 
+#include "backends/bizhawk/backend.h"
 #include "backends/retroarch/backend.h"
 
-static const struct backend_type *const types[] = {&retroarch_backend};
+static const struct backend_type *const types[] = {&retroarch_backend, &bizhawk_backend};
 
 const struct backend_type *backend_type_find(const char *id, struct emu_error *err)
 {

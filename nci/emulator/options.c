@@ -21,6 +21,8 @@ static bool resolve(struct emu_options *options, char **port, const char *timeou
     const struct backend_type *type = backend_type_find(options->backend, err);
     if (!type)
         return false;
+    g_free(options->backend);
+    options->backend = g_strdup(type->id);
 
     fall_back(&options->host, type->host_variable, "127.0.0.1");
     fall_back(port, type->port_variable, type->default_port);
@@ -48,9 +50,9 @@ bool emu_options_parse(struct emu_options *options, GOptionContext *context, int
     const GOptionArg text = G_OPTION_ARG_FILENAME; /* bytes as they are, whatever the locale */
     const GOptionArg flag = G_OPTION_ARG_NONE;
     const GOptionEntry entries[] = {
-        {"backend", 0, 0, text, &options->backend, "The emulator (default retroarch)", "NAME"},
+        {"backend", 0, 0, text, &options->backend, "retroarch (default) or bizhawk", "NAME"},
         {"host", 0, 0, text, &options->host, "Where it runs (default 127.0.0.1)", "HOST"},
-        {"port", 0, 0, text, &port, "Its command port (default 55355)", "PORT"},
+        {"port", 0, 0, text, &port, "Its port (default 55355; BizHawk 8766)", "PORT"},
         {"timeout", 0, 0, text, &timeout, "Deadline of one exchange (default 2000)", "MS"},
         {"read-only", 0, 0, flag, &options->read_only, "Change nothing in the emulator", NULL},
         {"config", 0, 0, text, &options->config, "RetroArch's retroarch.cfg (only read)", "FILE"},

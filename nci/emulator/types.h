@@ -67,6 +67,8 @@ struct emu_domain {
     char region[64]; /* our usual name for it ("wram"), else its own made fit for a file name */
     uint64_t size;
     bool writable; /* as far as is known */
+    bool view;     /* it shows other domains' bytes, as a bus does */
+    bool current;  /* the emulator uses it where no domain is named */
 };
 
 /* Bytes that the emulator itself writes before every frame. */
@@ -90,6 +92,41 @@ struct emu_pin {
 struct emu_slots {
     int selected;
     bool verified; /* saves and loads can be confirmed */
+};
+
+/* What an emulator with a script inside can tell beyond its status. */
+struct emu_details {
+    char game[512];
+    char hash[160];
+    uint32_t frame;
+};
+
+/* Bytes of a domain, all moved or none. A write may patch ROM. */
+struct emu_access {
+    const char *domain; /* the emulator's name for it; NULL or empty for the current one */
+    bool write;
+    uint32_t address;
+    size_t length;
+    uint8_t *data;
+};
+
+/* A button forced down or up for the next frame. Those of one errand replace what was pending for
+ * their players; a NULL `button` only does that. */
+struct emu_press {
+    uint8_t player; /* from 1 */
+    const char *button;
+    bool down;
+};
+
+struct emu_errand {
+    const char *load, *save; /* state files */
+    const struct emu_press *presses;
+    size_t press_count;
+    bool step; /* run one frame of a paused game */
+    struct emu_access *accesses;
+    size_t access_count;
+    const char *picture_path; /* where to leave a picture */
+    GBytes **png;             /* where to return one */
 };
 
 /* One line of a diagnosis. */

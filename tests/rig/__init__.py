@@ -1,5 +1,6 @@
 """Real emulators, mounts and a faulty network for tests and benchmarks. See docs/testing.md."""
 from . import testcore
+from .bizhawk import BizHawk
 from .checks import fails_with, wait_until
 from .client import BUTTONS, Client, Refused
 from .host import BUILD, SOURCE, Missing, free_port, isolated
@@ -9,6 +10,7 @@ from .relay import Relay
 from .retroarch import RetroArch
 
 __all__ = [
+    "BizHawk",
     "BUILD", "BUTTONS", "SOURCE", "Client", "Mcp", "Missing", "Mount", "Refused", "Relay",
     "RetroArch", "fails_with", "free_port", "isolated", "testcore", "wait_until",
 ]

@@ -60,6 +60,7 @@ class Mcp:
         self.command = [str(BUILD / "emufs-mcp"), *map(str, args)]
         if emulator is not None:
             self.command += ["--port", str(getattr(emulator, "port", emulator))]
+        self.command += getattr(emulator, "backend_args", ())
         if config and getattr(emulator, "config", None):
             self.command += ["--config", str(emulator.config)]
         self.env = {

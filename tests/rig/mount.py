@@ -30,6 +30,7 @@ class Mount:
         self.path.mkdir()
         self.state_home = Path(state_home or self._home / "state")
         self._command = [BUILD / "emufs", "-f", "--port", getattr(emulator, "port", emulator)]
+        self._command += getattr(emulator, "backend_args", ())
         if config and getattr(emulator, "config", None):
             self._command += ["--config", emulator.config]
         self._command += [*args, self.path]

@@ -118,17 +118,23 @@ class RetroArch(Client):
             f'{key} = "{str(value).lower() if isinstance(value, bool) else value}"\n'
             for key, value in settings.items() if value is not None))
 
+    def _command(self):
+        return [*self._release.command, "-v", "-c", self.config, *self._arguments]
+
     def start(self):
         """Returns once the game is running. Sends nothing but VERSION and memory reads."""
         assert not self.alive()
         self._write_config()
         with open(self.home / "log", "wb") as log:
             self._process = spawn(
-                [*self._release.command, "-v", "-c", self.config, *self._arguments], "KILL",
+                self._command(), "KILL",
                 env={"HOME": str(self.home), "PATH": os.environ["PATH"], "LC_ALL": "C.UTF-8"},
                 cwd=self.home, stdout=log, stderr=log)
         self.pid = self._process.pid
         self.version = wait_until(self._answer, "RetroArch to answer", timeout=30)
+        self._wait_for_game()
+
+    def _wait_for_game(self):
         if self._game:
             wait_until(lambda: self.value("lives") == 3 and self.frame() > 1, "the game to start")
         elif self.core == "test":

@@ -1,0 +1,233 @@
+/* The bizhawk_* tools that press buttons and run frames. */
+#include "emulator/control.h"
+#include "tools/bizhawk.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+/* Appends what the `player` and `buttons` members of `pad` ask for. */
+static void add_presses(GArray *presses, const cJSON *pad)
+{
+    struct emu_press press = {.player = (uint8_t)arg_integer(pad, "player")};
+    g_array_append_val(presses, press);
+    const cJSON *button = NULL;
+    cJSON_ArrayForEach (button, json_get(pad, "buttons")) {
+        press.button = button->string;
+        press.down = cJSON_IsTrue(button);
+        g_array_append_val(presses, press);
+    }
+}
+
+static struct emu_errand pressing(const GArray *presses)
+{
+    return (struct emu_errand){.presses = (const struct emu_press *)(void *)presses->data,
+                               .press_count = presses->len};
+}
+
+static void say_buttons(struct call *call, const cJSON *pad, const char *none)
+{
+    size_t before = call->text->len;
+    const cJSON *button = NULL;
+    cJSON_ArrayForEach (button, json_get(pad, "buttons")) {
+        if (cJSON_IsTrue(button))
+            call_say(call, "%s%s", call->text->len > before ? "+" : "", button->string);
+    }
+    if (call->text->len == before)
+        call_say(call, "%s", none);
+}
+
+bool bizhawk_press(struct call *call)
+{
+    g_autoptr(GArray) presses = g_array_new(FALSE, FALSE, sizeof(struct emu_press));
+    add_presses(presses, call->args);
+    call_say(call, "Set joypad %" PRId64 ": ", arg_integer(call->args, "player"));
+    say_buttons(call, call->args, "(all released)");
+    struct emu_errand errand = pressing(presses);
+    return emu_errand(call->emu, &errand, &call->err);
+}
+
+bool bizhawk_press_multi(struct call *call)
+{
+    g_autoptr(GArray) presses = g_array_new(FALSE, FALSE, sizeof(struct emu_press));
+    const cJSON *pads = json_get(call->args, "players");
+    const cJSON *pad = NULL;
+    call_say(call, "Set %d controller(s) for next frame — ", cJSON_GetArraySize(pads));
+    cJSON_ArrayForEach (pad, pads) {
+        add_presses(presses, pad);
+        call_say(call, "%sP%" PRId64 ": ", pad == pads->child ? "" : "; ",
+                 arg_integer(pad, "player"));
+        say_buttons(call, pad, "(none)");
+    }
+    struct emu_errand errand = pressing(presses);
+    return emu_errand(call->emu, &errand, &call->err);
+}
+
+/* mcp-bizhawk's callers expect a playing game to go on playing afterwards. */
+static bool while_paused(struct call *call, bool (*action)(struct call *call))
+{
+    bool was_paused = true;
+    if (!emu_turn_begin(call->emu, &call->err))
+        return false;
+    bool ok = emu_pause(call->emu, true, &was_paused, &call->err) && action(call);
+    task_shield(emu_loop(call->emu));
+    if (!was_paused)
+        ok = emu_pause(call->emu, false, NULL, ok ? &call->err : NULL) && ok;
+    task_unshield(emu_loop(call->emu));
+    emu_turn_end(call->emu);
+    return ok;
+}
+
+static bool advance_paused(struct call *call)
+{
+    uint32_t count = (uint32_t)arg_integer(call->args, "count");
+    struct emu_details details;
+    return emu_step(call->emu, count, &call->err) && emu_details(call->emu, &details, &call->err) &&
+           call_say(call, "Advanced %" PRIu32 " frame(s). Framecount: %" PRIu32, count,
+                    details.frame);
+}
+
+bool bizhawk_advance(struct call *call)
+{
+    return while_paused(call, advance_paused);
+}
+
+struct sequence {
+    struct call *call;
+    const cJSON *observed, *stop; /* either may be NULL */
+    unsigned total, every, played, observations;
+    bool stopped;
+    GString *lines;
+
+    /* The observed values, then the one to stop on. Each frame reads them all. */
+    struct emu_access accesses[BIZHAWK_OBSERVED_LIMIT + 1];
+    uint8_t bytes[BIZHAWK_OBSERVED_LIMIT + 1][sizeof(uint32_t)];
+    size_t count;
+    uint32_t stop_value;
+};
+
+static void add_access(struct sequence *sequence, const cJSON *value)
+{
+    size_t index = sequence->count++;
+    sequence->accesses[index] = bizhawk_access(value, bizhawk_width(value), sequence->bytes[index]);
+}
+
+static uint32_t value_at(const struct sequence *sequence, size_t index)
+{
+    return bizhawk_value(sequence->bytes[index], sequence->accesses[index].length);
+}
+
+static bool take_picture(struct sequence *sequence)
+{
+    struct call *call = sequence->call;
+    const char *folder = arg_string(call->args, "screenshot_dir");
+    const char *prefix = arg_string(call->args, "screenshot_prefix");
+    g_autofree char *path = NULL;
+    if (folder && *folder) {
+        g_autofree char *absolute = bizhawk_path(folder);
+        path =
+            g_strdup_printf("%s/%s-%04u.png", absolute, prefix ? prefix : "obs", sequence->played);
+    }
+    g_autoptr(GBytes) png = NULL;
+    if (!emu_errand(call->emu, &(struct emu_errand){.picture_path = path, .png = &png}, &call->err))
+        return false;
+    call_add_image(call, png);
+    return true;
+}
+
+static bool observe(struct sequence *sequence)
+{
+    GString *lines = sequence->lines;
+    g_string_append_printf(lines, "\n  obs[%u] frame_offset=%u", sequence->observations++,
+                           sequence->played);
+    size_t index = 0;
+    const cJSON *value = NULL;
+    cJSON_ArrayForEach (value, sequence->observed) {
+        g_string_append_printf(lines, "%s%s=%" PRIu32 "%s", index == 0 ? " memory={" : ", ",
+                               arg_string(value, "name"), value_at(sequence, index),
+                               value->next ? "" : "}");
+        index++;
+    }
+    if (sequence->every == 0)
+        return true;
+    g_string_append_printf(lines, " (image %u)", sequence->observations);
+    return take_picture(sequence);
+}
+
+static bool play_frame(struct sequence *sequence, const cJSON *pad)
+{
+    struct call *call = sequence->call;
+    g_autoptr(GArray) presses = g_array_new(FALSE, FALSE, sizeof(struct emu_press));
+    add_presses(presses, pad);
+    struct emu_errand errand = pressing(presses);
+    errand.step = true;
+    errand.accesses = sequence->accesses;
+    errand.access_count = sequence->count;
+    if (!emu_errand(call->emu, &errand, &call->err))
+        return false;
+
+    task_progress(emu_loop(call->emu), ++sequence->played, sequence->total);
+    sequence->stopped =
+        sequence->stop && value_at(sequence, sequence->count - 1) != sequence->stop_value;
+    bool due = sequence->stopped || sequence->played == sequence->total ||
+               (sequence->every > 0 && sequence->played % sequence->every == 0);
+    return !due || (sequence->every == 0 && !sequence->observed) || observe(sequence);
+}
+
+/* The first reading also finds a bad address before any frame has run. */
+static bool begin_sequence(struct sequence *sequence)
+{
+    const cJSON *value = NULL;
+    cJSON_ArrayForEach (value, sequence->observed)
+        add_access(sequence, value);
+    if (sequence->stop)
+        add_access(sequence, sequence->stop);
+    struct emu_errand errand = {.accesses = sequence->accesses, .access_count = sequence->count};
+    if (sequence->count > 0 && !emu_errand(sequence->call->emu, &errand, &sequence->call->err))
+        return false;
+    if (sequence->stop)
+        sequence->stop_value = value_at(sequence, sequence->count - 1);
+    return true;
+}
+
+static bool play_paused(struct call *call)
+{
+    g_autoptr(GString) lines = g_string_new(NULL);
+    const cJSON *pads = json_get(call->args, "frames");
+    struct sequence sequence = {.call = call,
+                                .observed = json_get(call->args, "observe_memory"),
+                                .stop = json_get(call->args, "stop_on_memory_change"),
+                                .total = (unsigned)cJSON_GetArraySize(pads),
+                                .every = (unsigned)arg_integer(call->args, "screenshot_every"),
+                                .lines = lines};
+    if (!begin_sequence(&sequence))
+        return false;
+    for (const cJSON *pad = pads->child; pad && !sequence.stopped; pad = pad->next) {
+        if (!play_frame(&sequence, pad))
+            return emu_fail(&call->err, call->err.code, "after %u of %u frames: %s",
+                            sequence.played, sequence.total, call->err.text);
+    }
+    struct emu_details details;
+    return emu_details(call->emu, &details, &call->err) &&
+           call_say(call,
+                    "Played %u frames. Final framecount: %" PRIu32
+                    ".\n%sCaptured %u observation%s.%s",
+                    sequence.played, details.frame,
+                    sequence.stopped ? "Stopped early — reason: memory_changed.\n" : "",
+                    sequence.observations, sequence.observations == 1 ? "" : "s", lines->str);
+}
+
+bool bizhawk_play(struct call *call)
+{
+    const char *prefix = arg_string(call->args, "screenshot_prefix");
+    int64_t every = arg_integer(call->args, "screenshot_every");
+    int64_t frames = cJSON_GetArraySize(json_get(call->args, "frames"));
+    if (prefix && strpbrk(prefix, "/\\"))
+        return emu_fail(
+            &call->err, EMU_INVALID,
+            "`screenshot_prefix` starts a file's name; put folders in `screenshot_dir`");
+    if (every > 0 && frames > every * BIZHAWK_PICTURE_LIMIT)
+        return emu_fail(&call->err, EMU_TOO_BIG,
+                        "one call returns at most %d pictures; raise `screenshot_every`",
+                        BIZHAWK_PICTURE_LIMIT);
+    return while_paused(call, play_paused);
+}

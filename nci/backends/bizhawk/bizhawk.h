@@ -1,0 +1,22 @@
+/* The state of the BizHawk back end, and what its files share. */
+#pragma once
+
+#include "backends/bizhawk/link.h"
+#include "emulator/options.h"
+
+struct bizhawk {
+    struct loop *loop;
+    const struct emu_options *options;
+    struct bz_link *link;
+
+    /* Space EMU_SPACE_DOMAINS + i is the domain with the ith name, in whichever game has one. */
+    GPtrArray *domain_names;
+};
+
+/* Waits. */
+bool bz_ask_info(struct bizhawk *bz, struct bz_info *info, struct emu_error *err);
+
+void bz_status_of(const struct bz_info *info, struct emu_status *status);
+
+/* Runs a call of one operation whose result says no more than that it worked. Waits. */
+bool bz_do(struct bizhawk *bz, struct bz_call *call, struct emu_error *err);

@@ -1,0 +1,178 @@
+#include "backends/bizhawk/memory.h"
+
+#include "backends/bizhawk/names.h"
+#include "emulator/emu.h"
+
+#include <string.h>
+
+#define NAME_LIMIT 4096
+
+/* NULL unless the space is a named domain. */
+static const char *name_of(const struct bizhawk *bz, int space)
+{
+    unsigned index = (unsigned)(space - EMU_SPACE_DOMAINS);
+    return index < bz->domain_names->len ? bz->domain_names->pdata[index] : NULL;
+}
+
+static struct bz_target target_of(const struct bizhawk *bz, int space, uint64_t address)
+{
+    enum bz_target_kind kind = space == EMU_SPACE_MEM   ? BZ_BUS
+                               : space == EMU_SPACE_RAM ? BZ_MAIN
+                                                        : BZ_NAMED;
+    return (struct bz_target){kind, name_of(bz, space), (uint32_t)address};
+}
+
+static bool is_rom(const struct bizhawk *bz, int space)
+{
+    const char *name = name_of(bz, space);
+    return name && bz_is_rom(name);
+}
+
+static bool take_span(struct bizhawk *bz, struct bz_call *call, struct emu_span *span,
+                      struct emu_error *err)
+{
+    if (span->write && is_rom(bz, span->space)) {
+        span->stop = EMU_READ_ONLY;
+        return true;
+    }
+    if (!bz_take_span(&call->results, span, err))
+        return false;
+    /* mem is as large as any bus, so what lies past this one's end is a hole. */
+    if (span->space == EMU_SPACE_MEM && span->stop == EMU_PAST_END)
+        span->stop = EMU_UNMAPPED;
+    return true;
+}
+
+/* A batch runs between two frames, so every transfer is coherent. */
+bool bz_transfer(void *backend, struct emu_transfer *transfer, struct emu_error *err)
+{
+    struct bizhawk *bz = backend;
+    g_auto(bz_call) call = bz_call_new(false);
+    call.start_by = transfer->write_by;
+    if (transfer->status)
+        bz_put_info(call.batch);
+    for (size_t i = 0; i < transfer->count; i++) {
+        const struct emu_span *span = &transfer->spans[i];
+        struct bz_target target = target_of(bz, span->space, span->address);
+        call.changes |= span->write;
+        if (!span->write)
+            bz_put_read(call.batch, target, false, (uint32_t)span->length);
+        else if (!is_rom(bz, span->space))
+            bz_put_write(call.batch, target, false, (struct bz_bytes){span->data, span->length});
+    }
+
+    struct bz_info info;
+    if (!bz_link_run(bz->link, &call, err) ||
+        (transfer->status && !bz_take_info(&call.results, &info, err)))
+        return false;
+    if (transfer->status)
+        bz_status_of(&info, transfer->status);
+    for (size_t i = 0; i < transfer->count; i++) {
+        if (!take_span(bz, &call, &transfer->spans[i], err))
+            return false;
+    }
+    return true;
+}
+
+GArray *bz_ask_domains(struct bizhawk *bz, struct bz_info *info, struct emu_error *err)
+{
+    g_autoptr(GArray) found = g_array_new(FALSE, FALSE, sizeof(struct bz_domain));
+    g_auto(bz_call) call = bz_call_new(false);
+    bz_put_info(call.batch);
+    bz_put_domains(call.batch);
+    if (!bz_link_run(bz->link, &call, err) || !bz_take_info(&call.results, info, err) ||
+        !bz_take_domains(&call.results, found, err))
+        return NULL;
+    return g_steal_pointer(&found);
+}
+
+bool bz_space_size(void *backend, int space, uint64_t *size, struct emu_error *err)
+{
+    struct bizhawk *bz = backend;
+    *size = space == EMU_SPACE_MEM ? EMU_SPACE_LIMIT : 0;
+    if (space == EMU_SPACE_MEM)
+        return true;
+    struct bz_info info;
+    g_autoptr(GArray) found = bz_ask_domains(bz, &info, err);
+    for (unsigned i = 0; found && i < found->len; i++) {
+        const struct bz_domain *domain = &g_array_index(found, struct bz_domain, i);
+        if (space == EMU_SPACE_RAM ? domain->main
+                                   : g_strcmp0(domain->name, name_of(bz, space)) == 0)
+            *size = domain->size;
+    }
+    return found != NULL;
+}
+
+bool bz_domains(void *backend, GArray *domains, struct emu_error *err)
+{
+    struct bizhawk *bz = backend;
+    struct bz_info info;
+    g_autoptr(GArray) found = bz_ask_domains(bz, &info, err);
+    if (!found)
+        return false;
+    if (bz->domain_names->len > NAME_LIMIT)
+        return emu_fail(err, EMU_TOO_BIG, "the bridge has named more than %d domains", NAME_LIMIT);
+
+    unsigned first = domains->len;
+    for (unsigned i = 0; i < found->len; i++) {
+        const struct bz_domain *theirs = &g_array_index(found, struct bz_domain, i);
+        unsigned index = 0;
+        if (!g_ptr_array_find_with_equal_func(bz->domain_names, theirs->name, g_str_equal,
+                                              &index)) {
+            index = bz->domain_names->len;
+            g_ptr_array_add(bz->domain_names, g_strdup(theirs->name));
+        }
+        struct emu_domain domain = {
+            .space = EMU_SPACE_DOMAINS + (int)index,
+            .size = theirs->size,
+            .writable = !bz_is_rom(theirs->name),
+            .view = bz_is_view(theirs->name),
+            .current = theirs->current,
+        };
+        g_strlcpy(domain.name, theirs->name, sizeof domain.name);
+        g_array_append_val(domains, domain);
+    }
+    if (found->len > 0)
+        bz_name_regions(info.system, &g_array_index(domains, struct emu_domain, first), found->len);
+    return true;
+}
+
+static bool put_pins(struct bizhawk *bz, const struct emu_status *game, const struct emu_pin *pins,
+                     size_t count, GByteArray *batch, struct emu_error *err)
+{
+    struct bz_info info = {0};
+    struct emu_status now;
+    if (count > 0) {
+        if (!bz_ask_info(bz, &info, err))
+            return false;
+        bz_status_of(&info, &now);
+        if (!emu_same_game(game, &now))
+            return emu_fail(err, EMU_NO_GAME, "the game has changed");
+    }
+    g_autofree struct bz_target *targets = g_new(struct bz_target, count);
+    for (size_t i = 0; i < count; i++) {
+        targets[i] = target_of(bz, pins[i].space, pins[i].address);
+        if (is_rom(bz, pins[i].space))
+            return emu_fail(err, EMU_READ_ONLY, "%s is read-only", targets[i].name);
+    }
+    bz_put_pins(batch, info.name, info.hash, targets, pins, count);
+    return true;
+}
+
+/* Rebooting from the menu restarts the bridge, which forgets; a new connection tells it again. */
+bool bz_pin(void *backend, const struct emu_status *game, const struct emu_pin *pins, size_t count,
+            struct emu_error *err)
+{
+    struct bizhawk *bz = backend;
+    g_auto(bz_call) call = bz_call_new(false);
+    if (count == 0)
+        bz_link_set_preamble(bz->link, NULL);
+    if (!put_pins(bz, game, pins, count, call.batch, err))
+        return false;
+    task_shield(bz->loop);
+    bool ok = bz_do(bz, &call, err);
+    task_unshield(bz->loop);
+    if (ok && count > 0)
+        bz_link_set_preamble(bz->link, call.batch);
+    return ok;
+}

@@ -1,0 +1,13 @@
+/* Memory domains as spaces. backend.h states what each of these is. */
+#pragma once
+
+#include "backends/bizhawk/bizhawk.h"
+
+bool bz_transfer(void *backend, struct emu_transfer *transfer, struct emu_error *err);
+bool bz_space_size(void *backend, int space, uint64_t *size, struct emu_error *err);
+bool bz_domains(void *backend, GArray *domains, struct emu_error *err);
+bool bz_pin(void *backend, const struct emu_status *game, const struct emu_pin *pins, size_t count,
+            struct emu_error *err);
+
+/* Returns an array of struct bz_domain, and `info` from the same frame. Waits. */
+GArray *bz_ask_domains(struct bizhawk *bz, struct bz_info *info, struct emu_error *err);

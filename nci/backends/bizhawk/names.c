@@ -1,0 +1,119 @@
+#include "backends/bizhawk/names.h"
+
+#include <string.h>
+
+static const struct {
+    const char *theirs, *ours;
+} systems[] = {
+    {"GB", "game_boy"},       {"GBC", "game_boy"},     {"GBA", "game_boy_advance"},
+    {"NES", "nes"},           {"SNES", "super_nes"},   {"GEN", "mega_drive"},
+    {"SMS", "master_system"}, {"GG", "master_system"}, {"PCE", "pc_engine"},
+    {"PCECD", "pc_engine"},   {"PSX", "playstation"},  {"N64", "nintendo_64"},
+    {"NDS", "nds"},
+};
+
+/* The first row that fits is used. A name that only needs lower case, such as VRAM, needs none. */
+static const struct {
+    const char *system; /* ours; NULL for any */
+    const char *domain, *region;
+} usual_names[] = {
+    {"nes", "RAM", "wram"},
+    {"nes", "Battery RAM", "sram"},
+    {"nes", "WRAM", "sram"}, /* the cartridge's, at 0x6000 */
+    {"nes", "PRG ROM", "rom"},
+    {"super_nes", "CARTRIDGE_RAM", "sram"},
+    {"super_nes", "CARTRIDGE_ROM", "rom"},
+    {"mega_drive", "68K RAM", "wram"},
+    {"mega_drive", "MD CART", "rom"},
+    {"master_system", "Main RAM", "wram"},
+    {"pc_engine", "Main Memory", "wram"},
+    {"playstation", "MainRAM", "wram"},
+    {"playstation", "DCache", "scratchpad"},
+    {"playstation", "BiosROM", "bios"},
+    {"nintendo_64", "RDRAM", "wram"},
+    {"nds", "Main RAM", "wram"},
+    {NULL, "CartRAM", "sram"},
+    {NULL, "CARTROM", "rom"},
+    {NULL, "PALRAM", "palette"},
+};
+
+const char *bz_system_id(const char *system)
+{
+    for (size_t i = 0; i < G_N_ELEMENTS(systems); i++) {
+        if (strcmp(system, systems[i].theirs) == 0)
+            return systems[i].ours;
+    }
+    return system;
+}
+
+bool bz_is_rom(const char *domain)
+{
+    g_autofree char *name = g_ascii_strup(domain, -1);
+    return (g_str_has_suffix(name, "ROM") && !g_str_has_suffix(name, "EEPROM")) ||
+           g_str_has_suffix(name, "BIOS") || strcmp(name, "MD CART") == 0 ||
+           strcmp(name, "WATERBOX PAGEDATA") == 0;
+}
+
+bool bz_is_view(const char *domain)
+{
+    g_autofree char *name = g_ascii_strup(domain, -1);
+    return strstr(name, " BUS") || g_str_has_prefix(name, "COMBINED ");
+}
+
+static const char *usual_name(const char *system, const char *domain)
+{
+    for (size_t i = 0; i < G_N_ELEMENTS(usual_names); i++) {
+        if ((!usual_names[i].system || strcmp(usual_names[i].system, system) == 0) &&
+            g_ascii_strcasecmp(usual_names[i].domain, domain) == 0)
+            return usual_names[i].region;
+    }
+    return NULL;
+}
+
+/* Lower-case words joined by '_', starting with a letter, so that it also fits inside a VALUE. */
+static GString *plain_name(const char *domain)
+{
+    GString *name = g_string_new(NULL);
+    for (const char *c = domain; *c; c++) {
+        if (!g_ascii_isalnum(*c))
+            continue;
+        if (name->len > 0 && !g_ascii_isalnum(c[-1]))
+            g_string_append_c(name, '_');
+        g_string_append_c(name, g_ascii_tolower(*c));
+    }
+    /* "ram:" and "mem:" already mean the two spaces. */
+    if (!g_ascii_isalpha(name->str[0]) || strcmp(name->str, "ram") == 0 ||
+        strcmp(name->str, "mem") == 0)
+        g_string_prepend(name, "domain_");
+    return name;
+}
+
+static bool is_taken(const char *region, const struct emu_domain *domains, size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        if (strcmp(domains[i].region, region) == 0)
+            return true;
+    }
+    return false;
+}
+
+void bz_name_regions(const char *system, struct emu_domain *domains, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        domains[i].region[0] = '\0';
+    for (size_t i = 0; i < count; i++) {
+        const char *usual = usual_name(bz_system_id(system), domains[i].name);
+        if (usual && !is_taken(usual, domains, count))
+            g_strlcpy(domains[i].region, usual, sizeof domains[i].region);
+    }
+    for (size_t i = 0; i < count; i++) {
+        if (domains[i].region[0])
+            continue;
+        char region[sizeof domains[i].region];
+        g_autoptr(GString) plain = plain_name(domains[i].name);
+        g_strlcpy(region, plain->str, sizeof region);
+        for (unsigned number = 2; is_taken(region, domains, count); number++)
+            g_snprintf(region, sizeof region, "%.50s_%u", plain->str, number);
+        g_strlcpy(domains[i].region, region, sizeof domains[i].region);
+    }
+}

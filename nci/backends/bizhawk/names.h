@@ -1,0 +1,16 @@
+/* BizHawk's names for consoles and memories, in our terms. */
+#pragma once
+
+#include "backends/bizhawk/wire.h"
+
+/* Our id for the console, or BizHawk's own where we have none. */
+const char *bz_system_id(const char *system);
+
+/* Whether the name is that of a cartridge's or a console's ROM, which BizHawk lets anyone write. */
+bool bz_is_rom(const char *domain);
+
+/* Whether the name is that of a bus, or of another view of memory that has its own domain. */
+bool bz_is_view(const char *domain);
+
+/* Sets the `region` of each of `domains` from its `name`; no two come out the same. */
+void bz_name_regions(const char *system, struct emu_domain *domains, size_t count);

@@ -1,0 +1,99 @@
+/* The bridge's protocol, as docs/bizhawk.md describes it: building requests and parsing replies.
+ * No I/O. The parsers accept any bytes, and fail on what is not the protocol. */
+#pragma once
+
+#include "emulator/types.h"
+
+#define BZ_GREETING "EMUFS-BRIDGE 1\n"
+#define BZ_REQUEST_LIMIT ((size_t)4 * 1024 * 1024)
+#define BZ_REPLY_LIMIT ((size_t)16 * 1024 * 1024)
+#define BZ_TEXT_LIMIT 4096 /* of a name or a path that is sent */
+#define BZ_SLOT_SELECTED 0xFFFF
+
+/* Bytes that belong to someone else. Parsers take what they use off the front. */
+struct bz_bytes {
+    const uint8_t *data;
+    size_t length;
+};
+
+enum bz_target_kind {
+    BZ_BUS,
+    BZ_MAIN,
+    BZ_CURRENT,
+    BZ_NAMED,
+};
+
+struct bz_target {
+    enum bz_target_kind kind;
+    const char *name; /* only for BZ_NAMED */
+    uint32_t address;
+};
+
+/* Each of these appends one operation to a batch. */
+void bz_put_info(GByteArray *batch);
+void bz_put_domains(GByteArray *batch);
+void bz_put_buttons(GByteArray *batch);
+/* With `whole`, what would stop short fails instead. */
+void bz_put_read(GByteArray *batch, struct bz_target target, bool whole, uint32_t length);
+void bz_put_write(GByteArray *batch, struct bz_target target, bool whole, struct bz_bytes data);
+void bz_put_pause(GByteArray *batch, bool paused);
+/* With `continuing`, it fails unless the game is still paused. */
+void bz_put_step(GByteArray *batch, uint32_t frames, bool continuing);
+void bz_put_reset(GByteArray *batch);
+/* `path` is NULL for a slot. */
+void bz_put_state(GByteArray *batch, bool save, uint16_t slot, const char *path);
+void bz_put_slot(GByteArray *batch, int32_t number, bool relative);
+void bz_put_screenshot(GByteArray *batch, bool wanted, const char *path);
+void bz_put_message(GByteArray *batch, const char *line);
+void bz_put_hold(GByteArray *batch, uint8_t player, uint16_t buttons);
+void bz_put_held(GByteArray *batch, uint8_t player);
+void bz_put_press(GByteArray *batch, const struct emu_press *presses, size_t count);
+/* `targets` gives the place of each of `pins`. */
+void bz_put_pins(GByteArray *batch, const char *name, const char *hash,
+                 const struct bz_target *targets, const struct emu_pin *pins, size_t count);
+
+/* Appends the framed request. It is not run once the bridge's clock has passed `expires`. */
+void bz_put_request(GByteArray *out, uint32_t id, int64_t expires, const GByteArray *batch);
+
+enum bz_parse {
+    BZ_PARSED,
+    BZ_INCOMPLETE,
+    BZ_MALFORMED,
+};
+
+struct bz_reply {
+    uint32_t id;
+    int64_t clock; /* milliseconds */
+    struct bz_bytes results;
+};
+
+enum bz_parse bz_take_greeting(struct bz_bytes *stream, struct emu_error *err);
+enum bz_parse bz_take_reply(struct bz_bytes *stream, struct bz_reply *reply, struct emu_error *err);
+
+/* Whether the results say that the batch was not run, having waited too long. */
+bool bz_expired(struct bz_bytes results);
+
+struct bz_info {
+    bool loaded, paused;
+    bool confirms_saves;
+    bool binary_strings;
+    int slot;
+    uint32_t frame;
+    char version[32], system[32], name[512], hash[160];
+};
+
+struct bz_domain {
+    char name[64];
+    uint64_t size;
+    bool bus, main, current;
+};
+
+/* Each of these takes the next result. Where the operation failed, they fail with its cause. */
+bool bz_take_result(struct bz_bytes *results, struct bz_bytes *body, struct emu_error *err);
+bool bz_take_info(struct bz_bytes *results, struct bz_info *info, struct emu_error *err);
+/* Appends a struct bz_domain for each. */
+bool bz_take_domains(struct bz_bytes *results, GArray *domains, struct emu_error *err);
+/* Of a read or a write: sets the span's `done` and `stop`, and for a read its bytes. */
+bool bz_take_span(struct bz_bytes *results, struct emu_span *span, struct emu_error *err);
+/* Of a pause, a step or a held. */
+bool bz_take_number(struct bz_bytes *results, uint32_t *number, struct emu_error *err);

@@ -1,0 +1,200 @@
+-- The emulated machine as BizHawk would present it: domains, buttons, frames and states.
+-- luacheck: std lua54, max line length 100
+local core = require("core")
+
+local SAVE_RAM, SYSTEM_RAM = 0, 2
+local STATE_HEADER = "PK\3\4 stand-in BizState 1.0\n"
+local RETRO_BUTTONS = {"B", "Y", "Select", "Start", "Up", "Down", "Left", "Right", "A", "X", "L",
+    "R", "L2", "R2", "L3", "R3"}
+
+-- A domain is pieces of blocks. Between them it reads zeros and ignores writes, as an open bus.
+local Domain = {}
+Domain.__index = Domain
+
+local function domain(name, size, pieces)
+    return setmetatable({name = name, size = size, pieces = pieces}, Domain)
+end
+
+local function piece(start, block, constant)
+    return {start = start, size = block:size(), block = block, constant = constant}
+end
+
+local function whole(name, block, constant)
+    return domain(name, block:size(), {piece(0, block, constant)})
+end
+
+local function window(name, bus, start, size)
+    local pieces = {}
+    for _, part in ipairs(bus.pieces) do
+        pieces[#pieces + 1] = piece(part.start - start, part.block, part.constant)
+    end
+    return domain(name, size, pieces)
+end
+
+-- Calls visit(offset in the range, length, piece or nil) for each run of the range.
+function Domain:walk(address, length, visit)
+    local at, last = address, address + length
+    while at < last do
+        local stop, found = last, nil
+        for _, part in ipairs(at < self.size and self.pieces or {}) do
+            if at >= part.start and at < part.start + part.size then
+                stop, found = math.min(stop, part.start + part.size, self.size), part
+                break
+            elseif part.start > at then
+                stop = math.min(stop, part.start)
+            end
+        end
+        visit(at - address, stop - at, found)
+        at = stop
+    end
+end
+
+function Domain:read(address, length)
+    local out = {}
+    self:walk(address, length, function(offset, count, part)
+        out[#out + 1] = part and part.block:read(address + offset - part.start, count) or
+            ("\0"):rep(count)
+    end)
+    return table.concat(out)
+end
+
+function Domain:write(address, data)
+    self:walk(address, #data, function(offset, count, part)
+        if part and not part.constant then
+            part.block:write(address + offset - part.start, data:sub(offset + 1, offset + count))
+        end
+    end)
+end
+
+local function mapped_bus(size)
+    local pieces = {}
+    for number = 1, math.maxinteger do
+        local block, start, constant = core.descriptor(number)
+        if not block then
+            break
+        end
+        pieces[number] = piece(start, block, constant)
+    end
+    return domain("System Bus", size, pieces)
+end
+
+-- By system id: the buttons, the players (0 for names without one), and the domains, main first.
+local SYSTEMS = {
+    GB = {buttons = "Up Down Left Right Start Select B A", players = 0, domains = function(rom)
+        local bus = mapped_bus(0x10000)
+        return {window("WRAM", bus, 0xC000, 0x2000), whole("ROM", core.block(rom)),
+            window("VRAM", bus, 0x8000, 0x2000), window("OAM", bus, 0xFE00, 0xA0),
+            window("HRAM", bus, 0xFF80, 0x7F), bus, whole("CartRAM", core.memory(SAVE_RAM))}
+    end},
+    GBA = {buttons = "Up Down Left Right Start Select B A L R", players = 0, domains = function(rom)
+        local bus = mapped_bus(0x10000000)
+        return {window("IWRAM", bus, 0x3000000, 0x8000), window("EWRAM", bus, 0x2000000, 0x40000),
+            whole("BIOS", core.block(bus:read(0, 0x4000)), true),
+            window("PALRAM", bus, 0x5000000, 0x400), window("VRAM", bus, 0x6000000, 0x18000),
+            window("OAM", bus, 0x7000000, 0x400), whole("ROM", core.block(rom)),
+            domain("Combined WRAM", 0x48000, {piece(0, (core.descriptor(2))),
+                piece(0x40000, (core.descriptor(1)))}), bus}
+    end},
+    NES = {buttons = "Up Down Left Right Start Select B A", players = 2, domains = function(rom)
+        local ram, program = core.memory(SYSTEM_RAM), core.block(rom:sub(17, 16 + 0x8000))
+        return {whole("RAM", ram),
+            domain("System Bus", 0x10000, {piece(0, ram), piece(0x8000, program, true)}),
+            whole("PRG ROM", program), whole("WRAM", core.block(("\0"):rep(0x2000))),
+            whole("CIRAM (nametables)", core.block(("\0"):rep(0x800)))}
+    end},
+    SNES = {buttons = "Up Down Left Right Start Select Y B X A L R", players = 2,
+        domains = function(rom)
+            local ram = core.memory(SYSTEM_RAM)
+            return {whole("WRAM", ram), whole("CARTROM", core.block(rom)),
+                domain("System Bus", 0x1000000, {piece(0x7E0000, ram)}),
+                whole("Waterbox PageData", core.block(("\0"):rep(64)), true)}
+        end},
+    Libretro = {buttons = table.concat(RETRO_BUTTONS, " "), players = 4, domains = function()
+        return {whole("RAM", core.memory(SYSTEM_RAM)), whole("SaveRAM", core.memory(SAVE_RAM)),
+            mapped_bus(1 << 32)}
+    end},
+}
+
+local machine = {system = "NULL", name = "Null", hash = "", frame = 0, domains = {}, buttons = {}}
+
+local function list_domains()
+    machine.domains, machine.bus = {}, nil
+    for _, found in ipairs(SYSTEMS[machine.system].domains(machine.content)) do
+        if found.name == "System Bus" then
+            machine.bus = found
+        end
+        if found.size > 0 and (found ~= machine.bus or machine.shows_bus) then
+            machine.domains[#machine.domains + 1] = found
+        end
+    end
+    machine.current = machine.shows_bus and machine.bus or machine.domains[1]
+end
+
+local function list_buttons(system)
+    machine.buttons = {Power = {}}
+    for player = math.min(system.players, 1), system.players do
+        for index, name in ipairs(RETRO_BUTTONS) do
+            if (" " .. system.buttons .. " "):find(" " .. name .. " ") then
+                machine.buttons[player == 0 and name or ("P%d %s"):format(player, name)] =
+                    {player = math.max(player, 1), bit = 1 << (index - 1)}
+            end
+        end
+    end
+end
+
+function machine.close()
+    if machine.system ~= "NULL" then
+        core.unload()
+    end
+    machine.system, machine.name, machine.hash, machine.frame = "NULL", "Null", "", 0
+    machine.domains, machine.buttons, machine.bus, machine.current = {}, {}, nil, nil
+end
+
+function machine.open(game, folder)
+    local file <close> = assert(io.open(game.rom, "rb"))
+    machine.content = file:read("a")
+    core.load(game.library, folder, game.rom, machine.content)
+    machine.system, machine.hash, machine.shows_bus = game.system, game.hash, game.bus
+    machine.name = game.rom:match("([^/]*)%.[^.]*$")
+    list_domains()
+    list_buttons(SYSTEMS[game.system])
+end
+
+function machine.reboot()
+    core.reset()
+    machine.frame = 0
+    list_domains()
+end
+
+-- `pads` are the human's masks; `overrides` are a script's, by full name.
+function machine.run(pads, overrides)
+    local masks = {table.unpack(pads)}
+    for name, down in pairs(overrides) do
+        local button = machine.buttons[name]
+        if button and button.bit then
+            masks[button.player] = masks[button.player] & ~button.bit | (down and button.bit or 0)
+        end
+    end
+    core.run(table.unpack(masks))
+    machine.frame = machine.frame + 1
+end
+
+function machine.save(path)
+    local file <close> = io.open(path, "wb")
+    return file ~= nil and
+        file:write(STATE_HEADER, string.pack("<s2I4", machine.hash, machine.frame), core.save()) and
+        file:flush() and true or false
+end
+
+function machine.load(path)
+    local file <close> = io.open(path, "rb")
+    local data = file and file:read("a") or ""
+    local ok, hash, frame, at = pcall(string.unpack, "<s2I4", data, #STATE_HEADER + 1)
+    if not ok or hash ~= machine.hash or not core.restore(data:sub(at)) then
+        return false
+    end
+    machine.frame = frame
+    return true
+end
+
+return machine
