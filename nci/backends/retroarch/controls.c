@@ -7,6 +7,12 @@
 /* A reset that may have been paused too late is made again. */
 #define RESET_TRIES 8
 
+static bool is_still_paused(const struct sequencer *sequencer, struct emu_error *err)
+{
+    return sequencer->state == EMU_STATE_PAUSED ||
+           emu_fail(err, EMU_BUSY, "the game was resumed in the middle of the action");
+}
+
 static bool resume(struct sequencer *sequencer, struct emu_error *err)
 {
     task_shield(sequencer->ra->loop);
@@ -36,7 +42,7 @@ bool controls_while_paused(struct retroarch *ra, paused_action *action, int numb
         return false;
     bool ok = action(&sequencer, number, err);
     if (sequencer.game.state == EMU_STATE_PAUSED)
-        return ok;
+        return ok && is_still_paused(&sequencer, err);
 
     struct emu_error failure;
     bool resumed = resume(&sequencer, &failure);
@@ -53,9 +59,7 @@ static bool look_before(struct sequencer *sequencer, struct witness *witness, st
 
 static bool advance(struct sequencer *sequencer, struct emu_error *err)
 {
-    return sequencer_do(sequencer, STEP_PRESS, KEY_ADVANCE, err) &&
-           (sequencer->state == EMU_STATE_PAUSED ||
-            emu_fail(err, EMU_BUSY, "someone else resumed the game"));
+    return sequencer_do(sequencer, STEP_PRESS, KEY_ADVANCE, err) && is_still_paused(sequencer, err);
 }
 
 static bool confirm(struct sequencer *sequencer, struct witness *witness, const char *what,

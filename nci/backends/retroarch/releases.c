@@ -1,5 +1,8 @@
 #include "backends/retroarch/releases.h"
 
+/* 1.20.0 and 1.22.2 resume on a load key that comes right after a stepped frame. */
+#define SETTLE_POLLS 3
+
 /* 1.14.0 hears most keys, while paused, only along with a frame advance; so do later releases once
  * a frame has been stepped. A state saved that way is of before the frame; one loaded that way
  * replaces the frame's result. Such a key is also seen to be up again only in a frame, so a plain
@@ -12,6 +15,7 @@ const struct step steps_to_save[] = {
 
 const struct step steps_to_load[] = {
     {STEP_PRESS, KEY_ADVANCE},
+    {STEP_WAIT, SETTLE_POLLS},
     {STEP_PRESS, KEY_ADVANCE | KEY_LOAD},
     {STEP_END, 0},
 };
@@ -32,8 +36,10 @@ static const struct step reset_and_pause[] = {
 
 /* 1.22.2 resets only on a press that closely follows another. */
 static const struct step reset_twice[] = {
+    {STEP_WAIT, SETTLE_POLLS},
     {STEP_PRESS, KEY_ADVANCE | KEY_RESET},
     {STEP_ENSURE, EMU_STATE_PAUSED},
+    {STEP_WAIT, SETTLE_POLLS},
     {STEP_PRESS, KEY_ADVANCE | KEY_RESET},
     {STEP_ENSURE, EMU_STATE_PAUSED},
     {STEP_END, 0},

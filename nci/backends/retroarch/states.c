@@ -40,15 +40,21 @@ static bool save_somewhere(struct visit *visit, int slot, bool *named, struct em
     return true;
 }
 
-/* Has RetroArch load a copy of `source`, or with NULL the state just saved, from its own slot. */
-static enum load_outcome load_from(struct visit *visit, const char *source, struct emu_error *err)
+/* Has RetroArch load a copy of `source`, or with NULL the state just saved, from its own slot. The
+ * key, which runs frames, is used where the slot cannot be named, or to prove it `by_key`. */
+static enum load_outcome load_from(struct visit *visit, const char *source, bool by_key,
+                                   struct emu_error *err)
 {
     g_autofree char *path = files_state_path(visit->saved, visit->game, visit->selected);
     g_autofree char *draft = shelter_scratch(&visit->shelter, ".draft");
     source = source ? source : visit->saved;
     if (!g_str_equal(source, path) && !files_copy(source, draft, path, err))
         return LOAD_FAILED;
-    enum load_outcome outcome = observe_load(visit->sequencer, EMU_SLOT_CURRENT, &path, 1, err);
+    enum load_outcome outcome = LOAD_UNKNOWN_COMMAND;
+    if (!by_key && visit->selected >= 0)
+        outcome = observe_load(visit->sequencer, visit->selected, &path, 1, err);
+    if (outcome == LOAD_UNKNOWN_COMMAND)
+        outcome = observe_load(visit->sequencer, EMU_SLOT_CURRENT, &path, 1, err);
     if (outcome == LOAD_NOT_OPENED)
         sequencer_ignored("load the state", err);
     return outcome;
@@ -58,7 +64,7 @@ static enum load_outcome load_from(struct visit *visit, const char *source, stru
 static bool go_back(struct visit *visit, struct emu_error *err)
 {
     return !visit->ahead || visit->sequencer->game.state != EMU_STATE_PAUSED ||
-           load_from(visit, NULL, err) == LOAD_DONE;
+           load_from(visit, NULL, false, err) == LOAD_DONE;
 }
 
 /* Only a save to the current slot is meant to move an automatic index on. */
@@ -163,13 +169,13 @@ static bool check_state(const char *path, int slot, struct emu_error *err)
                slot);
 }
 
-static bool load_by_key(struct visit *visit, int slot, struct emu_error *err)
+static bool load_sheltered(struct visit *visit, int slot, struct emu_error *err)
 {
     slot = slot >= 0 ? slot : visit->selected;
     g_autofree char *path = files_state_path(visit->saved, visit->game, slot);
     g_autofree char *place = shelter_place_of(&visit->shelter, path);
     if (check_state(place, slot, err))
-        return load_from(visit, place, err) == LOAD_DONE;
+        return load_from(visit, place, false, err) == LOAD_DONE;
     go_back(visit, NULL);
     return false;
 }
@@ -206,10 +212,12 @@ static bool load_paused(struct sequencer *sequencer, int slot, struct emu_error 
     /* Files left in a shelter come back only with a visit. */
     if (slot >= 0 && !shelter_exists(folder, sequencer->game.game)) {
         enum load_outcome outcome = load_by_name(sequencer, folder, slot, err);
+        if (outcome == LOAD_NOT_OPENED)
+            return fail_empty(slot, err);
         if (outcome != LOAD_UNKNOWN_COMMAND)
             return outcome == LOAD_DONE;
     }
-    return pay_visit(sequencer, folder, NOT_KEPT, load_by_key, slot, err);
+    return pay_visit(sequencer, folder, NOT_KEPT, load_sheltered, slot, err);
 }
 
 bool states_load(void *backend, int slot, struct emu_error *err)
@@ -235,7 +243,7 @@ static bool select_verified(struct visit *visit, int goal, struct emu_error *err
         task_shield(loop);
         if (!moved && visit->sequencer->fate_unknown)
             return false;
-        enum load_outcome outcome = load_from(visit, start, moved ? err : NULL);
+        enum load_outcome outcome = load_from(visit, start, true, moved ? err : NULL);
         if (outcome != LOAD_NOT_OPENED || tries == SELECT_TRIES)
             return moved && outcome == LOAD_DONE;
         if (!begin_visit(visit, NOT_KEPT, err))
@@ -288,7 +296,7 @@ static bool load_back(struct visit *visit, int number, struct emu_error *err)
 {
     bool ok = !visit->detour || visit->detour(visit->sequencer, number, err);
     return (ok || visit->sequencer->state == EMU_STATE_PAUSED) &&
-           load_from(visit, NULL, ok ? err : NULL) == LOAD_DONE && ok;
+           load_from(visit, NULL, false, ok ? err : NULL) == LOAD_DONE && ok;
 }
 
 bool states_detour(struct sequencer *sequencer, paused_action *action, int number,
