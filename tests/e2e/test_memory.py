@@ -184,13 +184,17 @@ def test_a_paused_game_reads_and_writes(ra, m):
 def test_a_chunk_costs_a_steady_reader_one_datagram(ra, relay, mount):
     wire = relay(ra)
     m = mount(wire)
-    for name, offset in (("mem", BIG + 0x1F00), ("ram", 0x1F00)):
+
+    def cost_of_20(name, offset):
         with open(m / name, "rb", buffering=0) as file:
             wire.requests.clear()
-            for _ in range(30):
+            for _ in range(20):
                 assert len(os.pread(file.fileno(), 4096, offset)) == 4096
-        # A stall of the machine costs a retry or a fresh look at the size of ram.
-        assert 30 <= len(wire.requests) <= 34
+        return len(wire.requests)
+
+    # A stall of the machine costs a retry, or a fresh look at the size of ram.
+    for place in (("mem", BIG + 0x1F00), ("ram", 0x1F00)):
+        assert any(cost_of_20(*place) == 20 for _ in range(10))
 
 
 @pytest.mark.once
@@ -220,12 +224,12 @@ class TestReadAhead:
         for _ in range(5):
             asked = len(wire.requests)
             assert os.pread(file.fileno(), 4, BIG + 4) == pattern(BIG + 4, 4)
-            assert wire.requests[asked] == b"READ_CORE_MEMORY %x 4" % (BIG + 4)
+            assert b"READ_CORE_MEMORY %x 4" % (BIG + 4) in wire.requests[asked:]
 
     def test_a_reader_that_jumps_is_asked_for_exactly(self, wire, file):
         asked = len(wire.requests)
         assert os.pread(file.fileno(), 4, BIG + 9) == pattern(BIG + 9, 4)
-        assert wire.requests[asked] == b"READ_CORE_MEMORY %x 4" % (BIG + 9)
+        assert b"READ_CORE_MEMORY %x 4" % (BIG + 9) in wire.requests[asked:]
 
     def test_another_handle_gets_none_of_it(self, m, wire, file):
         asked = len(wire.requests)

@@ -115,10 +115,12 @@ def test_nothing_to_or_from_a_remote_host_needs_fragments(retroarch, relay, moun
     assert max(map(len, wire.requests + wire.replies)) <= ETHERNET_PAYLOAD
 
 
-def test_a_remote_read_of_16_kib_shows_one_frame(retroarch, mount, remote):
-    m = mount(retroarch("test", stamp_ram=True), "--host", remote)
-    for name, start in [("mem", testcore.STAMPED + 0x1234), ("ram", 0x1234)] * 10:
-        assert len(testcore.stamps(m.pread(name, start, 16 * 1024))) == 1
+def test_a_small_remote_read_shows_one_frame_whatever_the_delays(retroarch, relay, mount, remote):
+    wire = relay(retroarch("test", stamp_ram=True), host=remote, delay=0.03)
+    m = mount(wire, "--host", remote)
+    for name, start, size in [("mem", testcore.STAMPED + 0x1234, 16384), ("ram", 0, 4096),
+                              ("ram", 0xF804, 4096)] * 4:
+        assert len(testcore.stamps(m.pread(name, start, size))) == 1
 
 
 def test_a_host_without_a_route_fails_at_once(mount):
