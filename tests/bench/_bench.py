@@ -44,6 +44,9 @@ class Bench(contextlib.ExitStack):
     def retroarch(self, *args: Any, **options: Any) -> rig.RetroArch:
         return self.enter_context(rig.RetroArch(*args, **options))
 
+    def bizhawk(self, *args: Any, **options: Any) -> rig.BizHawk:
+        return self.enter_context(rig.BizHawk(*args, **options))
+
     def mount(self, *args: Any, **options: Any) -> rig.Mount:
         return self.enter_context(rig.Mount(*args, **options))
 

@@ -110,8 +110,10 @@ local SYSTEMS = {
                 whole("Waterbox PageData", core.block(("\0"):rep(64)), true)}
         end},
     Libretro = {buttons = table.concat(RETRO_BUTTONS, " "), players = 4, domains = function()
-        return {whole("RAM", core.memory(SYSTEM_RAM)), whole("SaveRAM", core.memory(SAVE_RAM)),
-            mapped_bus(1 << 32)}
+        -- The test core's two blocks as one, so that `ram` is the same on both emulators.
+        local system, save = core.memory(SYSTEM_RAM), core.memory(SAVE_RAM)
+        return {domain("RAM", system:size() + save:size(),
+            {piece(0, system), piece(system:size(), save)}), mapped_bus(1 << 32)}
     end},
 }
 

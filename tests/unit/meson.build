@@ -2,6 +2,7 @@ cmocka = dependency('cmocka', include_type: 'system')
 
 # Each is test_NAME.c, with what it is linked to.
 units = {
+  'bizhawk': nci,
   'config': nci,
   'loop': nci,
   'mcp': mcp,

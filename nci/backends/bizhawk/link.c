@@ -203,8 +203,8 @@ static void move_bytes(struct bz_link *link)
 static bool time_out(struct bz_link *link, struct emu_error *err)
 {
     return emu_fail(err, EMU_TIMEOUT,
-                    "BizHawk at %s did not answer in time; close its open menu or dialog, and see "
-                    "that the bridge is running in its Lua Console",
+                    "BizHawk at %s did not answer in time; close its open menu or dialog, see that "
+                    "the bridge is running in its Lua Console, or raise --timeout",
                     link->where);
 }
 
