@@ -13,6 +13,7 @@ struct backend_type {
     const char *id;   /* for --backend */
     const char *name; /* for people */
     const char *host_variable, *port_variable, *default_port;
+    const char *verbose_variable; /* acts as -v; may be NULL */
 
     /* Sends nothing. `options` outlives the back end. */
     void *(*open)(struct loop *loop, const struct emu_options *options,

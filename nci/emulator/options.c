@@ -26,6 +26,8 @@ static bool resolve(struct emu_options *options, char **port, const char *timeou
 
     fall_back(&options->host, type->host_variable, "127.0.0.1");
     fall_back(port, type->port_variable, type->default_port);
+    const char *verbose = type->verbose_variable ? g_getenv(type->verbose_variable) : NULL;
+    options->verbose |= verbose && *verbose;
     fall_back(&options->config, "RETROARCH_CONFIG", NULL);
     if (options->config) {
         g_autofree char *given = options->config;

@@ -75,6 +75,7 @@ const struct backend_type bizhawk_backend = {
     .host_variable = "BIZHAWK_HOST",
     .port_variable = "BIZHAWK_PORT",
     .default_port = "8766",
+    .verbose_variable = "MCP_BIZHAWK_DEBUG",
     .open = on_open,
     .close = on_close,
     .status = on_status,
