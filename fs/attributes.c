@@ -49,7 +49,9 @@ void attributes_get(struct call *call, struct stat *attributes)
     mode_t access = (node_is_readable(node) ? 0444 : 0) | (node_is_writable(node) ? 0200 : 0);
     *attributes = (struct stat){
         .st_ino = inode_number(inode->parent ? inode->parent->path : "", inode->name),
-        .st_mode = node->kind->type | (node->kind == &kind_directory ? 0755 : access),
+        .st_mode = node->kind->type | (node->kind == &kind_directory ? 0755
+                                       : node->kind == &kind_link    ? 0777
+                                                                     : access),
         .st_nlink = 1,
         .st_uid = getuid(),
         .st_gid = getgid(),

@@ -23,6 +23,7 @@ static int errno_of(enum emu_code code)
         [EMU_EXISTS] = EEXIST,
         [EMU_EXPIRED] = ETIME,
         [EMU_INTERRUPTED] = EINTR,
+        [EMU_NOT_YET] = EAGAIN,
         [EMU_TORN] = EIO,
         [EMU_TOO_BIG] = EFBIG,
         [EMU_BUSY] = EBUSY,
@@ -39,7 +40,7 @@ static void note_failure(struct fs *fs, const struct inode *inode, const struct 
     emu_fail(&line, cause->code, "%s: %s", *inode->path ? inode->path : ".", cause->text);
     g_free(fs->error);
     fs->error = g_strdup(line.text);
-    if (emu_options(fs->emu)->verbose)
+    if (emu_options(fs->session->emu)->verbose)
         g_printerr("emufs: %s\n", fs->error);
 }
 
@@ -47,6 +48,12 @@ fuse_req_t call_reply(struct call *call)
 {
     interrupt_forget(call);
     return g_steal_pointer(&call->request);
+}
+
+bool call_reply_done(struct call *call)
+{
+    fuse_reply_err(call_reply(call), 0);
+    return true;
 }
 
 static void run(void *data)
@@ -63,6 +70,7 @@ static void run(void *data)
     g_queue_unlink(&fs->calls, &call->link);
     task_event_fire(&fs->call_ended);
     g_free(call->data);
+    g_free(call->target);
     g_free(call);
 }
 
@@ -75,12 +83,14 @@ void call_start(fuse_req_t request, fuse_ino_t id, call_fn *serve, struct call a
         note_failure(fs, inode, &arguments.err);
         fuse_reply_err(request, errno_of(arguments.err.code));
         g_free(arguments.data);
+        g_free(arguments.target);
         return;
     }
 
     struct call *call = g_memdup2(&arguments, sizeof arguments);
     call->fs = fs;
-    call->emu = fs->emu;
+    call->session = fs->session;
+    call->emu = fs->session->emu;
     call->inode = inode;
     call->request = request;
     call->serve = serve;

@@ -8,6 +8,7 @@ typedef bool call_fn(struct call *call);
 
 struct call {
     struct fs *fs;
+    struct session *session;
     struct emu *emu;
     struct inode *inode; /* what it is about */
     struct emu_error err;
@@ -17,7 +18,9 @@ struct call {
     int flags;
     uint64_t offset;
     size_t size;
-    char *data; /* owned: the bytes of a write, or a name */
+    char *data;   /* owned: the bytes of a write, or a name */
+    char *target; /* owned: of a link, or a new name */
+    mode_t type;  /* of what is to be made */
 
     bool is_write;
     bool quiet; /* its failure is routine, and is kept out of `error` */
@@ -36,6 +39,9 @@ void call_move_to(struct call *call, struct inode *inode);
 
 /* The request, for the one reply. */
 fuse_req_t call_reply(struct call *call);
+
+/* Replies with a bare success, and returns true. */
+bool call_reply_done(struct call *call);
 
 /* Cancels every call and waits until each has replied. */
 void calls_end_all(struct fs *fs);

@@ -1,6 +1,7 @@
 #include "files.h"
 
 #include <fcntl.h>
+#include <poll.h>
 
 static struct handle *handle_of(const struct fuse_file_info *info)
 {
@@ -38,7 +39,7 @@ static bool check_access(struct call *call)
     return true;
 }
 
-static bool serve_open(struct call *call)
+bool files_open(struct call *call, const struct fuse_entry_param *entry)
 {
     /* Walkers try every file, and must not displace the error that the user is after. */
     call->quiet = (call->flags & O_ACCMODE) == O_RDONLY;
@@ -53,9 +54,17 @@ static bool serve_open(struct call *call)
 
     struct fuse_file_info info = {.fh = (uintptr_t)handle, .direct_io = kind != &kind_directory};
     bool ok = kind->open(call, handle);
-    if (!ok || fuse_reply_open(call_reply(call), &info) != 0)
+    if (!ok || (entry ? fuse_reply_create(call_reply(call), entry, &info)
+                      : fuse_reply_open(call_reply(call), &info)) != 0)
         release(call->fs, handle);
+    else
+        call->inode->references += entry != NULL;
     return ok;
+}
+
+static bool serve_open(struct call *call)
+{
+    return files_open(call, NULL);
 }
 
 static void on_open(fuse_req_t request, fuse_ino_t id, struct fuse_file_info *info)
@@ -105,10 +114,8 @@ static void on_write(fuse_req_t request, fuse_ino_t id, const char *data, size_t
 
 static bool serve_flush(struct call *call)
 {
-    if (call->handle->kind->flush && !call->handle->kind->flush(call, call->handle))
-        return false;
-    fuse_reply_err(call_reply(call), 0);
-    return true;
+    const struct kind *kind = call->handle->kind;
+    return (!kind->flush || kind->flush(call, call->handle)) && call_reply_done(call);
 }
 
 static void on_flush(fuse_req_t request, fuse_ino_t id, struct fuse_file_info *info)
@@ -124,11 +131,25 @@ static void on_release(fuse_req_t request, fuse_ino_t id, struct fuse_file_info 
     fuse_reply_err(request, 0);
 }
 
+static void on_poll(fuse_req_t request, fuse_ino_t id, struct fuse_file_info *info,
+                    struct fuse_pollhandle *poller)
+{
+    (void)id;
+    struct handle *handle = handle_of(info);
+    if (handle->kind->poll) {
+        fuse_reply_poll(request, handle->kind->poll(handle, poller));
+        return;
+    }
+    g_clear_pointer(&poller, fuse_pollhandle_destroy);
+    fuse_reply_poll(request, POLLIN | POLLRDNORM | POLLOUT | POLLWRNORM);
+}
+
 void files_operations(struct fuse_lowlevel_ops *operations)
 {
     operations->open = operations->opendir = on_open;
     operations->read = operations->readdir = on_read;
     operations->release = operations->releasedir = on_release;
     operations->write = on_write;
+    operations->poll = on_poll;
     operations->flush = on_flush;
 }

@@ -12,6 +12,9 @@ struct handle {
 
 void files_operations(struct fuse_lowlevel_ops *operations);
 
+/* Opens call->inode and replies; with `entry`, as a file just created. */
+bool files_open(struct call *call, const struct fuse_entry_param *entry);
+
 /* For handles that the kernel never closed. */
 void files_release_all(struct fs *fs);
 

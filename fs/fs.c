@@ -51,12 +51,12 @@ static void listen_to_kernel(void *data)
     task_event_fire(&channel->closed);
 }
 
-void fs_serve(struct emu *emu, struct fs *fs, struct fuse_session *session, int signals)
+void fs_serve(struct session *session, struct fs *fs, struct fuse_session *mount, int signals)
 {
-    *fs = (struct fs){.loop = emu_loop(emu), .emu = emu};
+    *fs = (struct fs){.loop = emu_loop(session->emu), .session = session};
     inodes_init(&fs->inodes);
 
-    struct channel channel = {.fs = fs, .session = session};
+    struct channel channel = {.fs = fs, .session = mount};
     channel.task = task_spawn(fs->loop, listen_to_kernel, &channel);
     task_event_wait(fs->loop, &channel.closed, signals, NEVER);
     if (channel.task) {

@@ -5,7 +5,7 @@
 
 struct fs {
     struct loop *loop;
-    struct emu *emu;
+    struct session *session;
     struct inodes inodes;
     GQueue calls, handles;
     struct task_event call_ended;
@@ -13,9 +13,9 @@ struct fs {
     int64_t last_stall; /* when a listing or a stat last gave up on the emulator */
 };
 
-/* Serves the mounted `session` until it is unmounted or a signal asks us to end. The signals must
+/* Serves the `mount` until it is unmounted or a signal asks us to end. The signals must
  * be readable from `signals`. Called from a task. */
-void fs_serve(struct emu *emu, struct fs *fs, struct fuse_session *session, int signals);
+void fs_serve(struct session *session, struct fs *fs, struct fuse_session *mount, int signals);
 
 /* With `fs` as their user data. */
 void fs_operations(struct fuse_lowlevel_ops *operations);

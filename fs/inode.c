@@ -40,10 +40,11 @@ uint64_t inode_number(const char *folder_path, const char *name)
 
 /* The kernel lets one writer at a time into an inode, and the others wait where no signal reaches
  * them. A file whose writes can take long is therefore a new inode for each opener; so is one whose
- * size depends on the opening. */
+ * size depends on the opening, and a link, whose inode the kernel carries to a new name. */
 static bool is_shared(const struct node *node)
 {
-    return !(node->name && node->apply) && !(node->flags & NODE_AT_OPEN);
+    return !(node->name && node->apply) && !(node->flags & NODE_AT_OPEN) &&
+           node->kind != &kind_link;
 }
 
 struct inode *inode_child(struct inodes *inodes, struct inode *parent, const struct node *node,

@@ -66,36 +66,36 @@ static bool parse_arguments(struct program *program, int argc, char **argv, stru
     return true;
 }
 
-static void check(struct program *program, struct emu *emu)
+static void check(struct program *program, struct session *session)
 {
     g_autoptr(GString) text = g_string_new(NULL);
     struct emu_diagnosis diagnosis = {.text = text};
     mount_diagnose(&diagnosis);
-    emu_diagnose(emu, &diagnosis);
+    emu_diagnose(session->emu, &diagnosis);
     fputs(text->str, stdout);
     program->status = diagnosis.faults > 0 ? EXIT_FAILURE : EXIT_SUCCESS;
 }
 
-static void serve(struct program *program, struct emu *emu)
+static void serve(struct program *program, struct session *session)
 {
     struct fs fs;
     struct emu_error err;
-    struct fuse_session *session = mount_prepare(&fs, program->fuse_options, &err);
-    if (!session) {
+    struct fuse_session *mount = mount_prepare(&fs, program->fuse_options, &err);
+    if (!mount) {
         fail(program, &err);
         return;
     }
     int signals = signals_catch();
-    if (mount_attach(session, program->mountpoint, &err)) {
+    if (mount_attach(mount, program->mountpoint, &err)) {
         if (fuse_daemonize(program->foreground) == 0)
-            fs_serve(emu, &fs, session, signals);
+            fs_serve(session, &fs, mount, signals);
         else
             program->status = EXIT_FAILURE;
-        fuse_session_unmount(session);
+        fuse_session_unmount(mount);
     } else {
         fail(program, &err);
     }
-    fuse_session_destroy(session);
+    fuse_session_destroy(mount);
     close(signals);
 }
 
@@ -103,13 +103,13 @@ static void run(void *data)
 {
     struct program *program = data;
     struct emu_error err;
-    struct emu *emu = emu_open(program->loop, &program->options, &err);
-    if (!emu) {
+    struct session *session = session_open(program->loop, &program->options, &err);
+    if (!session) {
         fail(program, &err);
         return;
     }
-    (program->check ? check : serve)(program, emu);
-    emu_close(emu);
+    (program->check ? check : serve)(program, session);
+    session_close(session);
 }
 
 /* Else our own descriptors would take the place of closed ones, and be lost on daemonizing. */

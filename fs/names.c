@@ -1,6 +1,9 @@
 #include "names.h"
 
 #include "attributes.h"
+#include "files.h"
+
+#include <stdio.h>
 
 /* Moves the call from a folder to its child named call->data, which need not exist. */
 static bool descend(struct call *call)
@@ -14,10 +17,16 @@ static bool descend(struct call *call)
 }
 
 /* Nothing is cached: the game can change at any time. */
-static bool reply_entry(struct call *call)
+static struct fuse_entry_param entry_of(struct call *call)
 {
     struct fuse_entry_param entry = {.ino = inode_id(call->inode)};
     attributes_get(call, &entry.attr);
+    return entry;
+}
+
+static bool reply_entry(struct call *call)
+{
+    struct fuse_entry_param entry = entry_of(call);
     call->inode->references += fuse_reply_entry(call_reply(call), &entry) == 0;
     return true;
 }
@@ -68,17 +77,97 @@ static void on_setattr(fuse_req_t request, fuse_ino_t id, struct stat *attribute
     on_getattr(request, id, info);
 }
 
-static bool serve_create(struct call *call)
+static bool serve_readlink(struct call *call)
 {
-    return descend(call) && emu_fail(&call->err, EMU_NOT_FOUND, "no such file can be made here");
+    g_autoptr(GString) target = g_string_new(NULL);
+    if (!call->inode->node->render(call, target))
+        return false;
+    fuse_reply_readlink(call_reply(call), target->str);
+    return true;
+}
+
+static void on_readlink(fuse_req_t request, fuse_ino_t id)
+{
+    call_start(request, id, serve_readlink, (struct call){0});
+}
+
+static bool serve_make(struct call *call)
+{
+    if (!descend(call))
+        return false;
+    const struct node *node = call->inode->node;
+    if (!node->make)
+        return emu_fail(&call->err, EMU_NOT_FOUND, "it does not exist, and cannot be made here");
+    /* `echo 9 > vars/typo` ends up here. */
+    if (node->kind->type != call->type)
+        return emu_fail(&call->err, EMU_NOT_FOUND, "it does not exist; make it with %s",
+                        S_ISDIR(node->kind->type)   ? "mkdir"
+                        : S_ISLNK(node->kind->type) ? "ln -s VALUE"
+                                                    : "a write to it");
+    if (!node->make(call))
+        return false;
+    if (!S_ISREG(call->type))
+        return reply_entry(call);
+    struct fuse_entry_param entry = entry_of(call);
+    return files_open(call, &entry);
 }
 
 static void on_create(fuse_req_t request, fuse_ino_t parent, const char *name, mode_t mode,
                       struct fuse_file_info *info)
 {
     (void)mode;
-    call_start(request, parent, serve_create,
-               (struct call){.data = g_strdup(name), .flags = info->flags});
+    call_start(request, parent, serve_make,
+               (struct call){.data = g_strdup(name), .type = S_IFREG, .flags = info->flags});
+}
+
+static void on_mkdir(fuse_req_t request, fuse_ino_t parent, const char *name, mode_t mode)
+{
+    (void)mode;
+    call_start(request, parent, serve_make,
+               (struct call){.data = g_strdup(name), .type = S_IFDIR, .is_write = true});
+}
+
+static void on_symlink(fuse_req_t request, const char *target, fuse_ino_t parent, const char *name)
+{
+    call_start(request, parent, serve_make,
+               (struct call){.data = g_strdup(name), .target = g_strdup(target), .type = S_IFLNK});
+}
+
+static bool serve_remove(struct call *call)
+{
+    if (!descend(call))
+        return false;
+    const struct node *node = call->inode->node;
+    if (!node->remove)
+        return emu_fail(&call->err, EMU_DENIED, "this cannot be removed%s",
+                        call->inode->parent->node->remove ? " alone; use rmdir on its folder" : "");
+    return node->remove(call) && call_reply_done(call);
+}
+
+static void on_remove(fuse_req_t request, fuse_ino_t parent, const char *name)
+{
+    call_start(request, parent, serve_remove,
+               (struct call){.data = g_strdup(name), .is_write = true});
+}
+
+static bool serve_rename(struct call *call)
+{
+    if (!descend(call))
+        return false;
+    const struct node *node = call->inode->node;
+    if (!node->rename || !call->target)
+        return emu_fail(&call->err, EMU_DENIED, "only variables can be renamed, within vars");
+    return node->rename(call) && call_reply_done(call);
+}
+
+/* The kernel itself refuses RENAME_NOREPLACE onto a name that exists. */
+static void on_rename(fuse_req_t request, fuse_ino_t parent, const char *name,
+                      fuse_ino_t new_parent, const char *new_name, unsigned flags)
+{
+    bool possible = parent == new_parent && !(flags & ~(unsigned)RENAME_NOREPLACE);
+    call_start(
+        request, parent, serve_rename,
+        (struct call){.data = g_strdup(name), .target = possible ? g_strdup(new_name) : NULL});
 }
 
 void names_operations(struct fuse_lowlevel_ops *operations)
@@ -87,5 +176,10 @@ void names_operations(struct fuse_lowlevel_ops *operations)
     operations->forget = on_forget;
     operations->getattr = on_getattr;
     operations->setattr = on_setattr;
+    operations->readlink = on_readlink;
     operations->create = on_create;
+    operations->mkdir = on_mkdir;
+    operations->symlink = on_symlink;
+    operations->unlink = operations->rmdir = on_remove;
+    operations->rename = on_rename;
 }

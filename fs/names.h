@@ -1,4 +1,4 @@
-/* The FUSE operations on names: lookup and attributes. */
+/* The FUSE operations on names: lookup, attributes, making and removing. */
 #pragma once
 
 #include "call.h"

@@ -4,11 +4,13 @@
  * Hooks run in a task and may wait. One that fails fills in call->err and returns false. */
 #pragma once
 
-#include "emulator/emu.h"
+#include "features/changes.h"
+#include "features/session.h"
 
 #include <sys/types.h>
 
 struct call;
+struct fuse_pollhandle;
 struct handle;
 
 /* How files of one sort behave. */
@@ -22,12 +24,17 @@ struct kind {
     bool (*write)(struct call *call, struct handle *handle, uint64_t offset, const char *data,
                   size_t size, size_t *done);
     bool (*flush)(struct call *call, struct handle *handle);
+    /* Returns the poll(2) events that hold now. Takes over `poller`, which may be NULL. */
+    unsigned (*poll)(struct handle *handle, struct fuse_pollhandle *poller);
     void (*release)(struct handle *handle); /* also after a failed open; must not wait */
 };
 
 extern const struct kind kind_directory; /* children */
 extern const struct kind kind_memory;    /* size, read, write */
 extern const struct kind kind_text;      /* render, apply */
+extern const struct kind kind_listing;   /* changes */
+extern const struct kind kind_stream;
+extern const struct kind kind_link; /* render */
 
 enum node_flag {
     /* Rendered at open instead of at the first read, so that fstat gives the true size. */
@@ -50,6 +57,14 @@ struct node {
     bool (*exists)(struct call *call);
     /* Adds the names, to be freed, that a nameless node answers to. call->inode is its folder. */
     bool (*list)(struct call *call, GPtrArray *names);
+
+    /* For mkdir, ln -s (to call->target) or a new file; for rmdir or rm; for mv, to call->target.
+     */
+    bool (*make)(struct call *call);
+    bool (*remove)(struct call *call);
+    bool (*rename)(struct call *call);
+
+    struct changes *(*changes)(struct call *call);
 
     bool (*render)(struct call *call, GString *out);
     bool (*apply)(struct call *call, const char *text); /* trimmed, with no NUL inside */

@@ -49,15 +49,16 @@ static void serve(void *data)
 {
     struct program *program = data;
     struct emu_error err;
-    struct emu *emu = emu_open(program->loop, &program->options, &err);
-    if (!emu) {
+    struct session *session = session_open(program->loop, &program->options, &err);
+    if (!session) {
         program->err = err;
         return;
     }
     int signals = signals_catch();
-    transport_serve(&(struct toolbox){.emu = emu, .set = program->set}, signals);
+    transport_serve(&(struct toolbox){.session = session, .emu = session->emu, .set = program->set},
+                    signals);
     close(signals);
-    emu_close(emu);
+    session_close(session);
 }
 
 int main(int argc, char **argv)

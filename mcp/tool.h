@@ -1,10 +1,12 @@
 /* What a tool is, and what it has at hand while it runs. */
 #pragma once
 
+#include "features/session.h"
 #include "schema.h"
 
 /* One use of a tool, on a task of its own. */
 struct call {
+    struct session *session;
     struct emu *emu;
     const struct tool *tool;
     const cJSON *args; /* they fit the tool's table, and the defaults are filled in */

@@ -97,8 +97,12 @@ void toolbox_run(const struct toolbox *toolbox, const struct tool *tool, cJSON *
 {
     g_autoptr(GString) text = g_string_new(NULL);
     g_autoptr(cJSON) blocks = cJSON_CreateArray();
-    struct call call = {
-        .emu = toolbox->emu, .tool = tool, .args = args, .text = text, .blocks = blocks};
+    struct call call = {.session = toolbox->session,
+                        .emu = toolbox->emu,
+                        .tool = tool,
+                        .args = args,
+                        .text = text,
+                        .blocks = blocks};
     if ((!(tool->flags & TOOL_CHANGES_GAME) || emu_may_change(call.emu, &call.err)) &&
         schema_check(tool->args, args, &call.err) &&
         task_may_continue(emu_loop(call.emu), &call.err) && tool->run(&call))

@@ -10,6 +10,7 @@ enum tool_set {
 };
 
 struct toolbox {
+    struct session *session;
     struct emu *emu;
     enum tool_set set;
 };

@@ -48,8 +48,33 @@ nci_sources = files(
   'emulator/memory.c',
   'emulator/options.c',
   'emulator/turn.c',
+  'features/access.c',
+  'features/candidates.c',
+  'features/capture.c',
+  'features/cheevos.c',
+  'features/condition.c',
+  'features/consoles.c',
+  'features/diff.c',
+  'features/filter.c',
+  'features/freeze.c',
+  'features/game.c',
   'features/play.c',
+  'features/regions.c',
   'features/report.c',
+  'features/search.c',
+  'features/session.c',
+  'features/sieve.c',
+  'features/snapshot.c',
+  'features/snapshots.c',
+  'features/store.c',
+  'features/table.c',
+  'features/ticker.c',
+  'features/tracker.c',
+  'features/type.c',
+  'features/value.c',
+  'features/values.c',
+  'features/variables.c',
+  'features/watch.c',
 )
 
 bridge_folder = get_option('prefix') / get_option('datadir') / 'emufs'
@@ -58,7 +83,7 @@ install_data('backends/bizhawk/bridge.lua', install_dir: bridge_folder)
 nci_library = static_library(
   'nci', nci_sources,
   c_args: strict + ['-DBIZHAWK_BRIDGE="@0@"'.format(bridge_folder / 'bridge.lua')],
-  dependencies: [glib, cjson, rcheevos],
+  dependencies: [glib, cjson, rcheevos, cc.find_library('m')],
 )
 nci = declare_dependency(
   link_with: nci_library,

@@ -2,6 +2,7 @@
 #include "base/text.h"
 #include "emulator/buttons.h"
 #include "emulator/control.h"
+#include "features/condition.h"
 #include "features/play.h"
 #include "tree/tree.h"
 
@@ -101,6 +102,12 @@ static bool play_apply(struct call *call, const char *text)
     return script && play_run(call->emu, &(struct play){.script = script}, &call->err);
 }
 
+static bool until_apply(struct call *call, const char *text)
+{
+    uint32_t frames = 0;
+    return condition_step_until(call->session, text, &frames, &call->err);
+}
+
 static bool pad_render(struct call *call, GString *out)
 {
     uint16_t buttons = 0;
@@ -127,6 +134,8 @@ const struct node control_nodes[] = {
     {"screenshot", &kind_text, NODE_WHOLE_WRITE, .apply = screenshot_apply},
     {"message", &kind_text, .apply = message_apply},
     {"play", &kind_text, NODE_WHOLE_WRITE | NODE_SCRIPT, .apply = play_apply},
+    {"until", &kind_text, .apply = until_apply},
+    {"restore", &kind_text, .apply = restore_apply},
     {0},
 };
 

@@ -20,7 +20,7 @@ static bool space_write(struct call *call, uint64_t offset, const void *data, si
 
 static bool status_render(struct call *call, GString *out)
 {
-    g_autoptr(cJSON) report = report_status(call->emu, &call->err);
+    g_autoptr(cJSON) report = report_status(call->session, &call->err);
     if (report)
         report_lines(report, out);
     return report != NULL;
@@ -28,7 +28,7 @@ static bool status_render(struct call *call, GString *out)
 
 static bool status_json_render(struct call *call, GString *out)
 {
-    g_autoptr(cJSON) report = report_status(call->emu, &call->err);
+    g_autoptr(cJSON) report = report_status(call->session, &call->err);
     g_autofree char *text = report ? cJSON_PrintUnformatted(report) : NULL;
     if (text)
         g_string_append_printf(out, "%s\n", text);
@@ -55,6 +55,14 @@ static const struct node top_nodes[] = {
     {"config", &kind_directory, .children = config_nodes},
     {"ctl", &kind_directory, .children = control_nodes},
     {"pad", &kind_directory, .children = pad_nodes},
+    {"map", &kind_text, .render = map_render},
+    {"regions", &kind_directory, .children = region_nodes},
+    {"at", &kind_directory, .children = at_nodes},
+    {"vars", &kind_directory, .children = variable_nodes},
+    {"freeze", &kind_directory, .children = freeze_nodes},
+    {"watch", &kind_directory, .children = watch_nodes},
+    {"snap", &kind_directory, .children = snapshot_nodes},
+    {"search", &kind_directory, .children = search_nodes},
     {0},
 };
 

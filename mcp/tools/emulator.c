@@ -5,7 +5,7 @@
 
 static bool status(struct call *call)
 {
-    call->data = report_status(call->emu, &call->err);
+    call->data = report_status(call->session, &call->err);
     return call->data != NULL;
 }
 

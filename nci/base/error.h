@@ -19,6 +19,7 @@ enum emu_code {
     EMU_EXISTS,
     EMU_EXPIRED, /* a condition did not come true within its frames */
     EMU_INTERRUPTED,
+    EMU_NOT_YET, /* it would have to wait, and may not */
     EMU_TORN,    /* the bytes could not be shown to come from one frame */
     EMU_TOO_BIG, /* past a stated limit */
     EMU_BUSY,

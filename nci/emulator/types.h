@@ -35,6 +35,7 @@ enum emu_space {
 struct emu_span {
     int space;
     bool write;
+    bool one_block; /* for a read of a few bytes: stop where the core's own block does */
     uint64_t address;
     size_t length;
     uint8_t *data; /* left unchanged by a write */

@@ -12,8 +12,9 @@ static void add(cJSON *report, const char *key, const char *value)
         cJSON_AddStringToObject(report, key, printable);
 }
 
-cJSON *report_status(struct emu *emu, struct emu_error *err)
+cJSON *report_status(struct session *session, struct emu_error *err)
 {
+    struct emu *emu = session->emu;
     struct emu_status status;
     struct emu_error failure;
     bool online = emu_status(emu, &status, &failure);
@@ -28,7 +29,12 @@ cJSON *report_status(struct emu *emu, struct emu_error *err)
     }
     add(report, "emulator", emu_name(emu));
     add(report, "version", status.version);
-    add(report, "system", status.system);
+    /* What the emulator reports is the core's console, or just the core's name. */
+    g_autoptr(game_t) game =
+        status.game[0] || emu_options(emu)->system ? session_game(session, NULL) : NULL;
+    if (game && !game_matches(game, &status))
+        g_clear_pointer(&game, game_unref);
+    add(report, "system", game && game->console ? game->console->id : status.system);
     add(report, "game", status.game);
     if (status.crc32[0]) {
         g_autofree char *crc =
@@ -38,6 +44,8 @@ cJSON *report_status(struct emu *emu, struct emu_error *err)
     struct emu_slots slots;
     if (emu_require_game(&status, NULL) && emu_slots(emu, &status, &slots, NULL))
         add(report, "states", slots.verified ? "verified" : "unverified");
+    if (game && game->hint)
+        add(report, "hint", game->hint);
     return report;
 }
 

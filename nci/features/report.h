@@ -1,7 +1,7 @@
 /* The status as users see it. */
 #pragma once
 
-#include "emulator/emu.h"
+#include "features/session.h"
 
 #include <cJSON.h>
 
@@ -9,7 +9,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(cJSON, cJSON_Delete)
 
 /* An object of printable strings: `state` always, the others where known, and for an emulator that
  * is offline the `cause`. Waits. Returns NULL only when interrupted. */
-cJSON *report_status(struct emu *emu, struct emu_error *err);
+cJSON *report_status(struct session *session, struct emu_error *err);
 
 /* One "key: value" line for each string in `report`. */
 void report_lines(const cJSON *report, GString *out);

@@ -139,13 +139,14 @@ static void feed_in_pieces(void *data)
     struct framing *framing = data;
     const struct emu_options options = {
         .backend = "retroarch", .host = "127.0.0.1", .port = 9, .timeout_ms = 1};
-    struct emu *emu = emu_open(framing->loop, &options, NULL);
+    struct session *session = session_open(framing->loop, &options, NULL);
     struct server *server =
-        server_new(&(struct toolbox){.emu = emu, .set = TOOLS_ALL}, gather, framing->output);
+        server_new(&(struct toolbox){.session = session, .emu = session->emu, .set = TOOLS_ALL},
+                   gather, framing->output);
     for (size_t at = 0; at < strlen(input);)
         at += server_feed(server, input + at, MIN(framing->piece, strlen(input) - at));
     server_close(server, 0);
-    emu_close(emu);
+    session_close(session);
 }
 
 static void lines_may_arrive_in_any_pieces(void **state)

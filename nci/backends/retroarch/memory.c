@@ -43,6 +43,10 @@ static void plan_mem(struct memory *memory, const struct emu_span *span, GArray 
             add(calls, memory_call(WIRE_WRITE_MEMORY, at, end - at, data, NULL));
             return;
         }
+        if (span->one_block) {
+            add(calls, memory_call(WIRE_READ_MEMORY, at, end - at, NULL, data));
+            return;
+        }
         next = MIN(end, at + link_read_size(memory->link));
         next = MIN(next, (at / MEMORY_BANK + 1) * MEMORY_BANK);
         next = MIN(next, addresses_after(memory->descriptor_ends, at));
@@ -94,7 +98,9 @@ static void digest_mem(struct memory *memory, struct emu_span *span, const struc
             return;
         }
         span->done += whole ? call->count : 0;
-        if (call->count < call->command.length) {
+        if (call->count < call->command.length && span->one_block) {
+            span->stop = EMU_UNMAPPED;
+        } else if (call->count < call->command.length) {
             addresses_add(memory->descriptor_ends, (uint64_t)call->command.number + call->count);
             round->again = true;
             whole = false;
@@ -270,7 +276,7 @@ static bool move_together(struct memory *memory, struct emu_transfer *transfer,
             return false;
         if (round.again)
             continue;
-        if (transfer->coherence == EMU_ONE_FRAME && !one_poll && only_reads(transfer))
+        if (transfer->coherence == EMU_ONE_FRAME && !one_poll)
             return emu_fail(err, EMU_TORN,
                             "that much cannot be read within one frame over this link; pause the "
                             "game first, or read less at once");

@@ -1,0 +1,86 @@
+/* Watches: the file's name is the values. A read waits for a line, and gives at most one, since a
+ * shell's `read` seeks back over whatever else it is given. */
+#include "features/value.h"
+#include "features/watch.h"
+#include "files.h"
+
+#include <fcntl.h>
+#include <poll.h>
+
+struct stream {
+    struct handle handle;
+    struct watch *watch;
+    GString *rest; /* of the line being read */
+    struct fuse_pollhandle *poller;
+};
+
+static void notify_poller(void *data)
+{
+    struct stream *stream = data;
+    if (stream->poller)
+        fuse_lowlevel_notify_poll(stream->poller);
+    g_clear_pointer(&stream->poller, fuse_pollhandle_destroy);
+}
+
+static bool stream_open(struct call *call, struct handle *handle)
+{
+    struct stream *stream = (struct stream *)handle;
+    stream->rest = g_string_new(NULL);
+    g_auto(GStrv) values = value_list_parse(call->inode->name, &call->err);
+    if (values)
+        stream->watch = watch_open(call->session, (const char *const *)values, notify_poller,
+                                   stream, &call->err);
+    return stream->watch != NULL;
+}
+
+static bool is_ready(const struct stream *stream)
+{
+    return stream->rest->len > 0 || watch_has_line(stream->watch);
+}
+
+static bool stream_read(struct call *call, struct handle *handle, uint64_t offset, size_t size,
+                        GString *out)
+{
+    (void)offset;
+    struct stream *stream = (struct stream *)handle;
+    /* Ctrl-C is how a stream ends. */
+    call->quiet = true;
+    if (call->flags & O_NONBLOCK && !is_ready(stream))
+        return emu_fail(&call->err, EMU_NOT_YET, "nothing has changed yet");
+    if (stream->rest->len == 0) {
+        g_autofree char *line = watch_next(stream->watch, &call->err);
+        if (!line)
+            return false;
+        g_string_append(stream->rest, line);
+    }
+    files_slice(stream->rest, 0, size, out);
+    g_string_erase(stream->rest, 0, (gssize)out->len);
+    return true;
+}
+
+static unsigned stream_poll(struct handle *handle, struct fuse_pollhandle *poller)
+{
+    struct stream *stream = (struct stream *)handle;
+    if (poller) {
+        g_clear_pointer(&stream->poller, fuse_pollhandle_destroy);
+        stream->poller = poller;
+    }
+    return is_ready(stream) ? POLLIN | POLLRDNORM : 0;
+}
+
+static void stream_release(struct handle *handle)
+{
+    struct stream *stream = (struct stream *)handle;
+    g_clear_pointer(&stream->watch, watch_close);
+    g_clear_pointer(&stream->poller, fuse_pollhandle_destroy);
+    g_string_free(stream->rest, TRUE);
+}
+
+const struct kind kind_stream = {
+    .type = S_IFREG,
+    .handle_size = sizeof(struct stream),
+    .open = stream_open,
+    .read = stream_read,
+    .poll = stream_poll,
+    .release = stream_release,
+};

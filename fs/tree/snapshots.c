@@ -1,0 +1,84 @@
+/* snap/ and ctl/restore. */
+#include "features/snapshots.h"
+#include "tree/tree.h"
+
+#include <string.h>
+
+static bool part_list(struct call *call, GPtrArray *names)
+{
+    g_autoptr(snapshot_t) snapshot = snapshots_open(call->session, call->inode->name, &call->err);
+    for (unsigned i = 0; snapshot && i < snapshot->areas->len; i++)
+        g_ptr_array_add(names, g_strdup(g_array_index(snapshot->areas, struct area, i).base));
+    return snapshot != NULL;
+}
+
+/* With a length of 0, only finds the size. */
+static bool part_get(struct call *call, uint64_t offset, void *data, size_t length, size_t *size)
+{
+    const struct inode *inode = call->inode;
+    g_autoptr(snapshot_t) snapshot = snapshots_open(call->session, inode->parent->name, &call->err);
+    const uint8_t *bytes =
+        snapshot ? snapshot_region(snapshot, inode->name, size, &call->err) : NULL;
+    if (bytes && length > 0) {
+        *size = offset < *size ? MIN(length, *size - offset) : 0;
+        memcpy(data, bytes + (*size ? offset : 0), *size);
+    }
+    return bytes != NULL;
+}
+
+static bool part_size(struct call *call, uint64_t *size)
+{
+    size_t found = 0;
+    bool ok = part_get(call, 0, NULL, 0, &found);
+    *size = found;
+    return ok;
+}
+
+static bool part_exists(struct call *call)
+{
+    uint64_t size = 0;
+    return part_size(call, &size);
+}
+
+static struct changes *diff_changes(struct call *call)
+{
+    return snapshots_diff(call->session, call->inode->parent->name, &call->err);
+}
+
+static bool snap_exists(struct call *call)
+{
+    return snapshots_exists(call->session, call->inode->name, &call->err);
+}
+
+static bool snap_list(struct call *call, GPtrArray *names)
+{
+    return snapshots_list(call->session, names, &call->err);
+}
+
+static bool snap_make(struct call *call)
+{
+    return snapshots_take(call->session, call->inode->name, &call->err);
+}
+
+static bool snap_remove(struct call *call)
+{
+    return snapshots_delete(call->session, call->inode->name, &call->err);
+}
+
+bool restore_apply(struct call *call, const char *text)
+{
+    return snapshots_restore(call->session, text, &call->err);
+}
+
+static const struct node part_nodes[] = {
+    {"diff", &kind_listing, .changes = diff_changes},
+    {NULL, &kind_memory, .exists = part_exists, .list = part_list, .size = part_size,
+     .read = part_get},
+    {0},
+};
+
+const struct node snapshot_nodes[] = {
+    {NULL, &kind_directory, .children = part_nodes, .exists = snap_exists, .list = snap_list,
+     .make = snap_make, .remove = snap_remove},
+    {0},
+};

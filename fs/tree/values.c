@@ -1,0 +1,90 @@
+/* at/, watch/ and freeze/: files named after values. */
+#include "features/values.h"
+#include "base/text.h"
+#include "features/freeze.h"
+#include "tree/tree.h"
+
+/* Only the syntax: whether the game has the value shows when it is used. */
+static bool list_exists(struct call *call)
+{
+    g_auto(GStrv) values = value_list_parse(call->inode->name, &call->err);
+    return values != NULL;
+}
+
+static bool at_render(struct call *call, GString *out)
+{
+    g_auto(GStrv) values = value_list_parse(call->inode->name, &call->err);
+    g_autoptr(GPtrArray) read = values_read(call->session, (const char *const *)values, &call->err);
+    if (!read)
+        return false;
+    values_format(read, ' ', out);
+    g_string_append_c(out, '\n');
+    return true;
+}
+
+static bool at_apply(struct call *call, const char *text)
+{
+    g_auto(GStrv) values = value_list_parse(call->inode->name, &call->err);
+    /* A lone value gets the whole line, which may be text with blanks in it. */
+    g_auto(GStrv) texts = text_words(text, values[1] ? " \t," : "");
+    if (g_strv_length(texts) != g_strv_length(values))
+        return emu_fail(&call->err, EMU_INVALID, "write %u value(s) here, not %u",
+                        g_strv_length(values), g_strv_length(texts));
+    return values_write(call->session, (const char *const *)values, (const char *const *)texts,
+                        &call->err);
+}
+
+static bool freeze_exists(struct call *call)
+{
+    return freeze_find(call->session, call->inode->name, &call->err) != NULL;
+}
+
+static bool freeze_names(struct call *call, GPtrArray *names)
+{
+    const GPtrArray *list = freeze_list(call->session);
+    for (unsigned i = 0; i < list->len; i++)
+        g_ptr_array_add(names, g_strdup(((const struct freeze *)list->pdata[i])->value));
+    return true;
+}
+
+static bool freeze_render(struct call *call, GString *out)
+{
+    const struct freeze *freeze = freeze_find(call->session, call->inode->name, &call->err);
+    if (freeze)
+        g_string_append_printf(out, "%s\n", freeze->text);
+    return freeze != NULL;
+}
+
+/* The freeze begins with the write that follows. */
+static bool freeze_make(struct call *call)
+{
+    struct value value;
+    return emu_may_change(call->emu, &call->err) &&
+           value_parse(call->inode->name, &value, &call->err);
+}
+
+static bool freeze_apply(struct call *call, const char *text)
+{
+    return freeze_hold(call->session, call->inode->name, text, &call->err);
+}
+
+static bool freeze_remove(struct call *call)
+{
+    return freeze_release(call->session, call->inode->name, &call->err);
+}
+
+const struct node at_nodes[] = {
+    {NULL, &kind_text, .exists = list_exists, .render = at_render, .apply = at_apply},
+    {0},
+};
+
+const struct node watch_nodes[] = {
+    {NULL, &kind_stream, .exists = list_exists},
+    {0},
+};
+
+const struct node freeze_nodes[] = {
+    {NULL, &kind_text, .exists = freeze_exists, .list = freeze_names, .render = freeze_render,
+     .apply = freeze_apply, .make = freeze_make, .remove = freeze_remove},
+    {0},
+};

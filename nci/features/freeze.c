@@ -1,0 +1,268 @@
+#include "features/freeze.h"
+
+#include "features/ticker.h"
+#include "features/values.h"
+
+#include <string.h>
+
+struct freezes {
+    struct ticker_client client;
+    struct session *session;
+    struct game *game; /* that they are bound to; NULL while there are none */
+    GPtrArray *list;
+    GByteArray *pinned; /* what the emulator was last told to hold, where it can */
+};
+
+static void freeze_free(void *data)
+{
+    struct freeze *freeze = data;
+    g_free(freeze->value);
+    g_free(freeze->text);
+    g_clear_pointer(&freeze->tracker, tracker_free);
+    g_free(freeze);
+}
+
+static bool bind_to(struct freeze *freeze, struct session *session, const struct game *game,
+                    struct emu_error *err)
+{
+    g_clear_pointer(&freeze->tracker, tracker_free);
+    freeze->steady = false;
+    freeze->tracker = tracker_new(session, game, freeze->value, true, err);
+    if (freeze->tracker && freeze->tracker->value.type.size > FREEZE_SIZE_LIMIT)
+        return emu_fail(err, EMU_TOO_BIG, "a frozen value has at most %d bytes", FREEZE_SIZE_LIMIT);
+    return freeze->tracker != NULL;
+}
+
+static bool encode(struct freeze *freeze, struct emu_error *err)
+{
+    return type_encode(&freeze->tracker->value.type, freeze->text, freeze->bytes, err);
+}
+
+static void end_all(struct freezes *freezes)
+{
+    g_ptr_array_set_size(freezes->list, 0);
+    g_byte_array_set_size(freezes->pinned, 0);
+    g_clear_pointer(&freezes->game, game_unref);
+    freezes->client.idle = true;
+    freezes->client.planned = false;
+}
+
+static void follow_game(struct freezes *freezes, struct game *game)
+{
+    if (freezes->game == game)
+        return;
+    if (freezes->game && !emu_same_game(&freezes->game->status, &game->status))
+        end_all(freezes);
+    for (unsigned i = freezes->list->len; i-- > 0;) {
+        struct freeze *freeze = freezes->list->pdata[i];
+        if (!bind_to(freeze, freezes->session, game, NULL) || !encode(freeze, NULL))
+            g_ptr_array_remove_index(freezes->list, i);
+    }
+    g_byte_array_set_size(freezes->pinned, 0);
+    g_clear_pointer(&freezes->game, game_unref);
+    freezes->game = game_ref(game);
+    freezes->client.planned = false;
+}
+
+static bool has_place(const struct freeze *freeze)
+{
+    return freeze->tracker->value.place.depth == 0 || freeze->steady;
+}
+
+/* A bit is written only when it is wrong, since its byte's other bits are a frame old. */
+static bool is_due(const struct freeze *freeze)
+{
+    const struct type *type = &freeze->tracker->value.type;
+    if (type->kind != TYPE_BIT)
+        return has_place(freeze);
+    return freeze->steady && (freeze->tracker->bytes[0] ^ freeze->bytes[0]) & type_mask(type);
+}
+
+static void freezes_plan(struct ticker_client *client, struct game *game, GArray *accesses)
+{
+    struct freezes *freezes = (struct freezes *)client;
+    follow_game(freezes, game);
+    client->idle = freezes->list->len == 0;
+    for (unsigned i = 0; !emu_can_pin(game->emu) && i < freezes->list->len; i++) {
+        struct freeze *freeze = freezes->list->pdata[i];
+        if (is_due(freeze))
+            tracker_plan_write(freeze->tracker, freeze->bytes, accesses);
+    }
+    for (unsigned i = 0; i < freezes->list->len; i++) {
+        struct freeze *freeze = freezes->list->pdata[i];
+        /* Until this exchange is digested, what was read before is too old to write by. */
+        freeze->steady = false;
+        if (tracker_needs_reading(freeze->tracker))
+            tracker_plan(freeze->tracker, accesses);
+    }
+}
+
+static void freezes_digest(struct ticker_client *client, struct game *game, const GArray *accesses)
+{
+    struct freezes *freezes = (struct freezes *)client;
+    for (unsigned i = 0; i < freezes->list->len; i++) {
+        struct freeze *freeze = freezes->list->pdata[i];
+        if (tracker_needs_reading(freeze->tracker)) {
+            tracker_digest(freeze->tracker, game, accesses);
+            freeze->steady = freeze->tracker->state == TRACKER_SETTLED;
+        }
+    }
+}
+
+static void freezes_lose(struct ticker_client *client, const struct emu_error *cause)
+{
+    struct freezes *freezes = (struct freezes *)client;
+    g_byte_array_set_size(freezes->pinned, 0);
+    if (cause->code == EMU_NO_GAME)
+        end_all(freezes);
+}
+
+/* Tells an emulator that holds values by itself, if they are not what it was last told. */
+static bool pin(struct freezes *freezes, struct game *game, bool always, struct emu_error *err)
+{
+    if (!emu_can_pin(game->emu))
+        return true;
+    g_autoptr(GArray) pins = g_array_new(FALSE, FALSE, sizeof(struct emu_pin));
+    g_autoptr(GByteArray) summary = g_byte_array_new();
+    g_autofree uint8_t *bytes = g_malloc((size_t)freezes->list->len * FREEZE_SIZE_LIMIT);
+    for (unsigned i = 0; i < freezes->list->len; i++) {
+        const struct freeze *freeze = freezes->list->pdata[i];
+        const struct value *value = &freeze->tracker->value;
+        const struct location *at = &freeze->tracker->hops[value->place.depth];
+        if (!has_place(freeze))
+            continue;
+        struct emu_pin each = {
+            at->space, at->address, value->type.size,
+            memcpy(bytes + (size_t)i * FREEZE_SIZE_LIMIT, freeze->bytes, FREEZE_SIZE_LIMIT),
+            type_mask(&value->type)};
+        g_array_append_val(pins, each);
+        g_byte_array_append(summary, (const uint8_t *)&at->address, sizeof at->address);
+    }
+    GByteArray *last = freezes->pinned;
+    if (!always && summary->len == last->len &&
+        (last->len == 0 || memcmp(summary->data, last->data, last->len) == 0))
+        return true;
+    g_byte_array_set_size(last, 0);
+    if (!emu_pin(game->emu, &game->status, (struct emu_pin *)(void *)pins->data, pins->len, err))
+        return false;
+    g_byte_array_set_size(last, 0);
+    g_byte_array_append(last, summary->data, summary->len);
+    return true;
+}
+
+static void freezes_follow_up(struct ticker_client *client, struct game *game)
+{
+    struct freezes *freezes = (struct freezes *)client;
+    if (client->planned && game == freezes->game)
+        pin(freezes, game, false, NULL);
+}
+
+struct freezes *freezes_new(struct session *session)
+{
+    struct freezes *freezes = g_new(struct freezes, 1);
+    *freezes = (struct freezes){
+        .client = {freezes_plan, freezes_digest, freezes_lose, .follow_up = freezes_follow_up},
+        .session = session,
+        .list = g_ptr_array_new_with_free_func(freeze_free),
+        .pinned = g_byte_array_new(),
+    };
+    return freezes;
+}
+
+void freezes_free(struct freezes *freezes)
+{
+    end_all(freezes);
+    g_ptr_array_unref(freezes->list);
+    g_byte_array_unref(freezes->pinned);
+    g_free(freezes);
+}
+
+const GPtrArray *freeze_list(const struct session *session)
+{
+    return session->freezes->list;
+}
+
+const struct freeze *freeze_find(const struct session *session, const char *value,
+                                 struct emu_error *err)
+{
+    const GPtrArray *list = freeze_list(session);
+    for (unsigned i = 0; i < list->len; i++) {
+        if (strcmp(((struct freeze *)list->pdata[i])->value, value) == 0)
+            return list->pdata[i];
+    }
+    emu_fail(err, EMU_NOT_FOUND, "\"%s\" is not frozen", value);
+    return NULL;
+}
+
+/* Has the ticker take up the list as it is now, and waits until the old one is out of use. */
+static bool take_effect(struct freezes *freezes, struct emu_error *err)
+{
+    struct session *session = freezes->session;
+    g_autoptr(game_t) game = game_ref(freezes->game);
+    ticker_join(session->ticker, &freezes->client);
+    ticker_drain(session->ticker);
+    return game != freezes->game || pin(freezes, game, true, err);
+}
+
+static bool check_room(const struct session *session, const char *value, struct emu_error *err)
+{
+    return freeze_list(session)->len < FREEZES_LIMIT || freeze_find(session, value, NULL) ||
+           emu_fail(err, EMU_TOO_BIG, "at most %d values can be frozen at once", FREEZES_LIMIT);
+}
+
+static bool prepare(struct session *session, struct game *game, struct freeze *freeze,
+                    const char *text, struct emu_error *err)
+{
+    const char *const values[] = {freeze->value, NULL};
+    if (!emu_require_game(&game->status, err) || !bind_to(freeze, session, game, err) ||
+        !check_room(session, freeze->value, err))
+        return false;
+    g_autoptr(GString) shown = g_string_new(text);
+    if (!*text) {
+        g_autoptr(GPtrArray) now = values_read(session, values, err);
+        if (!now)
+            return false;
+        values_format(now, ' ', shown);
+    }
+    if (!type_encode(&freeze->tracker->value.type, shown->str, freeze->bytes, err))
+        return false;
+    g_string_truncate(shown, 0);
+    type_format(&freeze->tracker->value.type, freeze->bytes, false, shown);
+    freeze->text = g_strdup(shown->str);
+    return values_write(session, values, (const char *const[]){freeze->text, NULL}, err) &&
+           access_confirm(game, ACCESS_TRUST, err) && check_room(session, freeze->value, err);
+}
+
+bool freeze_hold(struct session *session, const char *value, const char *text,
+                 struct emu_error *err)
+{
+    struct freezes *freezes = session->freezes;
+    g_autoptr(game_t) game = emu_may_change(session->emu, err) ? session_game(session, err) : NULL;
+    struct freeze *freeze = g_new0(struct freeze, 1);
+    freeze->value = g_strdup(value);
+    if (!game || !prepare(session, game, freeze, text, err)) {
+        freeze_free(freeze);
+        return false;
+    }
+
+    follow_game(freezes, game);
+    void *old = (void *)freeze_find(session, value, NULL);
+    g_ptr_array_remove(freezes->list, old);
+    g_ptr_array_add(freezes->list, freeze);
+    g_autofree char *held = g_strdup(freeze->text);
+    /* The old freeze may have written once more since. */
+    return take_effect(freezes, err) &&
+           (!old || values_write(session, (const char *const[]){value, NULL},
+                                 (const char *const[]){held, NULL}, err));
+}
+
+bool freeze_release(struct session *session, const char *value, struct emu_error *err)
+{
+    void *freeze = (void *)freeze_find(session, value, err);
+    if (!freeze)
+        return false;
+    g_ptr_array_remove(session->freezes->list, freeze);
+    /* An emulator that has gone, or moved on to another game, has let go by itself. */
+    return take_effect(session->freezes, err) || err->code == EMU_REFUSED ||
+           err->code == EMU_NO_GAME;
+}

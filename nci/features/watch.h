@@ -1,0 +1,25 @@
+/* Streams of changes: one line at once, then one for each change. A line is the milliseconds since
+ * the watch began, then the values, between tabs; "?" is a value that cannot be read just now. */
+#pragma once
+
+#include "features/session.h"
+
+#define WATCH_VALUES_LIMIT 1024 /* in all watches together */
+#define WATCH_SIZE_LIMIT 64     /* bytes in one value */
+/* A reader further behind than this loses the oldest lines, and gets "# missed N" in their place.
+ */
+#define WATCH_BACKLOG ((size_t)64 * 1024)
+
+struct watch;
+
+/* `values` ends with NULL. `on_line`, if set, is called whenever a line has come. */
+struct watch *watch_open(struct session *session, const char *const *values,
+                         void (*on_line)(void *data), void *data, struct emu_error *err);
+
+/* Does not wait. */
+void watch_close(struct watch *watch);
+
+bool watch_has_line(const struct watch *watch);
+
+/* Waits for the next line, and returns it, with its line feed, to be freed. */
+char *watch_next(struct watch *watch, struct emu_error *err);
