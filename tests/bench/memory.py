@@ -58,23 +58,28 @@ def dd(start: int, size: int, block: str) -> str:
 def tools(bench: Bench) -> Iterator[Figure]:
     emulator = bench.retroarch("mgba-gba")
     mount = bench.mount(emulator)
-    floor = median_ms(lambda: raw_batch(emulator), RUNS)
-    baseline = median_ms(lambda: one_request_a_frame(emulator), 3)
-    yield Figure(f"floor: 256 KiB in one raw batch (RetroArch {emulator.version}, mGBA)",
-                 f"{floor:.1f} ms")
-    yield Figure("baseline: 256 KiB at 4096 bytes a frame", f"{baseline:,.0f} ms")
-
     source, data = emulator.home / "data", random.Random(0).randbytes(SIZE)
     source.write_bytes(data)
-    for work, limit, command in [
+    works = [
         ("256 KiB by `dd bs=128K`", 1.6, dd(EWRAM, SIZE, "128K")),
         ("256 KiB by `dd bs=4096`", 3.5, dd(EWRAM, SIZE, "4096")),
         ("256 KiB by `xxd`", 4, f"xxd -s {EWRAM} -l {SIZE} mem"),
         ("4 KiB by `dd bs=1`", 7, dd(EWRAM, 4096, "1")),
         ("writing 256 KiB by `dd bs=128K`", 6,
          f"dd if={source} of=mem bs=128K oflag=seek_bytes seek={EWRAM} status=none"),
-    ]:
-        took = median_ms(lambda: run(mount, command), RUNS)
+    ]
+    # The floor is taken before each work, so that one busy moment cannot raise it for all.
+    floors, times = [], []
+    for _, _, command in works:
+        floors.append(median_ms(lambda: raw_batch(emulator), RUNS))
+        times.append(median_ms(lambda: run(mount, command), RUNS))
+    floor = statistics.median(floors)
+    baseline = median_ms(lambda: one_request_a_frame(emulator), 3)
+
+    yield Figure(f"floor: 256 KiB in one raw batch (RetroArch {emulator.version}, mGBA)",
+                 f"{floor:.1f} ms")
+    yield Figure("baseline: 256 KiB at 4096 bytes a frame", f"{baseline:,.0f} ms")
+    for (work, limit, _), took in zip(works, times):
         yield Figure.at_most(work, took / floor, limit, "x floor",
                              f"{took:.0f} ms, {took / baseline:.3f} x baseline")
     # The game's own variables are at the start.
