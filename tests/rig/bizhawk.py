@@ -31,7 +31,8 @@ class BizHawk(RetroArch):
     bus      False for a core without a system bus
     """
 
-    backend_args = ("--backend", "bizhawk")
+    backend = "bizhawk"
+    backend_args = ("--backend", backend)
 
     def __init__(self, *args, profile="new", lacks=(), bus=True, **options):
         self._profile = {**PROFILES[profile], **dict.fromkeys(lacks, False)}

@@ -35,6 +35,8 @@ class RetroArch(Client):
     options   the test core's; see testcore.game_text()
     """
 
+    backend = "retroarch"
+
     def __init__(self, core, rom=None, *, port=None, settings=None, **game):
         assert isolated(), "RetroArch is open to the whole network: use scripts/isolate"
         self._release = Release(os.environ.get("EMUFS_RETROARCH"))
