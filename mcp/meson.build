@@ -13,7 +13,11 @@ mcp_sources = files(
   'tools/bizhawk_input.c',
   'tools/bizhawk_memory.c',
   'tools/emulator.c',
+  'tools/play.c',
   'tools/retroarch.c',
+  'tools/search.c',
+  'tools/values.c',
+  'tools/variables.c',
 )
 
 # Everything but standard input and output, so that tests can drive it.

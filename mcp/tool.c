@@ -18,6 +18,15 @@ const char *arg_string(const cJSON *object, const char *name)
     return json_string(object, name);
 }
 
+char *arg_text(const cJSON *value)
+{
+    if (cJSON_IsString(value))
+        return g_strdup(value->valuestring);
+    if (json_is_integer(value))
+        return g_strdup_printf("%" PRId64, (int64_t)value->valuedouble);
+    return json_print(value);
+}
+
 GByteArray *arg_bytes(const cJSON *object, const char *name)
 {
     GByteArray *bytes = g_byte_array_new();
@@ -26,6 +35,12 @@ GByteArray *arg_bytes(const cJSON *object, const char *name)
     cJSON_ArrayForEach (item, array)
         g_byte_array_append(bytes, &(uint8_t){(uint8_t)item->valuedouble}, 1);
     return bytes;
+}
+
+bool call_page_has(const struct call *call, int64_t index)
+{
+    int64_t offset = arg_integer(call->args, "offset");
+    return index >= offset && index - offset < arg_integer(call->args, "limit");
 }
 
 static bool listed(const char *const *names, const char *name)
@@ -90,6 +105,14 @@ void hex_append(GString *out, const uint8_t *bytes, size_t length)
         g_string_append_c(out, digits[bytes[i] >> 4]);
         g_string_append_c(out, digits[bytes[i] & 0xF]);
     }
+}
+
+bool call_read(struct call *call, int space, uint64_t address, uint8_t *bytes, size_t *length)
+{
+    if (!emu_read(call->emu, space, address, bytes, *length, length, &call->err))
+        return false;
+    const struct emu_span end = {.space = space, .address = address, .stop = EMU_PAST_END};
+    return *length > 0 || emu_span_error(&end, &call->err);
 }
 
 bool call_write(struct call *call, int space, uint64_t address, const GByteArray *bytes)

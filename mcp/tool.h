@@ -24,6 +24,7 @@ enum tool_flags {
     TOOL_CHANGES_OURS = 1 << 1, /* changes what emufs keeps: searches, names, snapshots */
     TOOL_DESTRUCTIVE = 1 << 2,  /* may overwrite or lose something */
     TOOL_IDEMPOTENT = 1 << 3,   /* a second identical call changes nothing more */
+    TOOL_STAND_IN = 1 << 4,     /* offered only under --read-only, for a hidden one of its name */
 };
 
 /* A table of these ends with a NULL name. */
@@ -41,8 +42,19 @@ int64_t arg_integer(const cJSON *object, const char *name);
 bool arg_boolean(const cJSON *object, const char *name);
 const char *arg_string(const cJSON *object, const char *name);
 
+/* A checked number or string, as the text that the library reads. */
+char *arg_text(const cJSON *value);
+
 /* The bytes in a checked array of integers from 0 to 255. */
 GByteArray *arg_bytes(const cJSON *object, const char *name);
+
+/* The arguments that choose a page of a long list, and whether that page holds entry `index`. */
+#define PAGE_ARGS                                                                                  \
+    {"offset", ARG_INTEGER, "Entries to skip", .fallback = "0"},                                   \
+    {                                                                                              \
+        "limit", ARG_INTEGER, "Entries to show", .max = 1000, .fallback = "20"                     \
+    }
+bool call_page_has(const struct call *call, int64_t index);
 
 /* One of the things that a tool with an `action` argument does. A list ends with a NULL name. */
 struct action {
@@ -67,6 +79,9 @@ void call_add_image(struct call *call, GBytes *png);
 
 /* Appends two upper-case digits a byte, with spaces between. */
 void hex_append(GString *out, const uint8_t *bytes, size_t length);
+
+/* Reads up to `*length` bytes, at least one, and sets `*length` to their number. Waits. */
+bool call_read(struct call *call, int space, uint64_t address, uint8_t *bytes, size_t *length);
 
 /* Writes all of `bytes`, or fails and says how many landed. Waits. */
 bool call_write(struct call *call, int space, uint64_t address, const GByteArray *bytes);

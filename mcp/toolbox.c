@@ -14,12 +14,22 @@ static const struct family {
     {TOOLS_COMPAT, "retroarch", retroarch_tools, retroarch_instructions},
     {TOOLS_COMPAT, "bizhawk", bizhawk_tools, bizhawk_instructions},
     {TOOLS_EMU, NULL, emulator_tools, emulator_instructions},
+    {TOOLS_EMU, NULL, value_tools, value_instructions},
+    {TOOLS_EMU, NULL, play_tools},
+    {TOOLS_EMU, NULL, search_tools, search_instructions},
+    {TOOLS_EMU, NULL, variable_tools},
 };
 
 static bool offers(const struct toolbox *toolbox, const struct family *family)
 {
     return toolbox->set & family->set &&
            (!family->backend || strcmp(family->backend, emu_options(toolbox->emu)->backend) == 0);
+}
+
+static bool shows(const struct toolbox *toolbox, const struct tool *tool)
+{
+    return !(tool->flags &
+             (emu_may_change(toolbox->emu, NULL) ? TOOL_STAND_IN : TOOL_CHANGES_GAME));
 }
 
 static void annotate(cJSON *entry, unsigned flags)
@@ -41,7 +51,7 @@ cJSON *toolbox_list(const struct toolbox *toolbox, bool annotated)
         if (!offers(toolbox, &families[i]))
             continue;
         for (const struct tool *tool = families[i].tools; tool->name; tool++) {
-            if (tool->flags & TOOL_CHANGES_GAME && !emu_may_change(toolbox->emu, NULL))
+            if (!shows(toolbox, tool))
                 continue;
             cJSON *entry = json_append_object(list);
             cJSON_AddStringToObject(entry, "name", tool->name);
@@ -56,13 +66,15 @@ cJSON *toolbox_list(const struct toolbox *toolbox, bool annotated)
 
 const struct tool *toolbox_find(const struct toolbox *toolbox, const char *name)
 {
+    const struct tool *found = NULL;
     for (size_t i = 0; i < G_N_ELEMENTS(families); i++) {
         for (const struct tool *tool = families[i].tools; tool->name; tool++) {
-            if (strcmp(tool->name, name) == 0 && offers(toolbox, &families[i]))
-                return tool;
+            if (strcmp(tool->name, name) == 0 && offers(toolbox, &families[i]) &&
+                (!found || shows(toolbox, tool)))
+                found = tool;
         }
     }
-    return NULL;
+    return found;
 }
 
 static void add_text(cJSON *content, const char *text)

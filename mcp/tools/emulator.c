@@ -1,12 +1,66 @@
 /* Seeing and steering the emulator. */
+#include "base/text.h"
 #include "emulator/buttons.h"
 #include "emulator/control.h"
 #include "tools/tools.h"
 
+static void describe_memory(const struct game *game, cJSON *report)
+{
+    cJSON_AddStringToObject(report, "byte_order", game_is_big_endian(game) ? "big" : "little");
+    cJSON_AddBoolToObject(report, "memory_map", game->has_map);
+    cJSON_AddNumberToObject(report, "ram_size", (double)game->ram_size);
+
+    cJSON *regions = cJSON_AddArrayToObject(report, "regions");
+    for (unsigned i = 0; i < game->regions->len; i++) {
+        const struct region *region = game_region_at(game, i);
+        g_autofree char *bus = g_strdup_printf("0x%X", region->bus);
+        cJSON *entry = json_append_object(regions);
+        cJSON_AddStringToObject(entry, "name", region->name);
+        if (region->on_bus)
+            cJSON_AddStringToObject(entry, "bus", bus);
+        cJSON_AddNumberToObject(entry, "size", (double)region->size);
+        cJSON_AddBoolToObject(entry, "writable", (region->flags & REGION_WRITABLE) != 0);
+    }
+}
+
+static void add_checks(struct call *call)
+{
+    g_autoptr(GString) text = g_string_new(NULL);
+    emu_diagnose(call->emu, &(struct emu_diagnosis){.text = text});
+    g_auto(GStrv) lines = text_words(text->str, "\n");
+    cJSON *checks = cJSON_AddArrayToObject(call->data, "checks");
+    for (char **line = lines; *line; line++)
+        cJSON_AddItemToArray(checks, cJSON_CreateString(*line));
+}
+
+static void describe_game(struct call *call)
+{
+    struct emu_slots slots;
+    g_autoptr(game_t) game = session_game(call->session, &call->err);
+    if (!game) {
+        if (!json_get(call->data, "hint"))
+            cJSON_AddStringToObject(call->data, "hint", call->err.text);
+        return;
+    }
+    if (emu_slots(call->emu, &game->status, &slots, &call->err))
+        cJSON_AddNumberToObject(call->data, "slot", slots.selected);
+    describe_memory(game, call->data);
+}
+
 static bool status(struct call *call)
 {
     call->data = report_status(call->session, &call->err);
-    return call->data != NULL;
+    if (!call->data)
+        return false;
+    if (!emu_may_change(call->emu, NULL))
+        cJSON_AddTrueToObject(call->data, "read_only");
+    const char *state = json_string(call->data, "state");
+    if (!g_str_equal(state, emu_state_name(EMU_STATE_OFFLINE)) &&
+        !g_str_equal(state, emu_state_name(EMU_STATE_CONTENTLESS)))
+        describe_game(call);
+    if (arg_boolean(call->args, "check"))
+        add_checks(call);
+    return task_may_continue(emu_loop(call->emu), &call->err);
 }
 
 bool tool_screenshot(struct call *call)
@@ -115,7 +169,10 @@ static const struct arg control_args[] = {
 
 const struct tool emulator_tools[] = {
     {"emu_status", status,
-     .description = "The emulator's state, its game, the memory regions, and what is supported."},
+     .description = "The emulator's state, its game, and the game's memory regions.",
+     .args = ARGS({"check", ARG_BOOLEAN,
+                   "Also test what this set-up supports (memory, pad, states, screenshots), and "
+                   "say how to fix what fails"})},
     {"emu_control", control, TOOL_CHANGES_GAME | TOOL_DESTRUCTIVE,
      "Pause, resume, step exact frames (ends paused), reset, save or load a state, select a state "
      "slot, hold buttons until told otherwise, or show a message on screen. Saving overwrites the "
@@ -125,4 +182,6 @@ const struct tool emulator_tools[] = {
     {0},
 };
 
-const char emulator_instructions[] = "Start with emu_status.";
+const char emulator_instructions[] =
+    "Start with emu_status. A playing game runs on between your calls; emu_play and stepping leave "
+    "it paused, until emu_control resumes it.";

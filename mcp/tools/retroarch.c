@@ -59,14 +59,9 @@ static bool read_bytes(struct call *call)
     int space = call->tool->number;
     uint64_t address = (uint64_t)arg_integer(call->args, "address");
     uint8_t bytes[BYTE_LIMIT];
-    size_t done = 0;
-    if (!emu_read(call->emu, space, address, bytes, (size_t)arg_integer(call->args, "length"),
-                  &done, &call->err))
+    size_t done = (size_t)arg_integer(call->args, "length");
+    if (!call_read(call, space, address, bytes, &done))
         return fail_memory(call, "retroarch_read_ram");
-    if (done == 0)
-        return emu_span_error(
-            &(struct emu_span){.space = space, .address = address, .stop = EMU_PAST_END},
-            &call->err);
 
     call_say(call, "0x%04" PRIX64 " [%zu bytes%s]:\n", address, done,
              space == EMU_SPACE_RAM ? ", CHEEVOS" : "");

@@ -1,0 +1,115 @@
+/* Playing, and looking at where that led, in one call. */
+#include "features/play.h"
+
+#include "emulator/control.h"
+#include "features/condition.h"
+#include "features/tracker.h"
+#include "tools/tools.h"
+
+#include <string.h>
+
+/* A mistyped value should cost no frames. */
+static bool check_values(struct call *call)
+{
+    const cJSON *list = json_get(call->args, "values");
+    if (!list)
+        return true;
+    g_autoptr(game_t) game = session_game(call->session, &call->err);
+    if (!game)
+        return false;
+    const cJSON *item = NULL;
+    cJSON_ArrayForEach (item, list) {
+        g_autoptr(tracker_t) tracker =
+            tracker_new(call->session, game, item->valuestring, false, &call->err);
+        if (!tracker)
+            return call_blame(call, "values");
+    }
+    return true;
+}
+
+static bool run_script(struct call *call, const char *until, struct play *play)
+{
+    if (!until)
+        return play_run(call->emu, play, &call->err);
+
+    g_autofree char *lower = g_ascii_strdown(until, -1);
+    if (strstr(g_strdelimit(lower, "\t", ' '), " within "))
+        return emu_fail(&call->err, EMU_INVALID,
+                        "`until` takes no \"within\" beside a `script`, whose length is the limit");
+    g_autoptr(condition_t) condition = condition_parse(call->session, until, &call->err);
+    if (!condition)
+        return call_blame(call, "until");
+    play->after_frame = condition_check;
+    play->data = condition;
+    return emu_pause(call->emu, true, NULL, &call->err) &&
+           condition_begin(condition, &play->stopped, &call->err) &&
+           (play->stopped || play_run(call->emu, play, &call->err));
+}
+
+static bool run_frames(struct call *call, const char *until, struct play *play)
+{
+    if (play->script)
+        return run_script(call, until, play);
+    play->stopped = condition_step_until(call->session, until, &play->frames, &call->err);
+    if (play->stopped || call->err.code == EMU_EXPIRED)
+        return true;
+    return call->err.code == EMU_INVALID && call_blame(call, "until");
+}
+
+static bool play_and_look(struct call *call, const char *until, struct play *play)
+{
+    if (!run_frames(call, until, play))
+        return false;
+    cJSON_AddNumberToObject(call_data(call), "frames", play->frames);
+    if (until)
+        cJSON_AddBoolToObject(call->data, "met", play->stopped);
+    if ((!json_get(call->args, "values") || tool_read_values(call)) &&
+        (!arg_boolean(call->args, "screenshot") || tool_screenshot(call)))
+        return true;
+    return emu_fail(&call->err, call->err.code, "%u frames were played, but then: %s", play->frames,
+                    call->err.text);
+}
+
+static bool play(struct call *call)
+{
+    const char *text = arg_string(call->args, "script");
+    const char *until = arg_string(call->args, "until");
+    if (!text && !until)
+        return emu_fail(&call->err, EMU_INVALID, "give `script`, `until`, or both");
+    g_autoptr(GArray) script = text ? play_parse(text, &call->err) : NULL;
+    if (text && !script)
+        return call_blame(call, "script");
+
+    /* The turn lasts through the looking, so that nothing else moves the game on first. */
+    if (!check_values(call) || !emu_turn_begin(call->emu, &call->err))
+        return false;
+    struct play playing = {.script = script, .player = (int)arg_integer(call->args, "player") - 1};
+    bool ok = play_and_look(call, until, &playing);
+    emu_turn_end(call->emu);
+    return ok;
+}
+
+static const struct arg play_args[] = {
+    {"script", ARG_STRING,
+     "Steps of BUTTONS FRAMES between semicolons; \"-\" is no button: \"right+a 30; - 10\". "
+     "Buttons: "
+     "up down left right a b x y start select l r l2 r2 l3 r3",
+     .min = 1},
+    {"until", ARG_STRING,
+     "Stop once a VALUE passes a filter of emu_search: \"lives < 3\", \"u8@0xC010 changed\". With "
+     "no "
+     "script it waits 600 frames at most, or add \"within 60\""},
+    VALUES_ARG("VALUEs to read at the end"),
+    {"screenshot", ARG_BOOLEAN, "Return the last frame's picture", .fallback = "false"},
+    {"player", ARG_INTEGER, .min = 1, .max = EMU_PLAYERS, .fallback = "1"},
+    {0},
+};
+
+const struct tool play_tools[] = {
+    {"emu_play", play, TOOL_CHANGES_GAME | TOOL_DESTRUCTIVE,
+     "Play frame-exact input, optionally until a condition is met, then read values and take a "
+     "picture. Ends paused, with the script's buttons released. Slower than real time: keep to a "
+     "few hundred frames a call.",
+     play_args},
+    {0},
+};

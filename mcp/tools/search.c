@@ -1,0 +1,187 @@
+/* Finding where a game keeps something: searches, and snapshots to compare with. */
+#include "features/search.h"
+
+#include "features/snapshots.h"
+#include "tools/tools.h"
+
+static const char *name_of(const struct call *call)
+{
+    return arg_string(call->args, "name");
+}
+
+/* Takes `changes`. */
+static bool show_page(struct call *call, struct changes *changes)
+{
+    cJSON_AddNumberToObject(call_data(call), "count", (double)changes->count);
+    cJSON *results = cJSON_AddArrayToObject(call->data, "results");
+    for (int64_t skip = arg_integer(call->args, "offset");
+         skip > 0 && changes->next(changes, NULL);)
+        skip--;
+
+    g_autoptr(GString) line = g_string_new(NULL);
+    for (int64_t left = arg_integer(call->args, "limit"); left > 0 && changes->next(changes, line);
+         left--) {
+        cJSON_AddItemToArray(results, cJSON_CreateString(g_strchomp(line->str)));
+        g_string_truncate(line, 0);
+    }
+    changes_free(changes);
+    return true;
+}
+
+static bool results(struct call *call)
+{
+    const struct search *search = search_find(call->session, name_of(call), &call->err);
+    return search && show_page(call, search_results(search));
+}
+
+static bool filter(struct call *call)
+{
+    return search_filter(call->session, name_of(call), arg_string(call->args, "filter"),
+                         &call->err) &&
+           results(call);
+}
+
+static bool start(struct call *call)
+{
+    const char *type = arg_string(call->args, "type");
+    const char *scope = arg_string(call->args, "scope");
+    if (!search_start(call->session, name_of(call), type ? type : "u8", scope ? scope : "all",
+                      &call->err))
+        return false;
+    if (json_get(call->args, "filter"))
+        return filter(call) ||
+               emu_fail(&call->err, call->err.code,
+                        "the search was started, but `filter` failed: %s", call->err.text);
+    const struct search *search = search_find(call->session, name_of(call), &call->err);
+    return search &&
+           cJSON_AddNumberToObject(call_data(call), "count", (double)search_count(search));
+}
+
+static bool undo(struct call *call)
+{
+    return search_filter(call->session, name_of(call), "undo", &call->err) && results(call);
+}
+
+static bool history(struct call *call)
+{
+    const struct search *search = search_find(call->session, name_of(call), &call->err);
+    if (!search)
+        return false;
+    cJSON *steps = cJSON_AddArrayToObject(call_data(call), "history");
+    for (unsigned i = 0; i < search->steps->len; i++) {
+        const struct search_step *step = &g_array_index(search->steps, struct search_step, i);
+        cJSON *entry = json_append_object(steps);
+        cJSON_AddStringToObject(entry, "filter", step->filter);
+        cJSON_AddNumberToObject(entry, "count", (double)step->count);
+    }
+    return true;
+}
+
+static bool end(struct call *call)
+{
+    return search_end(call->session, name_of(call), &call->err) &&
+           call_say(call, "Ended %s", name_of(call));
+}
+
+static const struct action search_actions[] = {
+    {"start", start, .takes = CHOICES("type", "scope", "filter")},
+    {"filter", filter, CHOICES("filter")},
+    {"undo", undo},
+    {"results", results},
+    {"history", history},
+    {"end", end},
+    {0},
+};
+
+static bool use_search(struct call *call)
+{
+    return call_action(call, search_actions);
+}
+
+static bool take(struct call *call)
+{
+    return snapshots_take(call->session, name_of(call), &call->err) &&
+           call_say(call, "Took %s", name_of(call));
+}
+
+static bool diff(struct call *call)
+{
+    struct changes *changes = snapshots_diff(call->session, name_of(call), &call->err);
+    return changes && show_page(call, changes);
+}
+
+static bool restore(struct call *call)
+{
+    return snapshots_restore(call->session, name_of(call), &call->err) &&
+           call_say(call, "Restored %s", name_of(call));
+}
+
+static bool list(struct call *call)
+{
+    g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(g_free);
+    if (!snapshots_list(call->session, names, &call->err))
+        return false;
+    cJSON_AddNumberToObject(call_data(call), "count", names->len);
+    cJSON *shown = cJSON_AddArrayToObject(call->data, "snapshots");
+    for (unsigned i = 0; i < names->len; i++) {
+        if (call_page_has(call, i))
+            cJSON_AddItemToArray(shown, cJSON_CreateString(names->pdata[i]));
+    }
+    return true;
+}
+
+static bool discard(struct call *call)
+{
+    return snapshots_delete(call->session, name_of(call), &call->err) &&
+           call_say(call, "Deleted %s", name_of(call));
+}
+
+static const struct action snapshot_actions[] = {
+    {"take", take, CHOICES("name")},       {"diff", diff, CHOICES("name")},
+    {"restore", restore, CHOICES("name")}, {"list", list},
+    {"delete", discard, CHOICES("name")},  {0},
+};
+
+static bool use_snapshot(struct call *call)
+{
+    return call_action(call, snapshot_actions);
+}
+
+static const struct arg search_args[] = {
+    {"action", ARG_STRING, .required = true,
+     .choices = CHOICES("start", "filter", "undo", "results", "history", "end")},
+    {"filter", ARG_STRING,
+     "= N, != N, < N, <= N, > N, >= N, N..M, changed, unchanged, increased [N], decreased [N], "
+     "\"bytes 01 ?? 03\" or \"text WORD\". Optional with start"},
+    {"type", ARG_STRING, "For start: a number TYPE; default u8"},
+    {"scope", ARG_STRING,
+     "For start: regions or ranges (\"wram sram\", \"0xC000..0xCFFF\"); default all writable RAM"},
+    {"name", ARG_STRING, "To keep several searches apart", .fallback = "\"default\""},
+    PAGE_ARGS,
+    {0},
+};
+
+#define SNAPSHOT_ARGS(...)                                                                         \
+    ARGS({"action", ARG_STRING, .required = true, .choices = CHOICES(__VA_ARGS__)},                \
+         {"name", ARG_STRING}, PAGE_ARGS)
+#define SNAPSHOT_DESCRIPTION                                                                       \
+    "Named copies of the game's writable RAM, kept on disk. diff lists the bytes changed since, "  \
+    "as \"VALUE now then\"."
+
+const struct tool search_tools[] = {
+    {"emu_search", use_search, TOOL_CHANGES_OURS,
+     "Find where the game keeps a number. start captures memory; each filter captures again and "
+     "keeps the candidates that pass, comparing with the capture before. Gives their count and a "
+     "page of \"VALUE current previous\". A large capture pauses the game for a moment.",
+     search_args},
+    {"emu_snapshot", use_snapshot, TOOL_CHANGES_GAME | TOOL_DESTRUCTIVE,
+     SNAPSHOT_DESCRIPTION " restore writes RAM back, but not the CPU's state as a save state does.",
+     SNAPSHOT_ARGS("take", "diff", "restore", "list", "delete")},
+    {"emu_snapshot", use_snapshot, TOOL_STAND_IN | TOOL_CHANGES_OURS | TOOL_DESTRUCTIVE,
+     SNAPSHOT_DESCRIPTION, SNAPSHOT_ARGS("take", "diff", "list", "delete")},
+    {0},
+};
+
+const char search_instructions[] =
+    "To find something: start emu_search, let the thing change in the game, filter by how it "
+    "changed, and repeat until few candidates are left. Then name one with emu_vars.";

@@ -1,0 +1,228 @@
+/* Reading and writing: typed values, and ranges of bytes. */
+#include "features/values.h"
+
+#include "base/text.h"
+#include "tools/tools.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <string.h>
+
+#define ROW 16
+
+static cJSON *value_json(const struct tracker *tracker)
+{
+    const struct type *type = &tracker->value.type;
+    g_autoptr(GString) text = g_string_new(NULL);
+    type_format(type, tracker->bytes, false, text);
+    return isfinite(type_number(type, tracker->bytes)) ? cJSON_CreateRaw(text->str)
+                                                       : cJSON_CreateString(text->str);
+}
+
+bool tool_read_values(struct call *call)
+{
+    g_autoptr(GPtrArray) names = g_ptr_array_new();
+    const cJSON *list = json_get(call->args, "values");
+    const cJSON *item = NULL;
+    cJSON_ArrayForEach (item, list)
+        g_ptr_array_add(names, item->valuestring);
+    g_ptr_array_add(names, NULL);
+    g_autoptr(GPtrArray) trackers =
+        values_read(call->session, (const char *const *)names->pdata, &call->err);
+    if (!trackers)
+        return false;
+
+    cJSON *values = cJSON_AddObjectToObject(call_data(call), "values");
+    for (unsigned i = 0; i < trackers->len; i++) {
+        if (!json_get(values, names->pdata[i]))
+            cJSON_AddItemToObject(values, names->pdata[i], value_json(trackers->pdata[i]));
+    }
+    return true;
+}
+
+/* Bytes at `address`: raw ones of a space, or else those of a PLACE, which are a hexN value. */
+struct range {
+    bool raw;
+    int space;
+    uint64_t start; /* the place's last offset */
+    char *value;
+};
+
+static void range_clear(struct range *range)
+{
+    g_free(range->value);
+}
+
+typedef struct range range_t;
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(range_t, range_clear)
+
+static bool parse_range(struct call *call, size_t length, struct range *range)
+{
+    const char *space = arg_string(call->args, "space");
+    g_autofree char *address = arg_text(json_get(call->args, "address"));
+    struct place place = {0};
+    if (space ? !text_number(address, "with `space`, it", 0, UINT32_MAX, place.offsets, &call->err)
+              : !place_parse(address, &place, &call->err))
+        return call_blame(call, "address");
+    *range = (struct range){
+        .raw = space != NULL,
+        .space = g_strcmp0(space, "ram") == 0 ? EMU_SPACE_RAM : EMU_SPACE_MEM,
+        .start = (uint64_t)MAX(place.offsets[place.depth], 0),
+        .value = g_strdup_printf("hex%zu@%s", length, address),
+    };
+    return true;
+}
+
+/* `extent` is the argument that goes with `address`. */
+static bool check_form(struct call *call, const char *extent)
+{
+    bool address = json_get(call->args, "address");
+    bool sized = json_get(call->args, extent);
+    if (json_get(call->args, "values") ? !address && !sized && !json_get(call->args, "space")
+                                       : address && sized)
+        return true;
+    return emu_fail(&call->err, EMU_INVALID, "give either `values`, or `address` and `%s`", extent);
+}
+
+static bool read_range(struct call *call, const struct range *range, uint8_t *bytes, size_t *length)
+{
+    if (range->raw)
+        return call_read(call, range->space, range->start, bytes, length);
+    g_autoptr(GPtrArray) trackers =
+        values_read(call->session, (const char *[]){range->value, NULL}, &call->err);
+    if (trackers)
+        memcpy(bytes, ((struct tracker *)trackers->pdata[0])->bytes, *length);
+    return trackers != NULL;
+}
+
+static bool read_memory(struct call *call)
+{
+    if (!check_form(call, "length"))
+        return false;
+    if (json_get(call->args, "values"))
+        return tool_read_values(call);
+
+    uint8_t bytes[TYPE_SIZE_LIMIT];
+    size_t wanted = (size_t)arg_integer(call->args, "length");
+    size_t length = wanted;
+    g_auto(range_t) range = {0};
+    if (!parse_range(call, length, &range) || !read_range(call, &range, bytes, &length))
+        return false;
+    for (size_t at = 0; at < length; at += ROW) {
+        call_say(call, "%s%04" PRIX64 ": ", at > 0 ? "\n" : "", range.start + at);
+        hex_append(call->text, bytes + at, MIN(length - at, ROW));
+    }
+    return length == wanted ||
+           call_say(call, "\nMemory ends after %zu of %zu bytes", length, wanted);
+}
+
+static bool write_values(struct call *call)
+{
+    g_autoptr(GPtrArray) names = g_ptr_array_new();
+    g_autoptr(GPtrArray) texts = g_ptr_array_new_with_free_func(g_free);
+    const cJSON *map = json_get(call->args, "values");
+    const cJSON *item = NULL;
+    cJSON_ArrayForEach (item, map) {
+        g_ptr_array_add(names, item->string);
+        g_ptr_array_add(texts, arg_text(item));
+    }
+    g_ptr_array_add(names, NULL);
+    return values_write(call->session, (const char *const *)names->pdata,
+                        (const char *const *)texts->pdata, &call->err) &&
+           call_say(call, "Wrote %u value%s", texts->len, texts->len == 1 ? "" : "s");
+}
+
+/* Groups of whole bytes between blanks or commas, each with an optional 0x. */
+static bool parse_hex(struct call *call, GByteArray *bytes)
+{
+    g_auto(GStrv) words = text_words(arg_string(call->args, "hex"), " \t\r\n,");
+    for (char **word = words; *word; word++) {
+        const char *at = *word + (g_ascii_strncasecmp(*word, "0x", 2) == 0 ? 2 : 0);
+        do {
+            if (!g_ascii_isxdigit(at[0]) || !g_ascii_isxdigit(at[1]))
+                return emu_fail(&call->err, EMU_INVALID,
+                                "`hex` takes two hex digits a byte, as in \"0A FF\", not \"%s\"",
+                                *word);
+            uint8_t byte =
+                (uint8_t)(g_ascii_xdigit_value(at[0]) << 4 | g_ascii_xdigit_value(at[1]));
+            g_byte_array_append(bytes, &byte, 1);
+            at += 2;
+        } while (*at);
+    }
+    return (bytes->len > 0 && bytes->len <= TYPE_SIZE_LIMIT) ||
+           emu_fail(&call->err, EMU_RANGE, "`hex` must hold from 1 to %d bytes, not %u",
+                    TYPE_SIZE_LIMIT, bytes->len);
+}
+
+static bool write_range(struct call *call, const struct range *range, const GByteArray *bytes)
+{
+    if (range->raw)
+        return call_write(call, range->space, range->start, bytes);
+    g_autoptr(GString) digits = g_string_new(NULL);
+    type_format(&(struct type){.kind = TYPE_HEX, .size = bytes->len}, bytes->data, true, digits);
+    return values_write(call->session, (const char *[]){range->value, NULL},
+                        (const char *[]){digits->str}, &call->err);
+}
+
+static bool write_memory(struct call *call)
+{
+    if (!check_form(call, "hex"))
+        return false;
+    if (json_get(call->args, "values"))
+        return write_values(call);
+
+    g_autoptr(GByteArray) bytes = g_byte_array_new();
+    g_auto(range_t) range = {0};
+    return parse_hex(call, bytes) && parse_range(call, bytes->len, &range) &&
+           write_range(call, &range, bytes) &&
+           call_say(call, "Wrote %u byte%s", bytes->len, bytes->len == 1 ? "" : "s");
+}
+
+#define ADDRESS_ARG                                                                                \
+    {                                                                                              \
+        "address", ARG_INTEGER_OR_STRING, "A PLACE: \"0xC000\", \"wram:0x10\"", .max = UINT32_MAX  \
+    }
+#define SPACE_ARG                                                                                  \
+    {                                                                                              \
+        "space", ARG_STRING,                                                                       \
+            "Rarely needed: `address` is a plain offset into this space, with bytes as the core "  \
+            "stores them",                                                                         \
+            .choices = CHOICES("mem", "ram")                                                       \
+    }
+
+static const struct arg read_args[] = {
+    VALUES_ARG("VALUEs: [\"lives\", \"u16@0xC012\"]"),
+    ADDRESS_ARG,
+    {"length", ARG_INTEGER, .min = 1, .max = TYPE_SIZE_LIMIT},
+    SPACE_ARG,
+    {0},
+};
+
+static const struct arg write_args[] = {
+    {"values", ARG_MAP, "Each VALUE and what to store: {\"lives\": 9, \"u16@0xC012\": \"0x1F4\"}",
+     .min = 1, .max = VALUES_LIMIT, .items = ITEMS(ARG_NUMBER_OR_STRING)},
+    ADDRESS_ARG,
+    {"hex", ARG_STRING, "Up to 4096 bytes, in memory order: \"0A FF 10\""},
+    SPACE_ARG,
+    {0},
+};
+
+const struct tool value_tools[] = {
+    {"emu_read", read_memory,
+     .description = "Read several typed `values` from one frame, or `length` bytes at `address` as "
+                    "a hex dump.",
+     .args = read_args},
+    {"emu_write", write_memory, TOOL_CHANGES_GAME | TOOL_DESTRUCTIVE | TOOL_IDEMPOTENT,
+     "Write several typed `values` in one frame, or `hex` bytes at `address`. The game may "
+     "overwrite them; emu_freeze holds a value.",
+     write_args},
+    {0},
+};
+
+const char value_instructions[] =
+    "A VALUE is a variable's name or TYPE@PLACE, as in u8@0xC010. TYPE: u8 s8 u16 s16 u24 u32 s32 "
+    "f32 bcd8 bcd16 bcd24 bcd32 bit0..bit7, or hexN or strN for N bytes; in the console's byte "
+    "order unless le or be is appended. PLACE: a bus address as the console's CPU sees it "
+    "(0xC010), an offset in a region that emu_status lists (wram:0x10), or one in RetroArch's "
+    "CHEEVOS space (ram:0x10), then any +N or -N. [PLACE] follows the pointer stored there: "
+    "u8@[0x02000010]+0x8c. Numbers are decimal or 0x hex.";
