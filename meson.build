@@ -56,4 +56,6 @@ emufs_mcp = executable(
 
 if get_option('tests')
   subdir('tests')
+elif get_option('fuzz')
+  subdir('tests/fuzz')
 endif

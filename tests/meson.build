@@ -39,8 +39,6 @@ shared_module(
   override_options: ['optimization=2'],
 )
 
+subdir('fuzz')
 subdir('standin')
-
-if import('fs').exists('unit/meson.build')
-  subdir('unit')
-endif
+subdir('unit')
