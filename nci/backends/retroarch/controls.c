@@ -104,14 +104,21 @@ bool controls_step(void *backend, uint32_t frames, uint32_t *stepped, struct emu
     return ok;
 }
 
+bool controls_witnessed(struct sequencer *sequencer, const struct step *steps, const char *what,
+                        struct emu_error *err)
+{
+    struct witness witness;
+    bool ok = witness_init(&witness, sequencer->ra, err) && look_before(sequencer, &witness, err) &&
+              sequencer_run(sequencer, steps, err) && confirm(sequencer, &witness, what, err);
+    witness_clear(&witness);
+    return ok;
+}
+
 /* A reset need not show in memory, so a frame before it shows that hotkeys are being heard. */
 static bool reset_paused(struct sequencer *sequencer, int unused, struct emu_error *err)
 {
     (void)unused;
-    struct witness witness;
-    bool ok = witness_init(&witness, sequencer->ra, err) && look_before(sequencer, &witness, err) &&
-              advance(sequencer, err) && confirm(sequencer, &witness, "reset", err);
-    witness_clear(&witness);
+    bool ok = controls_witnessed(sequencer, steps_to_advance, "reset", err);
     for (unsigned tries = 0; ok && tries < RESET_TRIES && (tries == 0 || sequencer->late);
          tries++) {
         sequencer->late = false;

@@ -13,3 +13,8 @@ typedef bool paused_action(struct sequencer *sequencer, int number, struct emu_e
  * gives every action one form, and its confirmation shows that hotkeys are being heard. */
 bool controls_while_paused(struct retroarch *ra, paused_action *action, int number,
                            struct emu_error *err);
+
+/* Runs steps that advance the paused game, and fails unless it is seen to listen. `what` completes
+ * "did not". */
+bool controls_witnessed(struct sequencer *sequencer, const struct step *steps, const char *what,
+                        struct emu_error *err);

@@ -3,6 +3,8 @@
 /* 1.20.0 and 1.22.2 resume on a load key that comes right after a stepped frame. */
 #define SETTLE_POLLS 3
 
+const struct step steps_to_advance[] = {{STEP_PRESS, KEY_ADVANCE}, {STEP_END, 0}};
+
 /* 1.14.0 hears most keys, while paused, only along with a frame advance; so do later releases once
  * a frame has been stepped. A state saved that way is of before the frame; one loaded that way
  * replaces the frame's result. Such a key is also seen to be up again only in a frame, so a plain
@@ -23,6 +25,7 @@ const struct step steps_to_load[] = {
 static const struct step reset_once[] = {
     {STEP_PRESS, KEY_ADVANCE | KEY_RESET},
     {STEP_ENSURE, EMU_STATE_PAUSED},
+    {STEP_WAIT, 1}, /* for the frame to end */
     {STEP_END, 0},
 };
 
@@ -42,6 +45,7 @@ static const struct step reset_twice[] = {
     {STEP_WAIT, SETTLE_POLLS},
     {STEP_PRESS, KEY_ADVANCE | KEY_RESET},
     {STEP_ENSURE, EMU_STATE_PAUSED},
+    {STEP_WAIT, 1},
     {STEP_END, 0},
 };
 

@@ -3,8 +3,8 @@
 
 #include "backends/retroarch/sequencer.h"
 
-/* The same on every release. Each runs two frames. */
-extern const struct step steps_to_save[], steps_to_load[];
+/* The same on every release. A save and a load each run two frames. */
+extern const struct step steps_to_advance[], steps_to_save[], steps_to_load[];
 
 struct release {
     unsigned major, minor;    /* the first that behaves so, of those measured */

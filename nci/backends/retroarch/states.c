@@ -123,17 +123,28 @@ static bool keep_as(struct visit *visit, int slot, struct emu_error *err)
 static bool move_on_trust(struct sequencer *sequencer, int goal, struct emu_error *err)
 {
     int slot = slots_believed(sequencer->ra, NULL, &sequencer->game);
-    return goal == EMU_SLOT_CURRENT || slots_move(sequencer, &slot, goal, err);
+    return goal == EMU_SLOT_CURRENT || goal == slot ||
+           (controls_witnessed(sequencer, steps_to_advance, "change the slot", err) &&
+            slots_move(sequencer, &slot, goal, err));
 }
 
-static bool act_on_trust(struct sequencer *sequencer, int slot, enum wire_verb by_name,
-                         const struct step *by_key, struct emu_error *err)
+static bool press_on_trust(struct sequencer *sequencer, enum wire_verb verb, struct emu_error *err)
+{
+    if (verb == WIRE_SAVE_SLOT)
+        return controls_witnessed(sequencer, steps_to_save, "save", err);
+    /* A load can leave memory just as it was. */
+    return controls_witnessed(sequencer, steps_to_advance, "load", err) &&
+           sequencer_run(sequencer, steps_to_load, err);
+}
+
+static bool act_on_trust(struct sequencer *sequencer, int slot, enum wire_verb verb,
+                         struct emu_error *err)
 {
     bool named = false;
-    if (slot >= 0 && !sequencer_try_command(sequencer, by_name, slot, &named, err))
+    if (slot >= 0 && !sequencer_try_command(sequencer, verb, slot, &named, err))
         return false;
     return (named ||
-            (move_on_trust(sequencer, slot, err) && sequencer_run(sequencer, by_key, err))) &&
+            (move_on_trust(sequencer, slot, err) && press_on_trust(sequencer, verb, err))) &&
            sequencer_do(sequencer, STEP_WAIT, UNSEEN_POLLS, err);
 }
 
@@ -144,7 +155,7 @@ static bool save_paused(struct sequencer *sequencer, int slot, struct emu_error 
         return false;
     if (folder)
         return pay_visit(sequencer, folder, slot, keep_as, slot, err);
-    return act_on_trust(sequencer, slot, WIRE_SAVE_SLOT, steps_to_save, err);
+    return act_on_trust(sequencer, slot, WIRE_SAVE_SLOT, err);
 }
 
 bool states_save(void *backend, int slot, struct emu_error *err)
@@ -207,7 +218,7 @@ static bool load_paused(struct sequencer *sequencer, int slot, struct emu_error 
     if (!slots_folder(sequencer->ra, &folder, err))
         return false;
     if (!folder)
-        return act_on_trust(sequencer, slot, WIRE_LOAD_SLOT, steps_to_load, err);
+        return act_on_trust(sequencer, slot, WIRE_LOAD_SLOT, err);
 
     /* Files left in a shelter come back only with a visit. */
     if (slot >= 0 && !shelter_exists(folder, sequencer->game.game)) {
