@@ -35,6 +35,7 @@ endif
 assert(rcheevos.found() or not get_option('rcheevos').enabled(), 'librcheevos was not found')
 summary('librcheevos', rcheevos.found(), bool_yn: true)
 
+subdir('docs')
 subdir('nci')
 subdir('fs')
 subdir('mcp')
@@ -53,6 +54,11 @@ emufs_mcp = executable(
   dependencies: mcp,
   install: true,
 )
+
+foreach program : ['emufs', 'emufs-mcp']
+  install_data('scripts/completion.bash', rename: program,
+               install_dir: get_option('datadir') / 'bash-completion/completions')
+endforeach
 
 if get_option('tests')
   subdir('tests')

@@ -3,6 +3,8 @@
 #include "base/text.h"
 #include "emulator/backend.h"
 
+#include <locale.h>
+
 #define DEFAULT_TIMEOUT_MS 2000
 #define MAX_TIMEOUT_MS 60000
 
@@ -65,6 +67,8 @@ bool emu_options_parse(struct emu_options *options, GOptionContext *context, int
         {0},
     };
 
+    /* In any other encoding, GLib's help and messages get question marks. */
+    setlocale(LC_CTYPE, "C.UTF-8");
     *options = (struct emu_options){0};
     g_option_context_add_main_entries(context, entries, NULL);
     g_autoptr(GError) failure = NULL;

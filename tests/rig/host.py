@@ -7,6 +7,7 @@ from pathlib import Path
 
 SOURCE = Path(__file__).resolve().parents[2]
 BUILD = Path(os.environ.get("EMUFS_BUILD") or SOURCE / "build").resolve()
+PROGRAMS = Path(os.environ.get("EMUFS_PROGRAMS") or BUILD)
 LOOPBACK = "127.0.0.1"
 
 # Below the kernel's ephemeral range, so that no client takes a stopped emulator's port.

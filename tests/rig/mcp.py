@@ -11,7 +11,7 @@ import tempfile
 import threading
 from pathlib import Path
 
-from .host import BUILD, SOURCE, isolated
+from .host import PROGRAMS, SOURCE, isolated
 from .mount import ASAN_NOTICE
 
 STATELESS = "2026-07-28"
@@ -57,7 +57,7 @@ class Mcp:
         self._home = Path(tempfile.mkdtemp(prefix="emufs-mcp-"))
         self.state_home = Path(state_home or self._home / "state")
         self.revision, self._validate = revision, validate and SCHEMAS.is_dir()
-        self.command = [str(BUILD / "emufs-mcp"), *map(str, args)]
+        self.command = [str(PROGRAMS / "emufs-mcp"), *map(str, args)]
         if emulator is not None:
             self.command += ["--port", str(getattr(emulator, "port", emulator))]
         self.command += getattr(emulator, "backend_args", ())

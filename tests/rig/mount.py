@@ -7,7 +7,7 @@ import tempfile
 from pathlib import Path
 
 from .checks import wait_until
-from .host import BUILD, Missing, spawn
+from .host import PROGRAMS, Missing, spawn
 
 ASAN_NOTICE = re.compile(r"==\d+==WARNING: ASan doesn't fully support makecontext/swapcontext.*\n")
 
@@ -29,7 +29,7 @@ class Mount:
         self.path = self._home / "mnt"
         self.path.mkdir()
         self.state_home = Path(state_home or self._home / "state")
-        self._command = [BUILD / "emufs", "-f", "--port", getattr(emulator, "port", emulator)]
+        self._command = [PROGRAMS / "emufs", "-f", "--port", getattr(emulator, "port", emulator)]
         self._command += getattr(emulator, "backend_args", ())
         if config and getattr(emulator, "config", None):
             self._command += ["--config", emulator.config]
