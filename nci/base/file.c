@@ -4,7 +4,11 @@
 #include <fcntl.h>
 #include <stdio.h>
 #include <sys/stat.h>
+#include <time.h>
 #include <unistd.h>
+
+#define DRAFT ".draft-"
+#define DRAFT_LIFE_SECONDS 3600
 
 static GString *read_open_file(int fd, const char *path, size_t limit, struct emu_error *err)
 {
@@ -56,6 +60,29 @@ static bool write_all(int fd, const char *data, size_t length)
     return true;
 }
 
+/* A process that was killed while writing leaves its draft behind. */
+static void remove_old_drafts(const char *folder)
+{
+    g_autoptr(GDir) dir = g_dir_open(folder, 0, NULL);
+    for (const char *name; dir && (name = g_dir_read_name(dir));) {
+        struct stat info;
+        g_autofree char *path =
+            g_str_has_prefix(name, DRAFT) ? g_build_filename(folder, name, NULL) : NULL;
+        if (path && lstat(path, &info) == 0 && info.st_mtime < time(NULL) - DRAFT_LIFE_SECONDS)
+            unlink(path);
+    }
+}
+
+/* So that the new name outlives a power cut. Not every filesystem can. */
+static void sync_folder(const char *folder)
+{
+    int fd = open(folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    if (fd >= 0) {
+        fsync(fd);
+        close(fd);
+    }
+}
+
 /* g_file_set_contents would do, but its temporary file is a visible sibling, which a crash would
  * leave among the stored files. */
 static bool replace(const char *path, const void *data, size_t length, bool sync,
@@ -65,7 +92,9 @@ static bool replace(const char *path, const void *data, size_t length, bool sync
     if (g_mkdir_with_parents(folder, 0700) != 0)
         return emu_fail_errno(err, errno, "cannot create %s", folder);
 
-    g_autofree char *draft = g_build_filename(folder, ".draft-XXXXXX", NULL);
+    if (sync)
+        remove_old_drafts(folder);
+    g_autofree char *draft = g_build_filename(folder, DRAFT "XXXXXX", NULL);
     int fd = g_mkstemp_full(draft, O_WRONLY | O_CLOEXEC, 0666);
     if (fd < 0)
         return emu_fail_errno(err, errno, "cannot write %s", path);
@@ -74,6 +103,8 @@ static bool replace(const char *path, const void *data, size_t length, bool sync
     if (!ok) {
         emu_fail_errno(err, errno, "cannot write %s", path);
         unlink(draft);
+    } else if (sync) {
+        sync_folder(folder);
     }
     close(fd);
     return ok;

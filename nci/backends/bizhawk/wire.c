@@ -304,7 +304,7 @@ bool bz_take_result(struct bz_bytes *results, struct bz_bytes *body, struct emu_
         return true;
     g_autofree char *raw = g_strndup((const char *)body->data, MIN(length, BZ_TEXT_LIMIT));
     g_autofree char *text = text_printable(raw);
-    return emu_fail(err, code_of(code), "%s", text);
+    return emu_fail(err, code_of(code), "%s", *text ? text : "the bridge failed, giving no cause");
 }
 
 bool bz_take_info(struct bz_bytes *results, struct bz_info *info, struct emu_error *err)
