@@ -29,7 +29,7 @@ static bool parse_bytes(const char *text, struct filter *filter, struct emu_erro
             return false;
         filter->mask[filter->length] = any ? 0 : UINT8_MAX;
         filter->pattern[filter->length] =
-            any ? 0 : (uint8_t)(g_ascii_xdigit_value(at[0]) << 4 | g_ascii_xdigit_value(at[1]));
+            (uint8_t)(any ? 0 : g_ascii_xdigit_value(at[0]) << 4 | g_ascii_xdigit_value(at[1]));
     }
     return check_pattern_length(filter->length, err);
 }
