@@ -25,15 +25,24 @@ void attributes_relax(struct call *call, bool ok)
     task_cap_timeout(fs->loop, NEVER);
 }
 
+static bool link_size(struct call *call, uint64_t *size)
+{
+    g_autoptr(GString) target = g_string_new(NULL);
+    bool ok = call->inode->node->render(call, target);
+    *size = target->len;
+    return ok;
+}
+
 static uint64_t size_of(struct call *call)
 {
     struct inode *inode = call->inode;
-    if (!inode->node->size)
+    bool is_link = inode->node->kind == &kind_link;
+    if (!inode->node->size && !is_link)
         return inode->has_size ? inode->size : inode->node->render ? TEXT_SIZE : 0;
 
     uint64_t size = 0;
     attributes_hurry(call);
-    bool ok = inode->node->size(call, &size);
+    bool ok = (is_link ? link_size : inode->node->size)(call, &size);
     attributes_relax(call, ok);
     /* An emulator that is only slow still has the memory that it had. */
     if (ok || (call->err.code != EMU_TIMEOUT && call->err.code != EMU_INTERRUPTED))

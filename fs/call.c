@@ -38,10 +38,23 @@ static void note_failure(struct fs *fs, const struct inode *inode, const struct 
 {
     struct emu_error line;
     emu_fail(&line, cause->code, "%s: %s", *inode->path ? inode->path : ".", cause->text);
-    g_free(fs->error);
-    fs->error = g_strdup(line.text);
+    if (g_strcmp0(fs->error, line.text) != 0) {
+        g_free(fs->error_before);
+        fs->error_before = fs->error;
+        fs->error = g_strdup(line.text);
+    }
     if (emu_options(fs->session->emu)->verbose)
         g_printerr("emufs: %s\n", fs->error);
+}
+
+void call_retract_failure(struct call *call)
+{
+    struct fs *fs = call->fs;
+    g_autofree char *start = g_strconcat(call->inode->path, ": ", NULL);
+    if (fs->error && g_str_has_prefix(fs->error, start)) {
+        g_free(fs->error);
+        fs->error = g_steal_pointer(&fs->error_before);
+    }
 }
 
 fuse_req_t call_reply(struct call *call)

@@ -68,4 +68,5 @@ void fs_serve(struct session *session, struct fs *fs, struct fuse_session *mount
     files_release_all(fs);
     inodes_clear(&fs->inodes);
     g_free(fs->error);
+    g_free(fs->error_before);
 }

@@ -10,6 +10,7 @@ struct fs {
     GQueue calls, handles;
     struct task_event call_ended;
     char *error;        /* why the last failed operation failed */
+    char *error_before; /* what that replaced */
     int64_t last_stall; /* when a listing or a stat last gave up on the emulator */
 };
 

@@ -104,6 +104,8 @@ static bool serve_make(struct call *call)
                         S_ISDIR(node->kind->type)   ? "mkdir"
                         : S_ISLNK(node->kind->type) ? "ln -s VALUE"
                                                     : "a write to it");
+    /* The kernel has just looked the name up, and that it was missing is no failure. */
+    call_retract_failure(call);
     if (!node->make(call))
         return false;
     if (!S_ISREG(call->type))
