@@ -210,6 +210,26 @@ static bool check_room(const struct session *session, const char *value, struct 
            emu_fail(err, EMU_TOO_BIG, "at most %d values can be frozen at once", FREEZES_LIMIT);
 }
 
+/* A freeze is kept as text, which not all bytes survive: a NaN, broken BCD, what follows a NUL. */
+static bool encode_present(struct session *session, struct freeze *freeze, struct emu_error *err)
+{
+    g_autoptr(GPtrArray) read =
+        values_read(session, (const char *const[]){freeze->value, NULL}, err);
+    if (!read)
+        return false;
+    const struct tracker *now = read->pdata[0];
+    const struct type *type = &freeze->tracker->value.type;
+    g_autoptr(GString) shown = g_string_new(NULL);
+    values_format(read, ' ', shown);
+    bool exact = now->value.type.size == type->size &&
+                 type_encode(type, shown->str, freeze->bytes, NULL) &&
+                 (type->kind == TYPE_BIT || memcmp(freeze->bytes, now->bytes, type->size) == 0);
+    return exact || emu_fail(err, EMU_INVALID,
+                             "its bytes are no proper value of its type (%s); give a value, or "
+                             "freeze it as hex%u",
+                             shown->str, type->size);
+}
+
 static bool prepare(struct session *session, struct game *game, struct freeze *freeze,
                     const char *text, struct emu_error *err)
 {
@@ -217,16 +237,10 @@ static bool prepare(struct session *session, struct game *game, struct freeze *f
     if (!emu_require_game(&game->status, err) || !bind_to(freeze, session, game, err) ||
         !check_room(session, freeze->value, err))
         return false;
-    g_autoptr(GString) shown = g_string_new(text);
-    if (!*text) {
-        g_autoptr(GPtrArray) now = values_read(session, values, err);
-        if (!now)
-            return false;
-        values_format(now, ' ', shown);
-    }
-    if (!type_encode(&freeze->tracker->value.type, shown->str, freeze->bytes, err))
+    if (*text ? !type_encode(&freeze->tracker->value.type, text, freeze->bytes, err)
+              : !encode_present(session, freeze, err))
         return false;
-    g_string_truncate(shown, 0);
+    g_autoptr(GString) shown = g_string_new(NULL);
     type_format(&freeze->tracker->value.type, freeze->bytes, false, shown);
     freeze->text = g_strdup(shown->str);
     return values_write(session, values, (const char *const[]){freeze->text, NULL}, err) &&

@@ -17,7 +17,7 @@ struct session {
     GHashTable *searches;
     struct ticker *ticker;
     struct freezes *freezes;
-    size_t watched;
+    size_t watches, watched;
 };
 
 /* As emu_open. Also fails, as a usage error, for an unknown --system. */

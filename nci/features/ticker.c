@@ -6,6 +6,9 @@
 #define BETWEEN (3 * MILLISECONDS)
 #define WHILE_AWAY (250 * MILLISECONDS)
 #define SILENCE (1 * SECONDS)
+/* Where the link cannot keep the exchange within one frame, it is better spread than never done. */
+#define TORN_TRIES 3
+#define SPREAD_FOR (10 * SECONDS)
 
 struct ticker {
     struct session *session;
@@ -14,6 +17,8 @@ struct ticker {
     struct task_event turned; /* an exchange, or the task, has ended */
     bool exchanging;
     int64_t answered;
+    unsigned torn; /* exchanges in a row */
+    int64_t spread_until;
 };
 
 struct ticker *ticker_new(struct session *session)
@@ -40,19 +45,65 @@ void ticker_free(struct ticker *ticker)
     g_free(ticker);
 }
 
-/* A client may leave, and free its buffers, during the wait; so the exchange has its own. */
-static bool run_on_copies(struct game *game, GArray *accesses, GArray *copies, uint8_t **bytes,
-                          struct emu_error *err)
+/* What is sent for the clients' accesses. It has buffers of its own, since a client may leave, and
+ * free its buffers, during the wait. A place that several read is read once: after a write, the
+ * link would need a datagram for each repeat. */
+struct exchange {
+    struct access *distinct;
+    unsigned count;
+    unsigned *index_of; /* each of the clients' accesses, in `distinct` */
+    uint8_t *bytes;
+};
+
+static unsigned hash_access(const void *access)
+{
+    return (unsigned)((const struct access *)access)->at.address;
+}
+
+static int is_same_read(const void *one, const void *other)
+{
+    const struct access *a = one;
+    const struct access *b = other;
+    return a->at.space == b->at.space && a->at.address == b->at.address &&
+           a->at.swap == b->at.swap && a->length == b->length;
+}
+
+static struct exchange exchange_for(const GArray *accesses)
 {
     size_t total = 0;
-    g_array_append_vals(copies, accesses->data, accesses->len);
-    struct access *copy = (struct access *)(void *)copies->data;
-    for (unsigned i = 0; i < copies->len; i++)
-        total += copy[i].length;
-    uint8_t *next = *bytes = g_malloc(total);
-    for (unsigned i = 0; i < copies->len; next += copy[i++].length)
-        copy[i].data = memcpy(next, copy[i].data, copy[i].length);
-    return access_run(game, copy, copies->len, ACCESS_ONE_FRAME | ACCESS_NO_LATE_WRITE, err);
+    for (unsigned i = 0; i < accesses->len; i++)
+        total += g_array_index(accesses, struct access, i).length;
+    struct exchange exchange = {.distinct = g_new(struct access, accesses->len),
+                                .index_of = g_new(unsigned, accesses->len),
+                                .bytes = g_malloc(total)};
+    g_autoptr(GHashTable) reads = g_hash_table_new(hash_access, is_same_read);
+    uint8_t *next = exchange.bytes;
+    for (unsigned i = 0; i < accesses->len; i++) {
+        const struct access *access = &g_array_index(accesses, struct access, i);
+        struct access *copy = access->write ? NULL : g_hash_table_lookup(reads, access);
+        if (!copy) {
+            copy = &exchange.distinct[exchange.count++];
+            *copy = *access;
+            copy->data = memcpy(next, access->data, access->length);
+            next += access->length;
+            if (!access->write)
+                g_hash_table_add(reads, copy);
+        }
+        exchange.index_of[i] = (unsigned)(copy - exchange.distinct);
+    }
+    return exchange;
+}
+
+static void hand_back(const struct exchange *exchange, const struct ticker_client *client,
+                      GArray *accesses)
+{
+    for (unsigned i = client->first; i < client->end; i++) {
+        struct access *access = &g_array_index(accesses, struct access, i);
+        const struct access *done = &exchange->distinct[exchange->index_of[i]];
+        access->stopped = done->stopped;
+        if (!done->write)
+            memcpy(access->data, done->data, done->length);
+    }
 }
 
 static bool tick(struct ticker *ticker, struct game *game, struct emu_error *err)
@@ -66,21 +117,25 @@ static bool tick(struct ticker *ticker, struct game *game, struct emu_error *err
         client->planned = true;
     }
 
-    g_autoptr(GArray) copies = g_array_new(FALSE, FALSE, sizeof(struct access));
-    g_autofree uint8_t *bytes = NULL;
-    if (!run_on_copies(game, accesses, copies, &bytes, err))
-        return false;
-    for (GList *link = ticker->clients.head; link; link = link->next) {
+    struct exchange exchange = exchange_for(accesses);
+    unsigned flags = loop_now() < ticker->spread_until ? 0 : ACCESS_ONE_FRAME;
+    bool ok =
+        access_run(game, exchange.distinct, exchange.count, flags | ACCESS_NO_LATE_WRITE, err);
+    ticker->torn = !ok && err->code == EMU_TORN ? ticker->torn + 1 : 0;
+    if (ticker->torn == TORN_TRIES)
+        ticker->spread_until = loop_now() + SPREAD_FOR;
+
+    for (GList *link = ticker->clients.head; ok && link; link = link->next) {
         struct ticker_client *client = link->data;
-        for (unsigned i = client->first; client->planned && i < client->end; i++) {
-            const struct access *done = &g_array_index(copies, struct access, i);
-            if (!done->write)
-                memcpy(g_array_index(accesses, struct access, i).data, done->data, done->length);
+        if (client->planned) {
+            hand_back(&exchange, client, accesses);
+            client->digest(client, game, accesses);
         }
-        if (client->planned)
-            client->digest(client, game, copies);
     }
-    return true;
+    g_free(exchange.distinct);
+    g_free(exchange.index_of);
+    g_free(exchange.bytes);
+    return ok;
 }
 
 /* Returns how long to wait before the next turn. */

@@ -5,10 +5,10 @@
 
 /* A watch, or the freezes. Its hooks must not join or leave, nor as a rule wait. */
 struct ticker_client {
-    /* Appends its accesses. `game` differs from the last time after a restart or a change of game.
-     */
+    /* Appends its accesses, writes first. `game` differs from the last time after a restart or a
+     * change of game. */
     void (*plan)(struct ticker_client *client, struct game *game, GArray *accesses);
-    /* Gets the same array back, done and of one frame. */
+    /* Gets the same array back, done, and of one frame where the link allows. */
     void (*digest)(struct ticker_client *client, struct game *game, const GArray *accesses);
     /* There is no game, or the emulator has been silent for a while. */
     void (*lose)(struct ticker_client *client, const struct emu_error *cause);

@@ -110,6 +110,8 @@ static void watch_lose(struct ticker_client *client, const struct emu_error *cau
 static bool check_limits(const struct session *session, const GPtrArray *first,
                          struct emu_error *err)
 {
+    if (session->watches == WATCHES_LIMIT)
+        return emu_fail(err, EMU_TOO_BIG, "at most %d watches can be open", WATCHES_LIMIT);
     if (session->watched + first->len > WATCH_VALUES_LIMIT)
         return emu_fail(err, EMU_TOO_BIG, "at most %d values can be watched at once",
                         WATCH_VALUES_LIMIT);
@@ -141,6 +143,7 @@ struct watch *watch_open(struct session *session, const char *const *values,
         .data = data,
     };
     report_trackers(watch, (struct tracker *const *)first->pdata);
+    session->watches++;
     session->watched += watch->count;
     ticker_join(session->ticker, &watch->client);
     return watch;
@@ -149,6 +152,7 @@ struct watch *watch_open(struct session *session, const char *const *values,
 void watch_close(struct watch *watch)
 {
     ticker_leave(watch->session->ticker, &watch->client);
+    watch->session->watches--;
     watch->session->watched -= watch->count;
     unbind(watch);
     g_free(watch->trackers);

@@ -4,6 +4,7 @@
 
 #include "features/session.h"
 
+#define WATCHES_LIMIT 256
 #define WATCH_VALUES_LIMIT 1024 /* in all watches together */
 #define WATCH_SIZE_LIMIT 64     /* bytes in one value */
 /* A reader further behind than this loses the oldest lines, and gets "# missed N" in their place.
