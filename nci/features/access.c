@@ -72,10 +72,20 @@ static bool relies_on_ram(const struct game *game)
         if (game_region_at(game, i)->start.space == EMU_SPACE_RAM)
             return true;
     }
+    return game->hint && game->ram_size > 0;
+}
+
+static bool lost_map(const struct game *game, const struct emu_transfer *transfer)
+{
+    for (size_t i = 0; game->has_map && i < transfer->count; i++) {
+        if (transfer->spans[i].stop == EMU_UNSUPPORTED)
+            return true;
+    }
     return false;
 }
 
-/* The same game can come back with ram in its other layout, which has another size. */
+/* The same game can come back in a core that has no map, or with ram in its other layout, which has
+ * another size. */
 static bool exchange(struct game *game, GArray *spans, struct emu_transfer *transfer,
                      struct emu_error *err)
 {
@@ -95,7 +105,8 @@ static bool exchange(struct game *game, GArray *spans, struct emu_transfer *tran
     transfer->status = NULL;
     if (!ok)
         return false;
-    if (!game_matches(game, &status) || (checks_end && transfer->spans[spans->len - 1].done != 1))
+    if (!game_matches(game, &status) || lost_map(game, transfer) ||
+        (checks_end && transfer->spans[spans->len - 1].done != 1))
         return fail_changed(game, err);
     /* A quick reply is as good as new; a slow one may be of any moment since we asked. */
     game->confirmed = MIN(loop_now(), asked + ACCESS_TRUST);
@@ -190,6 +201,8 @@ bool stillness_begin(struct stillness *stillness, struct emu *emu, struct emu_er
     struct emu_status status;
     bool was_paused = true;
     bool ok = false;
+    /* Interrupted half way, the pause could take effect with nobody to end it. */
+    task_shield(emu_loop(emu));
     if (!emu_options(emu)->read_only)
         ok = emu_pause(emu, true, &was_paused, err);
     else if (emu_status(emu, &status, err))
@@ -197,6 +210,7 @@ bool stillness_begin(struct stillness *stillness, struct emu *emu, struct emu_er
              emu_fail(err, EMU_READ_ONLY,
                       "to show one frame this needs a pause, which --read-only forbids; pause the "
                       "game yourself, or take less memory");
+    task_unshield(emu_loop(emu));
     stillness->resume = !was_paused;
     if (!ok)
         emu_turn_end(emu);

@@ -5,6 +5,7 @@
 #define K UINT64_C(1024)
 #define GAME_BOY_BANK 16384
 #define GAME_BOY_LOGO 0x104
+#define GBA_HANDLER 0x7ffc /* in IWRAM */
 
 enum layout {
     LAYOUT_PLAIN,
@@ -61,6 +62,22 @@ static bool settle_game_boy(struct game *game, enum layout *layout, struct emu_e
     if (memcmp(before, after, GAME_BOY_BANK) != 0)
         *layout = LAYOUT_PLAIN;
     else if (game->status.state == EMU_STATE_PAUSED)
+        *layout = LAYOUT_UNCLEAR;
+    return true;
+}
+
+/* 288 KiB is also a Game Boy Advance's EWRAM and a save RAM. The standard layout starts with IWRAM,
+ * which ends with the address of the game's interrupt handler. */
+static bool settle_game_boy_advance(struct game *game, enum layout *layout, struct emu_error *err)
+{
+    uint32_t handler = 0;
+    size_t done = 0;
+    if (!read_ram(game, GBA_HANDLER, &handler, sizeof handler, &done, err))
+        return false;
+    handler = GUINT32_FROM_LE(handler);
+    bool is_code = handler - 0x02000000 < 256 * K || handler - 0x03000000 < 32 * K ||
+                   handler - 0x08000000 < 32 * K * K;
+    if (!is_code || handler % 4 != 0)
         *layout = LAYOUT_UNCLEAR;
     return true;
 }
@@ -125,6 +142,15 @@ static void add_main_only(struct game *game, const struct console *console)
     g_array_index(game->regions, struct region, 0).on_bus = false;
 }
 
+bool cheevos_fits_guest(const struct game *game, const struct console *console)
+{
+    /* The cores that run Game Boy games beside another console's all have a map. */
+    if (strcmp(console->id, "game_boy") == 0)
+        return false;
+    uint64_t main = console_region(console, "wram")->size;
+    return game->ram_size == main || is_among(game->ram_size - main, save_ram_sizes);
+}
+
 bool cheevos_add_regions(struct game *game, const struct console *console, struct emu_error *err)
 {
     if (!console->regions) {
@@ -146,6 +172,9 @@ bool cheevos_add_regions(struct game *game, const struct console *console, struc
         is_among(game->ram_size, shapes[shape].standard_sizes) ? LAYOUT_STANDARD : LAYOUT_PLAIN;
     if (strcmp(console->id, "game_boy") == 0 && game->ram_size == 64 * K &&
         !settle_game_boy(game, &layout, err))
+        return false;
+    if (strcmp(console->id, "game_boy_advance") == 0 && game->ram_size == 288 * K &&
+        !settle_game_boy_advance(game, &layout, err))
         return false;
     if (layout == LAYOUT_PLAIN)
         add_plain(game, console, shapes[shape].system_ram);

@@ -6,5 +6,8 @@
 
 #include "features/game.h"
 
+/* Whether ram can be taken for `console`'s where the status names another console. */
+bool cheevos_fits_guest(const struct game *game, const struct console *console);
+
 /* Adds those regions of `console` that are certain and that the game does not have yet. */
 bool cheevos_add_regions(struct game *game, const struct console *console, struct emu_error *err);

@@ -16,6 +16,9 @@
 /* Where librcheevos 11 puts a Game Boy Advance's save RAM; version 10 leaves it out. */
 #define GBA_STANDARD_SAVE 0x48000
 
+/* The PlayStation 2's layout goes straight on with its scratchpad. */
+#define LARGEST_MAIN (32 * M)
+
 /* clang-format off */
 static const struct region_spec game_boy[] = {
     {"rom",   0x0000,  32 * K, 0,    0},
@@ -215,7 +218,7 @@ bool console_standard_main(const struct console *console, uint32_t *offset, uint
         if (*size == 0)
             *offset = part->start_address;
         if (part->start_address == *offset + *size)
-            *size = *total - *offset;
+            *size = MIN(*total - *offset, LARGEST_MAIN);
     }
 #else
     (void)console;

@@ -76,18 +76,29 @@ static bool locate_in(const struct region *region, uint64_t offset, size_t lengt
     return true;
 }
 
-/* Inside a region, even a place in ram is in the console's byte order. */
+/* Within main RAM, even a place in ram is in the console's byte order. The swapped consoles have it
+ * at the start of ram, in both layouts, also where their region goes by the map. */
 static bool locate_in_ram(const struct game *game, uint64_t offset, size_t length, bool writing,
                           struct location *location, struct emu_error *err)
 {
     *location = (struct location){EMU_SPACE_RAM, offset, 1};
     for (unsigned i = 0; i < game->regions->len; i++) {
         const struct region *region = game_region_at(game, i);
-        uint64_t inside = offset - region->start.address;
-        if (region->start.space == EMU_SPACE_RAM && region->start.swap > 1 && inside < region->size)
-            return locate_in(region, inside, length, writing, location, err);
+        if (region->flags & REGION_MAIN && region->start.swap > 1 && offset < region->size) {
+            struct region through_ram = *region;
+            through_ram.start.space = EMU_SPACE_RAM;
+            through_ram.start.address = 0;
+            return locate_in(&through_ram, offset, length, writing, location, err);
+        }
     }
     return true;
+}
+
+/* Whether the bytes from `address` on are those from its mirror's target on. */
+static bool is_one_run(const struct console *console, uint32_t address, size_t length)
+{
+    uint32_t last = (uint32_t)(length - 1);
+    return console_unmirror(console, address + last) == console_unmirror(console, address) + last;
 }
 
 static bool locate_on_bus(const struct game *game, uint32_t address, size_t length, bool writing,
@@ -103,9 +114,15 @@ static bool locate_on_bus(const struct game *game, uint32_t address, size_t leng
         if (!region->on_bus || real < region->bus || inside >= region->size)
             continue;
         /* The bus itself knows better which bank is in, and what follows a region. */
-        bool runs_on = length > region->size - inside && region->start.swap == 1;
-        if (game->has_map && (region->start.space >= EMU_SPACE_DOMAINS || runs_on))
+        if (game->has_map && region->start.space >= EMU_SPACE_DOMAINS)
             return true;
+        bool fits = length <= region->size - inside;
+        bool runs_on = !fits || (game->console && !is_one_run(game->console, address, length));
+        if (runs_on && game->has_map && region->start.swap == 1)
+            return locate_in(region, inside, 1, writing, &(struct location){0}, err);
+        if (runs_on && fits)
+            return emu_fail(err, EMU_UNMAPPED, "%zu bytes at 0x%x go past this mirror of %s",
+                            length, address, region->name);
         return locate_in(region, inside, length, writing, location, err);
     }
     if (game->has_map && !swapped)

@@ -26,7 +26,8 @@ struct game {
     struct emu_status status;      /* as first seen: do not go by its state */
     const struct console *console; /* NULL if unknown */
     GArray *regions;
-    char *hint; /* why there are no regions, and what to do; else NULL */
+    char *hint;       /* why there are no regions, and what to do; else NULL */
+    bool unconfirmed; /* its console has a name, but its memory did not match when probed */
     bool has_map;
     uint64_t ram_size;
 

@@ -102,11 +102,14 @@ static int by_bus_address(const void *a, const void *b)
     return (first > second) - (first < second);
 }
 
-/* A console counts as confirmed once its main RAM is found. */
-static bool try_console(struct game *game, const struct console *console, struct emu_error *err)
+/* A console counts as confirmed once its main RAM is found. One that the core only `also_runs` must
+ * be more than a block that is large enough: another's save RAM could be that. */
+static bool try_console(struct game *game, const struct console *console, bool also_runs,
+                        struct emu_error *err)
 {
+    bool by_size = !also_runs || cheevos_fits_guest(game, console);
     if ((game->has_map && console->regions && !add_mapped(game, console, err)) ||
-        (!has_main_ram(game) && !cheevos_add_regions(game, console, err)))
+        (by_size && !has_main_ram(game) && !cheevos_add_regions(game, console, err)))
         return false;
     if (has_main_ram(game))
         game->console = console;
@@ -123,7 +126,7 @@ static void add_domain(struct game *game, const struct emu_domain *domain)
         .start = {domain->space, 0, 1},
         .size = domain->size,
         .flags = spec ? spec->flags : REGION_WRITABLE,
-        .on_bus = spec != NULL,
+        .on_bus = spec && domain->size <= spec->size, /* else it is banked */
         .bus = spec ? spec->bus : 0,
     };
     if (!spec && strcmp(domain->region, "wram") == 0)
@@ -152,6 +155,8 @@ static char *hint_for(const struct game *game, const struct console *tried)
         return g_strdup_printf("the memory of this core does not clearly match %s; use mem or ram, "
                                "or name the console with --system",
                                tried->id);
+    if (!game->status.system[0])
+        return g_strdup("the console is not known; use mem or ram, or name it with --system");
     return g_strdup_printf(
         "the console \"%s\" is not known; use mem or ram, or name it with --system",
         game->status.system);
@@ -173,11 +178,12 @@ bool regions_probe(struct game *game, struct emu_error *err)
     }
     for (const struct console *console = first; console && !game->console;
          console = named ? NULL : console_find(console->also_runs)) {
-        if (!try_console(game, console, err))
+        if (!try_console(game, console, console != first, err))
             return false;
     }
     if (!game->console)
         game->hint = hint_for(game, first);
+    game->unconfirmed = first && !game->console;
     return true;
 }
 

@@ -63,11 +63,11 @@ static bool probe(struct session *session, struct emu_error *err)
     }
 }
 
-/* What was not understood may be by now; and without a status, only probing shows a new game. */
+/* Some cores set up their memory late, so what did not match may by now; and without a status, only
+ * probing shows a new game. */
 static bool is_provisional(const struct game *game)
 {
-    return game->status.state == EMU_STATE_UNKNOWN ||
-           (game->hint && game->status.state == EMU_STATE_PAUSED);
+    return game->status.state == EMU_STATE_UNKNOWN || game->unconfirmed;
 }
 
 static bool is_worth_trying(const struct game *game)

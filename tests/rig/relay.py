@@ -33,6 +33,7 @@ class Relay:
     drop_request     a predicate on a request's bytes: true drops it
     drop_reply       the same for replies
     rewrite_request  a function from a request's bytes to those that are passed on
+    rewrite_reply    the same for replies
 
     requests and replies list every datagram that arrived, dropped or not.
     """
@@ -41,7 +42,7 @@ class Relay:
                  host=LOOPBACK, drop_request=None, drop_reply=None, record=True):
         self.drop, self.duplicate, self.delay = drop, duplicate, delay
         self.drop_request, self.drop_reply = drop_request, drop_reply
-        self.rewrite_request = None
+        self.rewrite_request = self.rewrite_reply = None
         self.requests, self.replies = (
             [] if record else collections.deque(maxlen=0) for _ in range(2))
         self.config = getattr(emulator, "config", None)
@@ -97,8 +98,8 @@ class Relay:
         chosen = self.drop_request if is_request else self.drop_reply
         if (chosen and chosen(data)) or self._random.random() < self.drop:
             return
-        if is_request and self.rewrite_request:
-            data = self.rewrite_request(data)
+        if rewrite := self.rewrite_request if is_request else self.rewrite_reply:
+            data = rewrite(data)
         for _ in range(2 if self._random.random() < self.duplicate else 1):
             due = time.monotonic() + self._random.uniform(0, self.delay)
             heapq.heappush(
