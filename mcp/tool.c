@@ -68,7 +68,10 @@ bool call_action(struct call *call, const struct action *actions)
 
 bool call_blame(struct call *call, const char *name)
 {
-    return emu_fail(&call->err, call->err.code, "`%s`: %s", name, call->err.text);
+    enum emu_code code = call->err.code;
+    return (code == EMU_INVALID || code == EMU_RANGE || code == EMU_NOT_FOUND ||
+            code == EMU_TOO_BIG || code == EMU_UNMAPPED || code == EMU_PAST_END) &&
+           emu_fail(&call->err, code, "`%s`: %s", name, call->err.text);
 }
 
 bool call_say(struct call *call, const char *format, ...)

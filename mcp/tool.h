@@ -66,7 +66,7 @@ struct action {
 /* Runs the chosen action, unless it lacks an argument or is given one that it would ignore. */
 bool call_action(struct call *call, const struct action *actions);
 
-/* Puts the argument's name before the text of call->err, and returns false. */
+/* If call->err is about bad input, puts the argument's name before its text. Returns false. */
 bool call_blame(struct call *call, const char *name);
 
 /* Appends to the result's text, and returns true. */

@@ -15,7 +15,7 @@ static const struct family {
     {TOOLS_COMPAT, "bizhawk", bizhawk_tools, bizhawk_instructions},
     {TOOLS_EMU, NULL, emulator_tools, emulator_instructions},
     {TOOLS_EMU, NULL, value_tools, value_instructions},
-    {TOOLS_EMU, NULL, play_tools},
+    {TOOLS_EMU, NULL, play_tools, play_instructions},
     {TOOLS_EMU, NULL, search_tools, search_instructions},
     {TOOLS_EMU, NULL, variable_tools},
 };
@@ -30,6 +30,14 @@ static bool shows(const struct toolbox *toolbox, const struct tool *tool)
 {
     return !(tool->flags &
              (emu_may_change(toolbox->emu, NULL) ? TOOL_STAND_IN : TOOL_CHANGES_GAME));
+}
+
+static bool shows_any(const struct toolbox *toolbox, const struct family *family)
+{
+    const struct tool *tool = family->tools;
+    while (tool->name && !shows(toolbox, tool))
+        tool++;
+    return tool->name != NULL;
 }
 
 static void annotate(cJSON *entry, unsigned flags)
@@ -129,12 +137,13 @@ char *toolbox_instructions(const struct toolbox *toolbox)
     GString *text = g_string_new(NULL);
     g_string_printf(text,
                     "These tools reach a game running in %s. A call returns once its effect has "
-                    "happened, and calls may overlap.",
+                    "happened. Calls sent together overlap, in no set order.",
                     emu_name(toolbox->emu));
     if (!emu_may_change(toolbox->emu, NULL))
         g_string_append(text, " This server is read-only: it cannot change or pause the game.");
     for (size_t i = 0; i < G_N_ELEMENTS(families); i++) {
-        if (offers(toolbox, &families[i]) && families[i].instructions)
+        if (offers(toolbox, &families[i]) && shows_any(toolbox, &families[i]) &&
+            families[i].instructions)
             g_string_append_printf(text, "\n\n%s", families[i].instructions);
     }
     return g_string_free(text, FALSE);

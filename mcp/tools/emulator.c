@@ -163,7 +163,7 @@ static const struct arg control_args[] = {
      .max = EMU_SLOT_MAX},
     {"buttons", ARG_STRING, "For hold: \"right+a\"; \"-\" releases all"},
     {"player", ARG_INTEGER, "For hold; default 1", .min = 1, .max = EMU_PLAYERS},
-    {"message", ARG_STRING, .min = 1, .max = EMU_MESSAGE_LIMIT},
+    {"message", ARG_STRING, "For message: one line", .min = 1, .max = EMU_MESSAGE_LIMIT},
     {0},
 };
 
@@ -176,12 +176,11 @@ const struct tool emulator_tools[] = {
     {"emu_control", control, TOOL_CHANGES_GAME | TOOL_DESTRUCTIVE,
      "Pause, resume, step exact frames (ends paused), reset, save or load a state, select a state "
      "slot, hold buttons until told otherwise, or show a message on screen. Saving overwrites the "
-     "slot; reset and load lose unsaved progress. For timed input use emu_play.",
+     "slot, which may hold the user's progress; reset and load lose unsaved progress. For timed "
+     "input use emu_play.",
      control_args},
     {"emu_screenshot", tool_screenshot, .description = "The game's picture now, as an image."},
     {0},
 };
 
-const char emulator_instructions[] =
-    "Start with emu_status. A playing game runs on between your calls; emu_play and stepping leave "
-    "it paused, until emu_control resumes it.";
+const char emulator_instructions[] = "Start with emu_status. A playing game runs on between calls.";

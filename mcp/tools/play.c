@@ -3,7 +3,6 @@
 
 #include "emulator/control.h"
 #include "features/condition.h"
-#include "features/tracker.h"
 #include "tools/tools.h"
 
 #include <string.h>
@@ -12,16 +11,9 @@
 static bool check_values(struct call *call)
 {
     const cJSON *list = json_get(call->args, "values");
-    if (!list)
-        return true;
-    g_autoptr(game_t) game = session_game(call->session, &call->err);
-    if (!game)
-        return false;
     const cJSON *item = NULL;
     cJSON_ArrayForEach (item, list) {
-        g_autoptr(tracker_t) tracker =
-            tracker_new(call->session, game, item->valuestring, false, &call->err);
-        if (!tracker)
+        if (!tool_check_value(call, item->valuestring, false))
             return call_blame(call, "values");
     }
     return true;
@@ -53,7 +45,7 @@ static bool run_frames(struct call *call, const char *until, struct play *play)
     play->stopped = condition_step_until(call->session, until, &play->frames, &call->err);
     if (play->stopped || call->err.code == EMU_EXPIRED)
         return true;
-    return call->err.code == EMU_INVALID && call_blame(call, "until");
+    return call_blame(call, "until");
 }
 
 static bool play_and_look(struct call *call, const char *until, struct play *play)
@@ -92,13 +84,13 @@ static bool play(struct call *call)
 static const struct arg play_args[] = {
     {"script", ARG_STRING,
      "Steps of BUTTONS FRAMES between semicolons; \"-\" is no button: \"right+a 30; - 10\". "
-     "Buttons: "
-     "up down left right a b x y start select l r l2 r2 l3 r3",
+     "Release a button between two presses. Buttons: up down left right a b x y start select l r "
+     "l2 r2 l3 r3",
      .min = 1},
     {"until", ARG_STRING,
      "Stop once a VALUE passes a filter of emu_search: \"lives < 3\", \"u8@0xC010 changed\". With "
-     "no "
-     "script it waits 600 frames at most, or add \"within 60\""},
+     "no script it runs 600 frames at most, or add \"within 60\". The result's `met` says whether "
+     "it did"},
     VALUES_ARG("VALUEs to read at the end"),
     {"screenshot", ARG_BOOLEAN, "Return the last frame's picture", .fallback = "false"},
     {"player", ARG_INTEGER, .min = 1, .max = EMU_PLAYERS, .fallback = "1"},
@@ -113,3 +105,7 @@ const struct tool play_tools[] = {
      play_args},
     {0},
 };
+
+const char play_instructions[] =
+    "emu_play and stepping leave the game paused. If someone was playing it, resume it with "
+    "emu_control when you are done.";

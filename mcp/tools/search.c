@@ -1,6 +1,7 @@
 /* Finding where a game keeps something: searches, and snapshots to compare with. */
 #include "features/search.h"
 
+#include "features/filter.h"
 #include "features/snapshots.h"
 #include "tools/tools.h"
 
@@ -31,22 +32,40 @@ static bool show_page(struct call *call, struct changes *changes)
 static bool results(struct call *call)
 {
     const struct search *search = search_find(call->session, name_of(call), &call->err);
-    return search && show_page(call, search_results(search));
+    if (!search || !show_page(call, search_results(search)))
+        return false;
+    if (search_count(search) == 0)
+        cJSON_AddStringToObject(call->data, "hint",
+                                "undo takes the last filter back; or start with another type");
+    return true;
 }
 
 static bool filter(struct call *call)
 {
-    return search_filter(call->session, name_of(call), arg_string(call->args, "filter"),
-                         &call->err) &&
-           results(call);
+    if (search_filter(call->session, name_of(call), arg_string(call->args, "filter"), &call->err))
+        return results(call);
+    return call->err.code != EMU_NOT_FOUND && call_blame(call, "filter");
+}
+
+/* Starting replaces the search of that name, so a mistyped filter must be found out first. */
+static bool check_start(struct call *call, const char *type_text)
+{
+    const char *text = arg_string(call->args, "filter");
+    struct type type;
+    struct filter parsed;
+    if (!type_parse(type_text, &type, &call->err))
+        return call_blame(call, "type");
+    type = type_ordered(type, false);
+    return !text || !type_is_number(&type) || filter_parse(text, &type, &parsed, &call->err) ||
+           call_blame(call, "filter");
 }
 
 static bool start(struct call *call)
 {
-    const char *type = arg_string(call->args, "type");
+    const char *type = json_get(call->args, "type") ? arg_string(call->args, "type") : "u8";
     const char *scope = arg_string(call->args, "scope");
-    if (!search_start(call->session, name_of(call), type ? type : "u8", scope ? scope : "all",
-                      &call->err))
+    if (!check_start(call, type) ||
+        !search_start(call->session, name_of(call), type, scope ? scope : "all", &call->err))
         return false;
     if (json_get(call->args, "filter"))
         return filter(call) ||
@@ -153,7 +172,8 @@ static const struct arg search_args[] = {
     {"filter", ARG_STRING,
      "= N, != N, < N, <= N, > N, >= N, N..M, changed, unchanged, increased [N], decreased [N], "
      "\"bytes 01 ?? 03\" or \"text WORD\". Optional with start"},
-    {"type", ARG_STRING, "For start: a number TYPE; default u8"},
+    {"type", ARG_STRING,
+     "For start: u8 (default), s8, u16, s16, u24, u32, s32, f32, bcd8 to bcd32"},
     {"scope", ARG_STRING,
      "For start: regions or ranges (\"wram sram\", \"0xC000..0xCFFF\"); default all writable RAM"},
     {"name", ARG_STRING, "To keep several searches apart", .fallback = "\"default\""},
@@ -163,7 +183,7 @@ static const struct arg search_args[] = {
 
 #define SNAPSHOT_ARGS(...)                                                                         \
     ARGS({"action", ARG_STRING, .required = true, .choices = CHOICES(__VA_ARGS__)},                \
-         {"name", ARG_STRING}, PAGE_ARGS)
+         {"name", ARG_STRING, "For all but list"}, PAGE_ARGS)
 #define SNAPSHOT_DESCRIPTION                                                                       \
     "Named copies of the game's writable RAM, kept on disk. diff lists the bytes changed since, "  \
     "as \"VALUE now then\"."

@@ -17,6 +17,7 @@ extern const struct tool value_tools[];
 extern const char value_instructions[];
 
 extern const struct tool play_tools[];
+extern const char play_instructions[];
 
 extern const struct tool search_tools[];
 extern const char search_instructions[];
@@ -30,6 +31,15 @@ extern const struct tool variable_tools[];
                                           .items = ITEMS(ARG_STRING)                               \
     }
 bool tool_read_values(struct call *call);
+
+/* A JSON number where the bytes are one, else a string. `type` has its order settled. */
+cJSON *tool_value_json(const struct type *type, const uint8_t *bytes);
+
+/* Whether `value` means something in the running game. Waits, but reads none of it. */
+bool tool_check_value(struct call *call, const char *value, bool writing);
+
+/* As arg_text, for what is to be stored in `value`. Waits. Returns NULL on failure. */
+char *tool_value_text(struct call *call, const char *value, const cJSON *given);
 
 /* Adds the picture to the result. */
 bool tool_screenshot(struct call *call);

@@ -2,6 +2,7 @@
 #include "features/values.h"
 
 #include "base/text.h"
+#include "features/variables.h"
 #include "tools/tools.h"
 
 #include <inttypes.h>
@@ -9,14 +10,43 @@
 #include <string.h>
 
 #define ROW 16
+#define DEFAULT_LENGTH 64
 
-static cJSON *value_json(const struct tracker *tracker)
+cJSON *tool_value_json(const struct type *type, const uint8_t *bytes)
 {
-    const struct type *type = &tracker->value.type;
     g_autoptr(GString) text = g_string_new(NULL);
-    type_format(type, tracker->bytes, false, text);
-    return isfinite(type_number(type, tracker->bytes)) ? cJSON_CreateRaw(text->str)
-                                                       : cJSON_CreateString(text->str);
+    type_format(type, bytes, false, text);
+    return isfinite(type_number(type, bytes)) ? cJSON_CreateRaw(text->str)
+                                              : cJSON_CreateString(text->str);
+}
+
+bool tool_check_value(struct call *call, const char *value, bool writing)
+{
+    g_autoptr(game_t) game = session_game(call->session, &call->err);
+    g_autoptr(tracker_t) tracker =
+        game ? tracker_new(call->session, game, value, writing, &call->err) : NULL;
+    return tracker != NULL;
+}
+
+char *tool_value_text(struct call *call, const char *value, const cJSON *given)
+{
+    if (cJSON_IsString(given))
+        return arg_text(given);
+
+    struct value parsed;
+    if (!value_parse(value, &parsed, &call->err))
+        return NULL;
+    if (!parsed.typed) {
+        g_autoptr(game_t) game = session_game(call->session, &call->err);
+        if (!game || !variables_resolve(call->session, game, value, &parsed, &call->err))
+            return NULL;
+    }
+    /* As digits of a hex value, the number 10 would store sixteen. */
+    if (type_is_number(&parsed.type))
+        return arg_text(given);
+    emu_fail(&call->err, EMU_INVALID, "%s holds hex or text, so it takes a string, not a number",
+             value);
+    return NULL;
 }
 
 bool tool_read_values(struct call *call)
@@ -30,12 +60,14 @@ bool tool_read_values(struct call *call)
     g_autoptr(GPtrArray) trackers =
         values_read(call->session, (const char *const *)names->pdata, &call->err);
     if (!trackers)
-        return false;
+        return call_blame(call, "values");
 
     cJSON *values = cJSON_AddObjectToObject(call_data(call), "values");
     for (unsigned i = 0; i < trackers->len; i++) {
+        const struct tracker *tracker = trackers->pdata[i];
         if (!json_get(values, names->pdata[i]))
-            cJSON_AddItemToObject(values, names->pdata[i], value_json(trackers->pdata[i]));
+            cJSON_AddItemToObject(values, names->pdata[i],
+                                  tool_value_json(&tracker->value.type, tracker->bytes));
     }
     return true;
 }
@@ -44,7 +76,7 @@ bool tool_read_values(struct call *call)
 struct range {
     bool raw;
     int space;
-    uint64_t start; /* the place's last offset */
+    struct place place;
     char *value;
 };
 
@@ -67,19 +99,34 @@ static bool parse_range(struct call *call, size_t length, struct range *range)
     *range = (struct range){
         .raw = space != NULL,
         .space = g_strcmp0(space, "ram") == 0 ? EMU_SPACE_RAM : EMU_SPACE_MEM,
-        .start = (uint64_t)MAX(place.offsets[place.depth], 0),
+        .place = place,
         .value = g_strdup_printf("hex%zu@%s", length, address),
     };
     return true;
 }
 
+static uint64_t raw_start(const struct range *range)
+{
+    return (uint64_t)range->place.offsets[0];
+}
+
+/* A row starts with its own place, or with its distance from one that has no fixed address. */
+static void label_row(struct call *call, const struct place *place, size_t at)
+{
+    if (place->depth > 0 || place->base == PLACE_VARIABLE)
+        call_say(call, "+0x%04zX: ", at);
+    else
+        call_say(call, "%s%s0x%04" PRIX64 ": ", place->name, *place->name ? ":" : "",
+                 (uint64_t)place->offsets[0] + at);
+}
+
 /* `extent` is the argument that goes with `address`. */
-static bool check_form(struct call *call, const char *extent)
+static bool check_form(struct call *call, const char *extent, bool required)
 {
     bool address = json_get(call->args, "address");
     bool sized = json_get(call->args, extent);
     if (json_get(call->args, "values") ? !address && !sized && !json_get(call->args, "space")
-                                       : address && sized)
+                                       : address && (sized || !required))
         return true;
     return emu_fail(&call->err, EMU_INVALID, "give either `values`, or `address` and `%s`", extent);
 }
@@ -87,29 +134,31 @@ static bool check_form(struct call *call, const char *extent)
 static bool read_range(struct call *call, const struct range *range, uint8_t *bytes, size_t *length)
 {
     if (range->raw)
-        return call_read(call, range->space, range->start, bytes, length);
+        return call_read(call, range->space, raw_start(range), bytes, length);
     g_autoptr(GPtrArray) trackers =
         values_read(call->session, (const char *[]){range->value, NULL}, &call->err);
     if (trackers)
         memcpy(bytes, ((struct tracker *)trackers->pdata[0])->bytes, *length);
-    return trackers != NULL;
+    return trackers || call_blame(call, "address");
 }
 
 static bool read_memory(struct call *call)
 {
-    if (!check_form(call, "length"))
+    if (!check_form(call, "length", false))
         return false;
     if (json_get(call->args, "values"))
         return tool_read_values(call);
 
     uint8_t bytes[TYPE_SIZE_LIMIT];
-    size_t wanted = (size_t)arg_integer(call->args, "length");
+    size_t wanted =
+        json_get(call->args, "length") ? (size_t)arg_integer(call->args, "length") : DEFAULT_LENGTH;
     size_t length = wanted;
     g_auto(range_t) range = {0};
     if (!parse_range(call, length, &range) || !read_range(call, &range, bytes, &length))
         return false;
     for (size_t at = 0; at < length; at += ROW) {
-        call_say(call, "%s%04" PRIX64 ": ", at > 0 ? "\n" : "", range.start + at);
+        g_string_append(call->text, at > 0 ? "\n" : "");
+        label_row(call, &range.place, at);
         hex_append(call->text, bytes + at, MIN(length - at, ROW));
     }
     return length == wanted ||
@@ -123,13 +172,17 @@ static bool write_values(struct call *call)
     const cJSON *map = json_get(call->args, "values");
     const cJSON *item = NULL;
     cJSON_ArrayForEach (item, map) {
+        char *text = tool_value_text(call, item->string, item);
+        if (!text)
+            return call_blame(call, "values");
         g_ptr_array_add(names, item->string);
-        g_ptr_array_add(texts, arg_text(item));
+        g_ptr_array_add(texts, text);
     }
     g_ptr_array_add(names, NULL);
-    return values_write(call->session, (const char *const *)names->pdata,
-                        (const char *const *)texts->pdata, &call->err) &&
-           call_say(call, "Wrote %u value%s", texts->len, texts->len == 1 ? "" : "s");
+    if (!values_write(call->session, (const char *const *)names->pdata,
+                      (const char *const *)texts->pdata, &call->err))
+        return call_blame(call, "values");
+    return call_say(call, "Wrote %u value%s", texts->len, texts->len == 1 ? "" : "s");
 }
 
 /* Groups of whole bytes between blanks or commas, each with an optional 0x. */
@@ -157,16 +210,17 @@ static bool parse_hex(struct call *call, GByteArray *bytes)
 static bool write_range(struct call *call, const struct range *range, const GByteArray *bytes)
 {
     if (range->raw)
-        return call_write(call, range->space, range->start, bytes);
+        return call_write(call, range->space, raw_start(range), bytes);
     g_autoptr(GString) digits = g_string_new(NULL);
     type_format(&(struct type){.kind = TYPE_HEX, .size = bytes->len}, bytes->data, true, digits);
     return values_write(call->session, (const char *[]){range->value, NULL},
-                        (const char *[]){digits->str}, &call->err);
+                        (const char *[]){digits->str}, &call->err) ||
+           call_blame(call, "address");
 }
 
 static bool write_memory(struct call *call)
 {
-    if (!check_form(call, "hex"))
+    if (!check_form(call, "hex", true))
         return false;
     if (json_get(call->args, "values"))
         return write_values(call);
@@ -193,7 +247,8 @@ static bool write_memory(struct call *call)
 static const struct arg read_args[] = {
     VALUES_ARG("VALUEs: [\"lives\", \"u16@0xC012\"]"),
     ADDRESS_ARG,
-    {"length", ARG_INTEGER, .min = 1, .max = TYPE_SIZE_LIMIT},
+    {"length", ARG_INTEGER, "With address; default " G_STRINGIFY(DEFAULT_LENGTH), .min = 1,
+     .max = TYPE_SIZE_LIMIT},
     SPACE_ARG,
     {0},
 };
@@ -210,7 +265,8 @@ static const struct arg write_args[] = {
 const struct tool value_tools[] = {
     {"emu_read", read_memory,
      .description = "Read several typed `values` from one frame, or `length` bytes at `address` as "
-                    "a hex dump.",
+                    "a hex dump. A VALUE is a name from emu_vars, or TYPE@PLACE: u8@0xC010, "
+                    "s16be@wram:0x12, str8@ram:0x40, or through a pointer u32@[0x02000010]+4.",
      .args = read_args},
     {"emu_write", write_memory, TOOL_CHANGES_GAME | TOOL_DESTRUCTIVE | TOOL_IDEMPOTENT,
      "Write several typed `values` in one frame, or `hex` bytes at `address`. The game may "

@@ -34,18 +34,22 @@ static bool define(struct call *call)
 {
     const char *name = arg_string(call->args, "name");
     const char *value = arg_string(call->args, "value");
+    if (!value_check_name(name, &call->err))
+        return call_blame(call, "name");
     if (variables_define(call->session, name, value, arg_boolean(call->args, "replace"),
                          &call->err))
         return call_say(call, "%s is %s", name, value);
-    return call->err.code == EMU_EXISTS &&
-           emu_fail(&call->err, EMU_EXISTS, "%s is defined already; set `replace` to change it",
+    if (call->err.code != EMU_EXISTS)
+        return call_blame(call, "value");
+    return emu_fail(&call->err, EMU_EXISTS, "%s is defined already; set `replace` to change it",
                     name);
 }
 
 static bool remove_variable(struct call *call)
 {
     const char *name = arg_string(call->args, "name");
-    return variables_remove(call->session, name, &call->err) && call_say(call, "Removed %s", name);
+    return (variables_remove(call->session, name, &call->err) || call_blame(call, "name")) &&
+           call_say(call, "Removed %s", name);
 }
 
 static const struct action variable_actions[] = {
@@ -66,29 +70,44 @@ static bool list_freezes(struct call *call)
     cJSON *held = cJSON_AddObjectToObject(call_data(call), "frozen");
     for (unsigned i = 0; i < freezes->len; i++) {
         const struct freeze *freeze = freezes->pdata[i];
-        cJSON_AddStringToObject(held, freeze->value, freeze->text);
+        cJSON_AddItemToObject(held, freeze->value,
+                              tool_value_json(&freeze->tracker->value.type, freeze->bytes));
     }
     return true;
 }
 
 static bool hold(struct call *call)
 {
-    const cJSON *at = json_get(call->args, "at");
-    g_autofree char *text = at ? arg_text(at) : g_strdup("");
-    return freeze_hold(call->session, arg_string(call->args, "value"), text, &call->err) &&
-           list_freezes(call);
+    const char *value = arg_string(call->args, "value");
+    const cJSON *to = json_get(call->args, "to");
+    if (!tool_check_value(call, value, true))
+        return call_blame(call, "value");
+    g_autofree char *text = to ? tool_value_text(call, value, to) : g_strdup("");
+    if (text && freeze_hold(call->session, value, text, &call->err))
+        return list_freezes(call);
+    bool unfit = call->err.code == EMU_INVALID || call->err.code == EMU_RANGE;
+    return call_blame(call, to && unfit ? "to" : "value");
 }
 
 static bool release(struct call *call)
 {
-    return freeze_release(call->session, arg_string(call->args, "value"), &call->err) &&
-           list_freezes(call);
+    const char *value = arg_string(call->args, "value");
+    if (value)
+        return (freeze_release(call->session, value, &call->err) || call_blame(call, "value")) &&
+               list_freezes(call);
+
+    for (const GPtrArray *all = freeze_list(call->session); all->len > 0;) {
+        g_autofree char *first = g_strdup(((const struct freeze *)all->pdata[0])->value);
+        if (!freeze_release(call->session, first, &call->err))
+            return false;
+    }
+    return list_freezes(call);
 }
 
 static const struct action freeze_actions[] = {
-    {"hold", hold, CHOICES("value"), CHOICES("at")},
+    {"hold", hold, CHOICES("value"), CHOICES("to")},
     {"list", list_freezes},
-    {"release", release, CHOICES("value")},
+    {"release", release, .takes = CHOICES("value")},
     {0},
 };
 
@@ -109,8 +128,9 @@ static const struct arg variable_args[] = {
 
 static const struct arg freeze_args[] = {
     {"action", ARG_STRING, .required = true, .choices = CHOICES("hold", "list", "release")},
-    {"value", ARG_STRING, "A VALUE"},
-    {"at", ARG_NUMBER_OR_STRING, "For hold; default what it is now"},
+    {"value", ARG_STRING,
+     "A VALUE: \"lives\", \"u8@0xC010\". For release: as it was held; default all"},
+    {"to", ARG_NUMBER_OR_STRING, "For hold: what to keep in it; default what it has now"},
     {0},
 };
 

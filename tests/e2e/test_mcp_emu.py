@@ -1,20 +1,24 @@
 """The emu_* tools that see and steer the emulator."""
-import base64
-
 import pytest
 
-import rig
-from rig import testcore
+from rig.mcp import frame_shown, mask
 
 
-def mask(*buttons):
-    return sum(1 << rig.BUTTONS.index(button) for button in buttons)
+def test_status(mcp, retroarch):
+    emulator = retroarch("nestopia")
+    server = mcp(emulator)
+    status = server.data("emu_status")
+    assert status.items() >= {"state": "playing", "system": "nes", "game": "counter", "slot": 0,
+                              "byte_order": "little", "memory_map": False}.items()
+    assert {"name": "wram", "bus": "0x0", "size": 2048, "writable": True} in status["regions"]
+    checks = server.data("emu_status", check=True)["checks"]
+    assert any(check.split()[:2] == ["ok", "pad:"] for check in checks)
 
-
-def frame_shown(result):
-    image, = (block for block in result["content"] if block["type"] == "image")
-    assert image["mimeType"] == "image/png"
-    return testcore.frame_in_picture(base64.b64decode(image["data"], validate=True))
+    emulator.restart("test")
+    assert "--system" in server.data("emu_status")["hint"]
+    emulator.restart(None)
+    assert server.data("emu_status") == {
+        "state": "contentless", "emulator": "RetroArch", "version": emulator.version}
 
 
 def test_controls(mcp, retroarch):

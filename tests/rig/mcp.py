@@ -1,4 +1,5 @@
 """The emufs-mcp under test, and a plain client for it."""
+import base64
 import collections
 import functools
 import itertools
@@ -11,6 +12,8 @@ import tempfile
 import threading
 from pathlib import Path
 
+from . import testcore
+from .client import BUTTONS
 from .host import PROGRAMS, SOURCE, isolated
 from .mount import ASAN_NOTICE
 
@@ -36,6 +39,16 @@ def _validator(revision, name):
 
 def text_of(result):
     return "\n".join(block["text"] for block in result["content"] if block["type"] == "text")
+
+
+def mask(*buttons):
+    return sum(1 << BUTTONS.index(button) for button in buttons)
+
+
+def frame_shown(result):
+    image, = (block for block in result["content"] if block["type"] == "image")
+    assert image["mimeType"] == "image/png"
+    return testcore.frame_in_picture(base64.b64decode(image["data"], validate=True))
 
 
 class Mcp:
