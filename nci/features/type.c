@@ -251,5 +251,5 @@ bool type_encode(const struct type *type, const char *text, uint8_t *bytes, stru
 
 uint8_t type_mask(const struct type *type)
 {
-    return type->kind == TYPE_BIT ? (uint8_t)(1U << type->bit) : UINT8_MAX;
+    return (uint8_t)(type->kind == TYPE_BIT ? 1U << type->bit : UINT8_MAX);
 }
