@@ -106,7 +106,7 @@ bool emu_same_game(const struct emu_status *a, const struct emu_status *b)
 {
     return emu_require_game(a, NULL) && emu_require_game(b, NULL) &&
            strcmp(a->system, b->system) == 0 && strcmp(a->game, b->game) == 0 &&
-           strcmp(a->crc32, b->crc32) == 0;
+           strcmp(a->crc32, b->crc32) == 0 && strcmp(a->hash, b->hash) == 0;
 }
 
 bool emu_setting(struct emu *emu, const char *name, char **value, struct emu_error *err)

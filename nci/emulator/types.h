@@ -20,6 +20,7 @@ struct emu_status {
     char system[64]; /* as reported: the core's console, or just the core's name */
     char game[512];
     char crc32[16]; /* lower-case hex, as reported */
+    char hash[80];  /* instead, from an emulator that knows the ROM by some other digest */
 };
 
 /* Address spaces. A back end numbers any further ones of its own from EMU_SPACE_DOMAINS. */
@@ -69,10 +70,13 @@ struct emu_domain {
     uint64_t size;
     bool writable; /* as far as is known */
     bool view;     /* it shows other domains' bytes, as a bus does */
+    bool main;     /* the emulator takes it for the console's main memory */
     bool current;  /* the emulator uses it where no domain is named */
 };
 
-/* Bytes that the emulator itself writes before every frame. */
+/* Bytes that the emulator itself writes before every frame. One whose mask is EMU_PIN_GUARD is only
+ * compared: the next that is no guard rests for as long as these bytes are not there. */
+#define EMU_PIN_GUARD 0
 struct emu_pin {
     int space;
     uint64_t address;

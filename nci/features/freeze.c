@@ -117,26 +117,37 @@ static void freezes_lose(struct ticker_client *client, const struct emu_error *c
         end_all(freezes);
 }
 
+/* The pointers on the way become guards, so that nothing is written to where one used to lead. */
+static void add_pins(const struct freeze *freeze, GArray *pins, GPtrArray *copies,
+                     GByteArray *summary)
+{
+    const struct tracker *tracker = freeze->tracker;
+    const struct value *value = &tracker->value;
+    for (unsigned hop = 0; hop <= value->place.depth; hop++) {
+        bool guard = hop < value->place.depth;
+        const struct location *at = &tracker->hops[hop];
+        size_t length = guard ? value->place.pointers[hop].size : value->type.size;
+        uint8_t *data = g_memdup2(guard ? tracker->pointers[hop] : freeze->bytes, length);
+        struct emu_pin each = {at->space, at->address, length, data,
+                               guard ? EMU_PIN_GUARD : type_mask(&value->type)};
+        g_ptr_array_add(copies, data);
+        g_array_append_val(pins, each);
+        g_byte_array_append(summary, (const uint8_t *)&at->address, sizeof at->address);
+        g_byte_array_append(summary, data, (unsigned)length);
+    }
+}
+
 /* Tells an emulator that holds values by itself, if they are not what it was last told. */
 static bool pin(struct freezes *freezes, struct game *game, bool always, struct emu_error *err)
 {
     if (!emu_can_pin(game->emu))
         return true;
     g_autoptr(GArray) pins = g_array_new(FALSE, FALSE, sizeof(struct emu_pin));
+    g_autoptr(GPtrArray) copies = g_ptr_array_new_with_free_func(g_free);
     g_autoptr(GByteArray) summary = g_byte_array_new();
-    g_autofree uint8_t *bytes = g_malloc((size_t)freezes->list->len * FREEZE_SIZE_LIMIT);
     for (unsigned i = 0; i < freezes->list->len; i++) {
-        const struct freeze *freeze = freezes->list->pdata[i];
-        const struct value *value = &freeze->tracker->value;
-        const struct location *at = &freeze->tracker->hops[value->place.depth];
-        if (!has_place(freeze))
-            continue;
-        struct emu_pin each = {
-            at->space, at->address, value->type.size,
-            memcpy(bytes + (size_t)i * FREEZE_SIZE_LIMIT, freeze->bytes, FREEZE_SIZE_LIMIT),
-            type_mask(&value->type)};
-        g_array_append_val(pins, each);
-        g_byte_array_append(summary, (const uint8_t *)&at->address, sizeof at->address);
+        if (has_place(freezes->list->pdata[i]))
+            add_pins(freezes->list->pdata[i], pins, copies, summary);
     }
     GByteArray *last = freezes->pinned;
     if (!always && summary->len == last->len &&

@@ -114,7 +114,8 @@ static bool locate_on_bus(const struct game *game, uint32_t address, size_t leng
         if (!region->on_bus || real < region->bus || inside >= region->size)
             continue;
         /* The bus itself knows better which bank is in, and what follows a region. */
-        if (game->has_map && region->start.space >= EMU_SPACE_DOMAINS)
+        if (game->has_map && region->start.space >= EMU_SPACE_DOMAINS &&
+            !(region->flags & REGION_MAIN))
             return true;
         bool fits = length <= region->size - inside;
         bool runs_on = !fits || (game->console && !is_one_run(game->console, address, length));

@@ -134,6 +134,17 @@ static void add_domain(struct game *game, const struct emu_domain *domain)
     if (!domain->writable)
         region.flags &= ~(unsigned)(REGION_WRITABLE | REGION_RAM);
     g_strlcpy(region.name, domain->region, sizeof region.name);
+
+    /* A Game Boy Color's one domain is the same two regions as it is by a memory map. */
+    const struct region_spec *banks = console_region(game->console, "wramx");
+    if (banks && spec && spec->flags & REGION_MAIN && domain->size == spec->size + banks->size) {
+        region.size = spec->size;
+        g_array_append_val(game->regions, region);
+        region.start.address = spec->size;
+        region.size = banks->size;
+        region.flags = banks->flags;
+        g_strlcpy(region.name, banks->name, sizeof region.name);
+    }
     g_array_append_val(game->regions, region);
 }
 

@@ -41,6 +41,7 @@ cJSON *report_status(struct session *session, struct emu_error *err)
             g_strdup_printf("%08" PRIx64, g_ascii_strtoull(status.crc32, NULL, 16));
         add(report, "crc32", crc);
     }
+    add(report, "hash", status.hash);
     struct emu_slots slots;
     if (emu_require_game(&status, NULL) && emu_slots(emu, &status, &slots, NULL))
         add(report, "states", slots.verified ? "verified" : "unverified");

@@ -17,7 +17,8 @@ char *store_key(const struct game *game, struct emu_error *err)
     if (!emu_require_game(&game->status, err))
         return NULL;
     /* The name is there for people; the hash keeps apart the games that it would confuse. */
-    g_autofree char *identity = g_strconcat(game->status.game, "\n", game->status.crc32, NULL);
+    g_autofree char *identity =
+        g_strconcat(game->status.game, "\n", game->status.crc32, game->status.hash, NULL);
     g_autofree char *hash = g_compute_checksum_for_string(G_CHECKSUM_SHA256, identity, -1);
     g_autofree char *name = g_strndup(game->status.game, READABLE_NAME);
     g_strcanon(name, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS, '_');

@@ -27,7 +27,7 @@ def test_it_follows_the_menu_and_a_restart(bizhawk, mount):
     mounted = mount(emulator)
     assert status(mounted) == {
         "state": "playing", "emulator": "BizHawk", "version": "2.11", "system": "game_boy",
-        "game": "game", "crc32": emulator.hash()[:8].lower(), "states": "verified"}
+        "game": "game", "hash": emulator.hash(), "states": "verified"}
     assert (mounted / "ram").stat().st_size == 0x2000
 
     emulator.open_rom("nestopia")

@@ -29,14 +29,15 @@ class BizHawk(RetroArch):
     profile  a key of PROFILES
     lacks    keys of the profile to turn off
     bus      False for a core without a system bus
+    system   BizHawk's id of a console for the test core to imitate: see machine.lua
     """
 
     backend = "bizhawk"
     backend_args = ("--backend", backend)
 
-    def __init__(self, *args, profile="new", lacks=(), bus=True, **options):
+    def __init__(self, *args, profile="new", lacks=(), bus=True, system=None, **options):
         self._profile = {**PROFILES[profile], **dict.fromkeys(lacks, False)}
-        self._bus, self.expects_warnings = bus, False
+        self._bus, self._system, self.expects_warnings = bus, system, False
         super().__init__(*args, **options)
         self.config = None
 
@@ -48,8 +49,8 @@ class BizHawk(RetroArch):
 
     def _write_config(self):
         game = self.rom and {
-            "library": self._arguments[1], "rom": self.rom, "system": SYSTEMS[self.rom.suffix],
-            "hash": self.hash(), "bus": self._bus}
+            "library": self._arguments[1], "rom": self.rom, "hash": self.hash(), "bus": self._bus,
+            "system": self._system or SYSTEMS[self.rom.suffix]}
         (self.home / "settings.lua").write_text("return " + as_lua({
             "source": SOURCE / "tests/standin", "script": BRIDGE, "profile": self._profile,
             "port": self.port, "pad_port": self.pad_port, "game": game,

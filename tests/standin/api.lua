@@ -83,11 +83,18 @@ local function savestate_library(host, profile)
         end
         return host.slot_path(slot)
     end
+    -- If the load raises, the flag stays set.
+    local function load(path)
+        host.suppressed = true
+        local loaded = host.load_state(path)
+        host.suppressed = false
+        return result(loaded)
+    end
     return {
         save = function(path) return result(machine.save(path)) end,
         saveslot = function(slot) return result(machine.save(slot_path(slot))) end,
-        load = function(path) return result(host.load_state(path)) end,
-        loadslot = function(slot) return result(host.load_state(slot_path(slot))) end,
+        load = load,
+        loadslot = function(slot) return load(slot_path(slot)) end,
     }
 end
 

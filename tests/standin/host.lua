@@ -33,7 +33,8 @@ local function restart_script()
 end
 
 local function resume(after_frame)
-    if coroutine.status(script) == "suspended" and (after_frame or waits_for ~= "frame") then
+    if not host.suppressed and coroutine.status(script) == "suspended" and
+        (after_frame or waits_for ~= "frame") then
         local ok, result = coroutine.resume(script)
         waits_for = result
         if not ok then
@@ -55,6 +56,7 @@ function host.load_state(path)
     local loaded = machine.load(path)
     if loaded then
         raise("load")
+        resume(true) -- BizHawk updates its tools as it does after a frame
     end
     return loaded
 end

@@ -6,6 +6,10 @@ local SAVE_RAM, SYSTEM_RAM = 0, 2
 local STATE_HEADER = "PK\3\4 stand-in BizState 1.0\n"
 local RETRO_BUTTONS = {"B", "Y", "Select", "Start", "Up", "Down", "Left", "Right", "A", "X", "L",
     "R", "L2", "R2", "L3", "R3"}
+local RETRO_BITS = {}
+for index, name in ipairs(RETRO_BUTTONS) do
+    RETRO_BITS[name] = 1 << (index - 1)
+end
 
 -- A domain is pieces of blocks. Between them it reads zeros and ignores writes, as an open bus.
 local Domain = {}
@@ -78,7 +82,16 @@ local function mapped_bus(size)
     return domain("System Bus", size, pieces)
 end
 
+-- For a console that only the test core imitates: its RAM, and a bus that has it at `start`.
+local function imitated(ram_name, bus_name, bus_size, start)
+    return function()
+        local ram = core.memory(SYSTEM_RAM)
+        return {whole(ram_name, ram), domain(bus_name, bus_size, {piece(start, ram)})}
+    end
+end
+
 -- By system id: the buttons, the players (0 for names without one), and the domains, main first.
+-- A button is libretro's name for it, followed by "=" and BizHawk's if that is another.
 local SYSTEMS = {
     GB = {buttons = "Up Down Left Right Start Select B A", players = 0, domains = function(rom)
         local bus = mapped_bus(0x10000)
@@ -109,12 +122,23 @@ local SYSTEMS = {
                 domain("System Bus", 0x1000000, {piece(0x7E0000, ram)}),
                 whole("Waterbox PageData", core.block(("\0"):rep(64)), true)}
         end},
-    Libretro = {buttons = table.concat(RETRO_BUTTONS, " "), players = 4, domains = function()
-        -- The test core's two blocks as one, so that `ram` is the same on both emulators.
-        local system, save = core.memory(SYSTEM_RAM), core.memory(SAVE_RAM)
-        return {domain("RAM", system:size() + save:size(),
-            {piece(0, system), piece(system:size(), save)}), mapped_bus(1 << 32)}
-    end},
+    GBC = {buttons = "Up Down Left Right Start Select B A", players = 0,
+        domains = imitated("WRAM", "System Bus", 0x10000, 0xC000)},
+    GEN = {buttons = "Up Down Left Right Start Y=A B A=C L=X X=Y R=Z Select=Mode", players = 2,
+        domains = imitated("68K RAM", "M68K BUS", 0x1000000, 0xFF0000)},
+    SMS = {buttons = "Up Down Left Right B=B1 A=B2", players = 2,
+        domains = imitated("Main RAM", "System Bus", 0x10000, 0xC000)},
+    PCE = {buttons = "Up Down Left Right Start=Run Select B=B2 A=B1", players = 1,
+        domains = imitated("Main Memory", "System Bus", 0x200000, 0x1F0000)},
+    PSX = {buttons = "Up Down Left Right Start Select B=X A=○ Y=□ X=△ L=L1 R=R1 L2 R2", players = 2,
+        domains = imitated("MainRAM", "System Bus", 0x20000000, 0)},
+    Libretro = {buttons = table.concat(RETRO_BUTTONS, " "), prefix = "RetroPad ", players = 4,
+        domains = function()
+            -- The test core's two blocks as one, so that `ram` is the same on both emulators.
+            local system, save = core.memory(SYSTEM_RAM), core.memory(SAVE_RAM)
+            return {domain("RAM", system:size() + save:size(),
+                {piece(0, system), piece(system:size(), save)}), mapped_bus(1 << 32)}
+        end},
 }
 
 local machine = {system = "NULL", name = "Null", hash = "", frame = 0, domains = {}, buttons = {}}
@@ -122,7 +146,7 @@ local machine = {system = "NULL", name = "Null", hash = "", frame = 0, domains =
 local function list_domains()
     machine.domains, machine.bus = {}, nil
     for _, found in ipairs(SYSTEMS[machine.system].domains(machine.content)) do
-        if found.name == "System Bus" then
+        if found.name:lower():find(" bus$") then
             machine.bus = found
         end
         if found.size > 0 and (found ~= machine.bus or machine.shows_bus) then
@@ -135,11 +159,10 @@ end
 local function list_buttons(system)
     machine.buttons = {Power = {}}
     for player = math.min(system.players, 1), system.players do
-        for index, name in ipairs(RETRO_BUTTONS) do
-            if (" " .. system.buttons .. " "):find(" " .. name .. " ") then
-                machine.buttons[player == 0 and name or ("P%d %s"):format(player, name)] =
-                    {player = math.max(player, 1), bit = 1 << (index - 1)}
-            end
+        local prefix = (player == 0 and "" or ("P%d "):format(player)) .. (system.prefix or "")
+        for retro, own in system.buttons:gmatch("([^ =]+)=?([^ ]*)") do
+            machine.buttons[prefix .. (own == "" and retro or own)] =
+                {player = math.max(player, 1), bit = RETRO_BITS[retro]}
         end
     end
 end
@@ -157,6 +180,7 @@ function machine.open(game, folder)
     machine.content = file:read("a")
     core.load(game.library, folder, game.rom, machine.content)
     machine.system, machine.hash, machine.shows_bus = game.system, game.hash, game.bus
+    machine.core = game.library:match("[^/]*$")
     machine.name = game.rom:match("([^/]*)%.[^.]*$")
     list_domains()
     list_buttons(SYSTEMS[game.system])
@@ -184,15 +208,17 @@ end
 function machine.save(path)
     local file <close> = io.open(path, "wb")
     return file ~= nil and
-        file:write(STATE_HEADER, string.pack("<s2I4", machine.hash, machine.frame), core.save()) and
+        file:write(STATE_HEADER, string.pack("<s2I4", machine.core, machine.frame), core.save()) and
         file:flush() and true or false
 end
 
+-- A state names its core, and not its game. A movie has the same container, and raises.
 function machine.load(path)
     local file <close> = io.open(path, "rb")
     local data = file and file:read("a") or ""
-    local ok, hash, frame, at = pcall(string.unpack, "<s2I4", data, #STATE_HEADER + 1)
-    if not ok or hash ~= machine.hash or not core.restore(data:sub(at)) then
+    assert(data ~= STATE_HEADER, "Essential zip section not found: Core")
+    local ok, library, frame, at = pcall(string.unpack, "<s2I4", data, #STATE_HEADER + 1)
+    if not ok or library ~= machine.core or not core.restore(data:sub(at)) then
         return false
     end
     machine.frame = frame

@@ -120,10 +120,13 @@ static void test_region_names(void **state)
         {"GBC", "WRAM,CartRAM,System Bus", "wram,sram,system_bus"},
         {"GEN", "68K RAM,MD CART,CD WORD RAM[0] (1M)", "wram,rom,cd_word_ram_0_1m"},
         {"PSX", "MainRAM,DCache,BiosROM", "wram,scratchpad,bios"},
-        {"C64", "RAM,../a,A,a,1541 RAM,?", "domain_ram,a,a_2,a_3,domain_1541_ram,domain_"},
+        {"GBA", "IWRAM,EWRAM", "iwram,ewram"},
+        {"A26", "Main RAM,TIA", "wram,tia"},
+        {"VB", "Other,WRAM", "other,wram"},
+        {"C64", "Main,RAM,../a,A,a,1541 RAM,?", "wram,domain_ram,a,a_2,a_3,domain_1541_ram,domain_"},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
-        struct emu_domain domains[8];
+        struct emu_domain domains[8] = {{.main = true}};
         g_auto(GStrv) names = g_strsplit(cases[i][1], ",", -1);
         g_auto(GStrv) regions = g_strsplit(cases[i][2], ",", -1);
         for (size_t n = 0; names[n]; n++)

@@ -2,10 +2,6 @@
 
 #include "backends/bizhawk/names.h"
 
-#include <string.h>
-
-#define CRC_DIGITS 8
-
 bool bz_ask_info(struct bizhawk *bz, struct bz_info *info, struct emu_error *err)
 {
     g_auto(bz_call) call = bz_call_new(false);
@@ -22,14 +18,7 @@ void bz_status_of(const struct bz_info *info, struct emu_status *status)
     status->state = info->paused ? EMU_STATE_PAUSED : EMU_STATE_PLAYING;
     g_strlcpy(status->system, bz_system_id(info->system), sizeof status->system);
     g_strlcpy(status->game, info->name, sizeof status->game);
-
-    /* The hash may be of any kind. Its start serves as well to tell two ROMs of one name apart. */
-    const char *colon = strrchr(info->hash, ':');
-    const char *digits = colon ? colon + 1 : info->hash;
-    if (strspn(digits, "0123456789abcdefABCDEF") >= CRC_DIGITS) {
-        for (size_t i = 0; i < CRC_DIGITS; i++)
-            status->crc32[i] = g_ascii_tolower(digits[i]);
-    }
+    g_strlcpy(status->hash, info->hash, sizeof status->hash);
 }
 
 bool bz_do(struct bizhawk *bz, struct bz_call *call, struct emu_error *err)

@@ -3,6 +3,9 @@
 -- It listens on 127.0.0.1, on port 8766 or $BIZHAWK_PORT, and never waits for a client. Nothing
 -- that it receives is evaluated. docs/bizhawk.md describes the protocol.
 --
+-- It reads from the bottom up: each time BizHawk resumes the script, `resume` serves the
+-- connections, whose requests are batches of operations on memory, input and states.
+--
 -- Written in the syntax of Lua 5.3; BizHawk has had that since 2.9.
 -- luacheck: std lua53, max line length 100
 -- luacheck: read globals client emu event gameinfo gui joypad mainmemory memory savestate
@@ -18,8 +21,10 @@ local MAX_PINNED = 1 << 16
 local MAX_STEP = 600
 local SECONDS_PER_CLIENT = 0.004 -- after this, its further batches wait for the next resume
 
-local OK, INVALID, UNSUPPORTED, NO_GAME, NOT_FOUND, PAST_END, READ_ONLY, FAILED, BUSY, TOO_BIG,
-    EXPIRED, RANGE = 0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11
+-- The codes of a result.
+local OK, INVALID, UNSUPPORTED, NO_GAME = 0, 1, 2, 3
+local NOT_FOUND, PAST_END, READ_ONLY, FAILED = 4, 5, 6, 7
+local BUSY, TOO_BIG, EXPIRED, RANGE = 8, 9, 10, 11
 
 local pack, unpack = string.pack, string.unpack
 
@@ -48,6 +53,15 @@ local function fields(body)
     end
     return function(format) return advance(pcall(unpack, "<" .. format, body, at)) end,
         function() return at <= #body end
+end
+
+-- The booleans as a number, the first being its lowest bit.
+local function bits(...)
+    local number = 0
+    for index, set in ipairs({...}) do
+        number = number | (set and 1 << (index - 1) or 0)
+    end
+    return number
 end
 
 -- The game ----------------------------------------------------------------------------------------
@@ -83,8 +97,12 @@ local function notice_game()
     end
 end
 
+local function has_game()
+    return game.system ~= "NULL"
+end
+
 local function require_game()
-    if game.system == "NULL" then
+    if not has_game() then
         fail(NO_GAME, "no game is loaded; load one in BizHawk")
     end
 end
@@ -120,7 +138,9 @@ end
 -- Memory ------------------------------------------------------------------------------------------
 
 local BUS, MAIN, CURRENT = 0, 1, 2
-local TABLE_PIECE = 4096
+local BINARY_STRINGS = memory.read_bytes_as_binary_string ~= nil
+local TABLE_PIECE = 4096 -- without those, the bytes in one call
+local GUARD = 0 -- as the mask of a pin
 
 -- BizHawk would fall back to the current domain, so no name reaches it unless it has listed it.
 local function find_domain(kind, name)
@@ -147,7 +167,7 @@ end
 local function peek(domain, address, length)
     if length == 0 then
         return ""
-    elseif memory.read_bytes_as_binary_string ~= nil then
+    elseif BINARY_STRINGS then
         return memory.read_bytes_as_binary_string(address, length, domain.name)
     end
     local pieces = {}
@@ -243,10 +263,22 @@ local function apply_pin(pin)
     end
 end
 
+-- A pin's guards are the pointers that led to its place. Once one has moved, so has the place.
+local function guards_hold(pin)
+    for _, guard in ipairs(pin.guards) do
+        if peek(guard.domain, guard.address, #guard.data) ~= guard.data then
+            return false
+        end
+    end
+    return true
+end
+
 local function apply_pins()
     for _, peer in ipairs(clients) do
         for _, pin in ipairs(peer.pins) do
-            apply_pin(pin)
+            if guards_hold(pin) then
+                apply_pin(pin)
+            end
         end
     end
 end
@@ -257,14 +289,20 @@ end
 local MASK_ORDER = {"b", "y", "select", "start", "up", "down", "left", "right", "a", "x", "l", "r",
     "l2", "r2", "l3", "r3"}
 local BUTTONS = {
-    b = {"B", "B1", "II"}, a = {"A", "B2", "I"}, y = {"Y"}, x = {"X"},
-    select = {"Select"}, start = {"Start", "Run"},
-    up = {"Up", "D-Pad Up", "DPad U"}, down = {"Down", "D-Pad Down", "DPad D"},
-    left = {"Left", "D-Pad Left", "DPad L"}, right = {"Right", "D-Pad Right", "DPad R"},
+    b = {"B", "B1", "II", "Button", "Trigger"}, a = {"A", "B2", "I", "Trigger 2"},
+    y = {"Y"}, x = {"X"}, select = {"Select"}, start = {"Start", "Run", "Pause", "Option"},
+    up = {"Up", "D-Pad Up", "DPad U", "L_Up"},
+    down = {"Down", "D-Pad Down", "DPad D", "L_Down"},
+    left = {"Left", "D-Pad Left", "DPad L", "L_Left"},
+    right = {"Right", "D-Pad Right", "DPad R", "L_Right"},
     l = {"L", "L1"}, r = {"R", "R1"}, l2 = {"L2", "Z"}, r2 = {"R2"}, l3 = {"L3"}, r3 = {"R3"},
 }
+local MEGA_DRIVE = {y = {"A"}, a = {"C"}, x = {"Y"}, l = {"X"}, r = {"Z"}, select = {"Mode"},
+    l2 = {}}
+local PC_ENGINE = {a = {"I", "B1"}, b = {"II", "B2"}}
 local SYSTEM_BUTTONS = {
-    GEN = {y = {"A"}, a = {"C"}, x = {"Y"}, l = {"X"}, r = {"Z"}, select = {"Mode"}, l2 = {}},
+    GEN = MEGA_DRIVE, ["32X"] = MEGA_DRIVE,
+    PCE = PC_ENGINE, PCECD = PC_ENGINE, SGX = PC_ENGINE, SGXCD = PC_ENGINE,
     PSX = {b = {"Cross", "X"}, a = {"Circle", "○"}, y = {"Square", "□"}, x = {"Triangle", "△"}},
 }
 
@@ -293,15 +331,21 @@ local function fail_button(code, pad, player, name)
         table.concat(button_names(pad), ", "))
 end
 
+local function find_button(pad, player, button)
+    for _, name in ipairs((SYSTEM_BUTTONS[game.system] or {})[button] or BUTTONS[button]) do
+        local found = full_name(pad, player, name) or full_name(pad, player, "RetroPad " .. name)
+        if found then
+            return found
+        end
+    end
+    fail_button(UNSUPPORTED, pad, player, button)
+end
+
 local function names_of_mask(player, mask)
     local pad, names = joypad.get(), {}
     for index, button in ipairs(MASK_ORDER) do
         if mask >> (index - 1) & 1 == 1 then
-            local found
-            for _, name in ipairs((SYSTEM_BUTTONS[game.system] or {})[button] or BUTTONS[button]) do
-                found = found or full_name(pad, player, name)
-            end
-            names[found or fail_button(UNSUPPORTED, pad, player, button)] = true
+            names[find_button(pad, player, button)] = true
         end
     end
     return names
@@ -332,7 +376,7 @@ end
 
 local SELECTED = 0xFFFF
 local own_slot = 1 -- for a BizHawk that does not show its configuration
-local confirms_saves = memory.read_bytes_as_binary_string ~= nil -- a guess, until the first save
+local confirms_saves = BINARY_STRINGS -- both are of 2.11; the first save settles it
 
 local function selected_slot()
     local ok, slot = pcall(function() return math.tointeger(client.getconfig().SaveSlot) end)
@@ -381,6 +425,16 @@ local function require_replaceable(path, is_same_kind, kind)
     file:close()
 end
 
+-- A load that raises, as that of a movie can, leaves BizHawk with all scripts suspended.
+local function require_state(path)
+    local start = read_file(path, 4096)
+    if not start then
+        fail(NOT_FOUND, "there is no readable file %s on BizHawk's machine", path)
+    elseif not is_state(start, path) then
+        fail(INVALID, "%s is not a BizHawk state", path)
+    end
+end
+
 local function take_picture(path, wanted)
     client.screenshot(path)
     local data = read_file(path, wanted and MAX_PICTURE + 1 or 8)
@@ -398,40 +452,39 @@ end
 local stepping -- the batch that is waiting for frames, if any
 
 local function op_info()
-    local flags = (game.system ~= "NULL" and 1 or 0) | (client.ispaused() and 2 or 0) |
-        (confirms_saves and 4 or 0) | (memory.read_bytes_as_binary_string ~= nil and 8 or 0)
+    local flags = bits(has_game(), client.ispaused(), confirms_saves, BINARY_STRINGS)
     return pack("<BBI4s2s2s2s2", flags, selected_slot(), emu.framecount() & 0xFFFFFFFF,
         client.getversion ~= nil and client.getversion() or "", game.system, game.name, game.hash)
 end
 
 local function op_domains()
-    if game.system == "NULL" then
+    if not has_game() then
         return ""
     end
     local all, current, out = domains(), memory.getcurrentmemorydomain(), {}
     for index, domain in ipairs(all.list) do
-        local roles = (domain == all.bus and 1 or 0) | (domain == all.main and 2 or 0) |
-            (domain.name == current and 4 or 0)
+        local roles = bits(domain == all.bus, domain == all.main, domain.name == current)
         out[index] = pack("<BI8s2", roles, domain.size, domain.name)
     end
     return table.concat(out)
 end
 
--- Unless all or nothing is asked for, missing memory makes a short result rather than a failure.
+-- Returns the domain, the address, and whether all or nothing is asked for. If it is not, missing
+-- memory makes a short result rather than a failure: the fourth value is then its code.
 local function locate(take)
     local kind, name, address, whole = take("Bs2I4B")
-    if whole == 0 and game.system == "NULL" then
-        return nil, NO_GAME
+    if whole == 0 and not has_game() then
+        return nil, address, false, NO_GAME
     elseif whole == 0 and kind == BUS and not domains().bus then
-        return nil, UNSUPPORTED
+        return nil, address, false, UNSUPPORTED
     end
     return find_domain(kind, name), address, whole ~= 0
 end
 
 local function op_read(take, _, batch)
-    local domain, address, whole = locate(take)
-    if not domain then
-        return pack("B", address)
+    local domain, address, whole, missing = locate(take)
+    if missing then
+        return pack("B", missing)
     end
     local length = take("I4")
     batch.read = batch.read + length
@@ -445,9 +498,9 @@ local function op_read(take, _, batch)
 end
 
 local function op_write(take)
-    local domain, address, whole = locate(take)
-    if not domain then
-        return pack("<BI4", address, 0)
+    local domain, address, whole, missing = locate(take)
+    if missing then
+        return pack("<BI4", missing, 0)
     end
     local data = take("s4")
     if whole then
@@ -484,7 +537,7 @@ local function op_pause(take)
     if client.ispaused() ~= paused then
         fail(FAILED, "BizHawk did not %s", paused and "pause" or "resume")
     end
-    return pack("B", was and 1 or 0)
+    return pack("B", bits(was))
 end
 
 -- Its result comes from watch_step.
@@ -547,6 +600,7 @@ local function op_load(take)
     if slot then
         result = savestate.loadslot(slot)
     else
+        require_state(path)
         result = savestate.load(path)
     end
     set_paused(paused)
@@ -554,10 +608,8 @@ local function op_load(take)
         return ""
     elseif slot then
         fail(NOT_FOUND, "slot %d holds no state that BizHawk can load; save one first", slot)
-    elseif not read_file(path, 1) then
-        fail(NOT_FOUND, "there is no file %s on BizHawk's machine", path)
     end
-    fail(FAILED, "BizHawk could not load %s; it must be a state of this game and core", path)
+    fail(FAILED, "BizHawk could not load %s; it is damaged, or of another core or release", path)
 end
 
 local function op_slot(take)
@@ -630,19 +682,25 @@ end
 
 local function op_pin(take, more, batch)
     local name, hash = take("s2s2")
-    local pins, total = {}, 0
+    local pins, guards, total = {}, {}, 0
     if more() and (name ~= game.name or hash ~= game.hash) then
         fail(NO_GAME, "the game has changed")
     end
     while more() do
         local kind, domain_name, address, mask, data = take("Bs2I4Bs4")
         local domain = find_domain(kind, domain_name)
-        require_reach(domain, address, #data, true)
+        require_reach(domain, address, #data, mask ~= GUARD)
         total = total + math.max(#data, 16)
         if total > MAX_PINNED then
             fail(TOO_BIG, "a client pins at most %d bytes, counting 16 or more a pin", MAX_PINNED)
         end
-        pins[#pins + 1] = {domain = domain, address = address, mask = mask, data = data}
+        local pin = {domain = domain, address = address, mask = mask, data = data}
+        if mask == GUARD then
+            guards[#guards + 1] = pin
+        else
+            pin.guards, guards = guards, {}
+            pins[#pins + 1] = pin
+        end
     end
     batch.peer.pins = pins
     apply_pins()
@@ -650,9 +708,10 @@ local function op_pin(take, more, batch)
 end
 
 local function op_buttons()
-    return game.system == "NULL" and "" or table.concat(button_names(joypad.get()), ", ")
+    return has_game() and table.concat(button_names(joypad.get()), ", ") or ""
 end
 
+-- In the order of their numbers.
 local OPERATIONS = {op_info, op_domains, op_read, op_write, op_pause, op_step, op_reset, op_save,
     op_load, op_slot, op_screenshot, op_message, op_hold, op_held, op_press, op_pin, op_buttons}
 
@@ -872,8 +931,12 @@ local function accept()
     end
 end
 
+-- The main loop -----------------------------------------------------------------------------------
+
 local frame_seen
 
+-- BizHawk resumes the script just before each frame and just after it, and while paused. Pins are
+-- applied first for the clients to read, and last for the game to.
 local function resume()
     if not listener and socket.gettime() >= listen_at then
         listen()

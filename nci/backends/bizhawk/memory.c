@@ -127,6 +127,7 @@ bool bz_domains(void *backend, GArray *domains, struct emu_error *err)
             .size = theirs->size,
             .writable = !bz_is_rom(theirs->name),
             .view = bz_is_view(theirs->name),
+            .main = theirs->main,
             .current = theirs->current,
         };
         g_strlcpy(domain.name, theirs->name, sizeof domain.name);
@@ -152,7 +153,7 @@ static bool put_pins(struct bizhawk *bz, const struct emu_status *game, const st
     g_autofree struct bz_target *targets = g_new(struct bz_target, count);
     for (size_t i = 0; i < count; i++) {
         targets[i] = target_of(bz, pins[i].space, pins[i].address);
-        if (is_rom(bz, pins[i].space))
+        if (pins[i].mask != EMU_PIN_GUARD && is_rom(bz, pins[i].space))
             return emu_fail(err, EMU_READ_ONLY, "%s is read-only", targets[i].name);
     }
     bz_put_pins(batch, info.name, info.hash, targets, pins, count);

@@ -5,11 +5,33 @@
 static const struct {
     const char *theirs, *ours;
 } systems[] = {
-    {"GB", "game_boy"},       {"GBC", "game_boy"},     {"GBA", "game_boy_advance"},
-    {"NES", "nes"},           {"SNES", "super_nes"},   {"GEN", "mega_drive"},
-    {"SMS", "master_system"}, {"GG", "master_system"}, {"PCE", "pc_engine"},
-    {"PCECD", "pc_engine"},   {"PSX", "playstation"},  {"N64", "nintendo_64"},
+    {"GB", "game_boy"},
+    {"GBC", "game_boy"},
+    {"GBA", "game_boy_advance"},
+    {"NES", "nes"},
+    {"SNES", "super_nes"},
+    {"GEN", "mega_drive"},
+    {"SMS", "master_system"},
+    {"GG", "master_system"},
+    {"PCE", "pc_engine"},
+    {"PCECD", "pc_engine"},
+    {"PSX", "playstation"},
+    {"N64", "nintendo_64"},
     {"NDS", "nds"},
+    {"SGX", "pc_engine"},
+    {"SGXCD", "pc_engine"},
+    {"A26", "atari_2600"},
+    {"A78", "atari_7800"},
+    {"Jaguar", "atari_jaguar"},
+    {"Lynx", "atari_lynx"},
+    {"Coleco", "colecovision"},
+    {"MSX", "msx"},
+    {"NGP", "neo_geo_pocket"},
+    {"O2", "odyssey2"},
+    {"PCFX", "pc_fx"},
+    {"VB", "virtual_boy"},
+    {"VEC", "vectrex"},
+    {"WSWAN", "wonderswan"},
 };
 
 /* The first row that fits is used. A name that only needs lower case, such as VRAM, needs none. */
@@ -17,6 +39,8 @@ static const struct {
     const char *system; /* ours; NULL for any */
     const char *domain, *region;
 } usual_names[] = {
+    {"game_boy_advance", "IWRAM", "iwram"}, /* BizHawk's main memory, and not ours */
+    {"game_boy_advance", "EWRAM", "ewram"},
     {"nes", "RAM", "wram"},
     {"nes", "Battery RAM", "sram"},
     {"nes", "WRAM", "sram"}, /* the cartridge's, at 0x6000 */
@@ -32,6 +56,7 @@ static const struct {
     {"playstation", "BiosROM", "bios"},
     {"nintendo_64", "RDRAM", "wram"},
     {"nds", "Main RAM", "wram"},
+    {NULL, "WRAM", "wram"},
     {NULL, "CartRAM", "sram"},
     {NULL, "CARTROM", "rom"},
     {NULL, "PALRAM", "palette"},
@@ -105,6 +130,11 @@ void bz_name_regions(const char *system, struct emu_domain *domains, size_t coun
         const char *usual = usual_name(bz_system_id(system), domains[i].name);
         if (usual && !is_taken(usual, domains, count))
             g_strlcpy(domains[i].region, usual, sizeof domains[i].region);
+    }
+    /* On any other console too, so that a search and a snapshot have something to cover. */
+    for (size_t i = 0; i < count; i++) {
+        if (domains[i].main && !domains[i].region[0] && !is_taken("wram", domains, count))
+            g_strlcpy(domains[i].region, "wram", sizeof domains[i].region);
     }
     for (size_t i = 0; i < count; i++) {
         if (domains[i].region[0])
