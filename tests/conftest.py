@@ -1,5 +1,6 @@
 """Puts the run in private namespaces, and offers the rig as fixtures that clean up."""
 import contextlib
+import functools
 import os
 import sys
 
@@ -76,3 +77,9 @@ def relay(cleanup):
 @pytest.fixture
 def mcp(cleanup):
     return factory(cleanup, rig.Mcp)
+
+
+@pytest.fixture(params=["sdk", "client"])
+def official(request, cleanup):
+    """As `mcp`, through each of the official clients in turn."""
+    return factory(cleanup, functools.partial(rig.Official, request.param))

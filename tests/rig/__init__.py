@@ -6,11 +6,12 @@ from .client import BUTTONS, Client, Refused
 from .host import BUILD, SOURCE, Missing, free_port, isolated
 from .mcp import Mcp
 from .mount import Mount
+from .official import Official
 from .relay import Relay
 from .retroarch import RetroArch
 
 __all__ = [
-    "BizHawk",
+    "BizHawk", "Official",
     "BUILD", "BUTTONS", "SOURCE", "Client", "Mcp", "Missing", "Mount", "Refused", "Relay",
     "RetroArch", "fails_with", "free_port", "isolated", "testcore", "wait_until",
 ]

@@ -51,25 +51,20 @@ def frame_shown(result):
     return testcore.frame_in_picture(base64.b64decode(image["data"], validate=True))
 
 
-class Mcp:
-    """Runs from its making until close(), which asserts a clean and silent exit.
+class Caller:
+    """What every client of emufs-mcp has. A subclass adds tools(), result() and close().
 
-    emulator    a RetroArch, a Relay or a port; None to leave it to `args` or `env`
+    emulator    a RetroArch, a BizHawk, a Relay or a port; None to leave it to `args` or `env`
     args        more options for emufs-mcp
-    revision    the protocol version to speak; None to make no handshake
     config      False to leave out --config
     state_home  an XDG_STATE_HOME to share, instead of a scratch one
     env         more environment variables
-    validate    False not to hold replies to the official schemas, where those are present
-    listen      False to leave the server's output, process.stdout, unread until listen()
     """
 
-    def __init__(self, emulator, *args, revision="2025-11-25", config=True, state_home=None,
-                 env=None, validate=True, listen=True):
+    def __init__(self, emulator, *args, config=True, state_home=None, env=None):
         assert isolated(), "the default port may be a real emulator's: use scripts/isolate"
         self._home = Path(tempfile.mkdtemp(prefix="emufs-mcp-"))
         self.state_home = Path(state_home or self._home / "state")
-        self.revision, self._validate = revision, validate and SCHEMAS.is_dir()
         self.command = [str(PROGRAMS / "emufs-mcp"), *map(str, args)]
         if emulator is not None:
             self.command += ["--port", str(getattr(emulator, "port", emulator))]
@@ -81,9 +76,51 @@ class Mcp:
                if not key.startswith(("RETROARCH_", "BIZHAWK_", "XDG_", "EMUFS_BACKEND"))},
             "HOME": str(self._home), "XDG_STATE_HOME": str(self.state_home), **(env or {}),
         }
+        self._stderr_taken = 0
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *exception):
+        self.close()
+
+    def take_stderr(self):
+        """What the server has written since the last call; taken output does not fail the test."""
+        data = (self._home / "stderr").read_bytes()[self._stderr_taken:]
+        self._stderr_taken += len(data)
+        return ASAN_NOTICE.sub("", data.decode(errors="replace"))
+
+    def call(self, tool, /, **arguments):
+        """The text of a call that must succeed."""
+        result = self.result(tool, **arguments)
+        assert not result.get("isError"), f"{tool}: {text_of(result)}"
+        return text_of(result)
+
+    def data(self, tool, /, **arguments):
+        """The same, for a tool that answers in JSON."""
+        return json.loads(self.call(tool, **arguments))
+
+    def error(self, tool, /, **arguments):
+        """The text of a call that must fail."""
+        result = self.result(tool, **arguments)
+        assert result.get("isError") is True and "structuredContent" not in result, result
+        return text_of(result)
+
+
+class Mcp(Caller):
+    """Runs from its making until close(), which asserts a clean and silent exit.
+
+    revision    the protocol version to speak; None to make no handshake
+    validate    False not to hold replies to the official schemas, where those are present
+    listen      False to leave the server's output, process.stdout, unread until listen()
+    """
+
+    def __init__(self, *args, revision="2025-11-25", validate=True, listen=True, **options):
+        super().__init__(*args, **options)
+        self.revision, self._validate = revision, validate and SCHEMAS.is_dir()
         self.inbox = collections.deque()  # messages that nothing has taken yet
         self._ids, self._methods = itertools.count(1), {}
-        self._arrived, self._ended, self._stderr_taken = threading.Condition(), False, 0
+        self._arrived, self._ended = threading.Condition(), False
         self._reader = threading.Thread(target=self._read, daemon=True)
         with open(self._home / "stderr", "wb") as stderr:
             self.process = subprocess.Popen(self.command, env=self.env, stdin=subprocess.PIPE,
@@ -97,12 +134,6 @@ class Mcp:
         except BaseException:
             self._discard()
             raise
-
-    def __enter__(self):
-        return self
-
-    def __exit__(self, *exception):
-        self.close()
 
     def listen(self):
         self._reader.start()
@@ -118,12 +149,6 @@ class Mcp:
             with self._arrived:
                 self._ended = True
                 self._arrived.notify_all()
-
-    def take_stderr(self):
-        """What the server has written since the last call; taken output does not fail the test."""
-        data = (self._home / "stderr").read_bytes()[self._stderr_taken:]
-        self._stderr_taken += len(data)
-        return ASAN_NOTICE.sub("", data.decode(errors="replace"))
 
     def memory_kib(self, field="VmHWM"):
         return int(re.search(rf"{field}:\s*(\d+)", Path(f"/proc/{self.pid}/status").read_text())[1])
@@ -219,19 +244,3 @@ class Mcp:
         reply = self.reply(self.begin(tool, **arguments))
         assert "result" in reply, reply
         return reply["result"]
-
-    def call(self, tool, /, **arguments):
-        """The text of a call that must succeed."""
-        result = self.result(tool, **arguments)
-        assert not result.get("isError"), f"{tool}: {text_of(result)}"
-        return text_of(result)
-
-    def data(self, tool, /, **arguments):
-        """The same, for a tool that answers in JSON."""
-        return json.loads(self.call(tool, **arguments))
-
-    def error(self, tool, /, **arguments):
-        """The text of a call that must fail."""
-        result = self.result(tool, **arguments)
-        assert result.get("isError") is True and "structuredContent" not in result, result
-        return text_of(result)
