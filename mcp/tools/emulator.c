@@ -2,6 +2,7 @@
 #include "base/text.h"
 #include "emulator/buttons.h"
 #include "emulator/control.h"
+#include "features/freeze.h"
 #include "tools/tools.h"
 
 static void describe_memory(const struct game *game, cJSON *report)
@@ -33,6 +34,24 @@ static void add_checks(struct call *call)
         cJSON_AddItemToArray(checks, cJSON_CreateString(*line));
 }
 
+/* What goes on acting on the game between calls, and is easily forgotten. */
+static void describe_holds(struct call *call)
+{
+    cJSON *held = NULL;
+    uint16_t buttons = 0;
+    for (int player = 0; player < EMU_PLAYERS && emu_held(call->emu, player, &buttons, NULL);
+         player++) {
+        if (!buttons)
+            continue;
+        g_autofree char *number = g_strdup_printf("%d", player + 1);
+        g_autofree char *names = buttons_format(buttons);
+        held = held ? held : cJSON_AddObjectToObject(call->data, "held");
+        cJSON_AddStringToObject(held, number, names);
+    }
+    if (freeze_list(call->session)->len > 0)
+        cJSON_AddNumberToObject(call->data, "freezes", freeze_list(call->session)->len);
+}
+
 static void describe_game(struct call *call)
 {
     struct emu_slots slots;
@@ -45,6 +64,7 @@ static void describe_game(struct call *call)
     if (emu_slots(call->emu, &game->status, &slots, &call->err))
         cJSON_AddNumberToObject(call->data, "slot", slots.selected);
     describe_memory(game, call->data);
+    describe_holds(call);
 }
 
 static bool status(struct call *call)
@@ -169,7 +189,8 @@ static const struct arg control_args[] = {
 
 const struct tool emulator_tools[] = {
     {"emu_status", status,
-     .description = "The emulator's state, its game, and the game's memory regions.",
+     .description = "The emulator's state, its game, the game's memory regions, and any held "
+                    "buttons or freezes.",
      .args = ARGS({"check", ARG_BOOLEAN,
                    "Also test what this set-up supports (memory, pad, states, screenshots), and "
                    "say how to fix what fails"})},

@@ -3,11 +3,18 @@
 
 #include "features/filter.h"
 #include "features/snapshots.h"
+#include "features/value.h"
 #include "tools/tools.h"
 
 static const char *name_of(const struct call *call)
 {
     return arg_string(call->args, "name");
+}
+
+static bool check_name(struct call *call)
+{
+    return !name_of(call) || value_check_name(name_of(call), &call->err) ||
+           call_blame(call, "name");
 }
 
 /* Takes `changes`. */
@@ -55,18 +62,21 @@ static bool check_start(struct call *call, const char *type_text)
     struct filter parsed;
     if (!type_parse(type_text, &type, &call->err))
         return call_blame(call, "type");
+    if (!type_is_number(&type))
+        return emu_fail(&call->err, EMU_INVALID,
+                        "`type` must be a number's; bytes and text are found with a `filter`");
     type = type_ordered(type, false);
-    return !text || !type_is_number(&type) || filter_parse(text, &type, &parsed, &call->err) ||
-           call_blame(call, "filter");
+    return !text || filter_parse(text, &type, &parsed, &call->err) || call_blame(call, "filter");
 }
 
 static bool start(struct call *call)
 {
     const char *type = json_get(call->args, "type") ? arg_string(call->args, "type") : "u8";
     const char *scope = arg_string(call->args, "scope");
-    if (!check_start(call, type) ||
-        !search_start(call->session, name_of(call), type, scope ? scope : "all", &call->err))
+    if (!check_start(call, type))
         return false;
+    if (!search_start(call->session, name_of(call), type, scope ? scope : "all", &call->err))
+        return scope && call->err.code != EMU_TOO_BIG && call_blame(call, "scope");
     if (json_get(call->args, "filter"))
         return filter(call) ||
                emu_fail(&call->err, call->err.code,
@@ -114,7 +124,7 @@ static const struct action search_actions[] = {
 
 static bool use_search(struct call *call)
 {
-    return call_action(call, search_actions);
+    return check_name(call) && call_action(call, search_actions);
 }
 
 static bool take(struct call *call)
@@ -163,7 +173,7 @@ static const struct action snapshot_actions[] = {
 
 static bool use_snapshot(struct call *call)
 {
-    return call_action(call, snapshot_actions);
+    return check_name(call) && call_action(call, snapshot_actions);
 }
 
 static const struct arg search_args[] = {

@@ -77,22 +77,27 @@ struct range {
     bool raw;
     int space;
     struct place place;
-    char *value;
+    char *address;
 };
 
 static void range_clear(struct range *range)
 {
-    g_free(range->value);
+    g_free(range->address);
 }
 
 typedef struct range range_t;
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(range_t, range_clear)
 
-static bool parse_range(struct call *call, size_t length, struct range *range)
+static bool parse_range(struct call *call, struct range *range)
 {
     const char *space = arg_string(call->args, "space");
     g_autofree char *address = arg_text(json_get(call->args, "address"));
     struct place place = {0};
+    struct value value;
+    if (value_parse(address, &value, NULL) && value.typed)
+        return emu_fail(&call->err, EMU_INVALID,
+                        "`address` takes a PLACE, which has no type; %s belongs in `values`",
+                        address);
     if (space ? !text_number(address, "with `space`, it", 0, UINT32_MAX, place.offsets, &call->err)
               : !place_parse(address, &place, &call->err))
         return call_blame(call, "address");
@@ -100,9 +105,14 @@ static bool parse_range(struct call *call, size_t length, struct range *range)
         .raw = space != NULL,
         .space = g_strcmp0(space, "ram") == 0 ? EMU_SPACE_RAM : EMU_SPACE_MEM,
         .place = place,
-        .value = g_strdup_printf("hex%zu@%s", length, address),
+        .address = g_steal_pointer(&address),
     };
     return true;
+}
+
+static char *range_value(const struct range *range, size_t length)
+{
+    return g_strdup_printf("hex%zu@%s", length, range->address);
 }
 
 static uint64_t raw_start(const struct range *range)
@@ -131,15 +141,43 @@ static bool check_form(struct call *call, const char *extent, bool required)
     return emu_fail(&call->err, EMU_INVALID, "give either `values`, or `address` and `%s`", extent);
 }
 
+static bool read_whole(struct call *call, const struct range *range, uint8_t *bytes, size_t length)
+{
+    g_autofree char *value = range_value(range, length);
+    g_autoptr(GPtrArray) trackers =
+        values_read(call->session, (const char *[]){value, NULL}, &call->err);
+    if (trackers)
+        memcpy(bytes, ((struct tracker *)trackers->pdata[0])->bytes, length);
+    return trackers != NULL;
+}
+
+static bool met_an_edge(const struct call *call)
+{
+    return call->err.code == EMU_UNMAPPED || call->err.code == EMU_PAST_END;
+}
+
+/* A value is read whole or not at all, so where memory ends first, this bisects for the longest
+ * one that fits. The bytes are those of one read. */
 static bool read_range(struct call *call, const struct range *range, uint8_t *bytes, size_t *length)
 {
     if (range->raw)
         return call_read(call, range->space, raw_start(range), bytes, length);
-    g_autoptr(GPtrArray) trackers =
-        values_read(call->session, (const char *[]){range->value, NULL}, &call->err);
-    if (trackers)
-        memcpy(bytes, ((struct tracker *)trackers->pdata[0])->bytes, *length);
-    return trackers || call_blame(call, "address");
+    if (read_whole(call, range, bytes, *length))
+        return true;
+    if (!met_an_edge(call) || !read_whole(call, range, bytes, 1))
+        return call_blame(call, "address");
+
+    size_t too_long = *length;
+    for (*length = 1; too_long - *length > 1;) {
+        size_t middle = (*length + too_long) / 2;
+        if (read_whole(call, range, bytes, middle))
+            *length = middle;
+        else if (met_an_edge(call))
+            too_long = middle;
+        else
+            return false;
+    }
+    return true;
 }
 
 static bool read_memory(struct call *call)
@@ -154,7 +192,7 @@ static bool read_memory(struct call *call)
         json_get(call->args, "length") ? (size_t)arg_integer(call->args, "length") : DEFAULT_LENGTH;
     size_t length = wanted;
     g_auto(range_t) range = {0};
-    if (!parse_range(call, length, &range) || !read_range(call, &range, bytes, &length))
+    if (!parse_range(call, &range) || !read_range(call, &range, bytes, &length))
         return false;
     for (size_t at = 0; at < length; at += ROW) {
         g_string_append(call->text, at > 0 ? "\n" : "");
@@ -162,7 +200,7 @@ static bool read_memory(struct call *call)
         hex_append(call->text, bytes + at, MIN(length - at, ROW));
     }
     return length == wanted ||
-           call_say(call, "\nMemory ends after %zu of %zu bytes", length, wanted);
+           call_say(call, "\nThis stretch of memory ends after %zu of %zu bytes", length, wanted);
 }
 
 static bool write_values(struct call *call)
@@ -213,8 +251,9 @@ static bool write_range(struct call *call, const struct range *range, const GByt
         return call_write(call, range->space, raw_start(range), bytes);
     g_autoptr(GString) digits = g_string_new(NULL);
     type_format(&(struct type){.kind = TYPE_HEX, .size = bytes->len}, bytes->data, true, digits);
-    return values_write(call->session, (const char *[]){range->value, NULL},
-                        (const char *[]){digits->str}, &call->err) ||
+    g_autofree char *value = range_value(range, bytes->len);
+    return values_write(call->session, (const char *[]){value, NULL}, (const char *[]){digits->str},
+                        &call->err) ||
            call_blame(call, "address");
 }
 
@@ -227,7 +266,7 @@ static bool write_memory(struct call *call)
 
     g_autoptr(GByteArray) bytes = g_byte_array_new();
     g_auto(range_t) range = {0};
-    return parse_hex(call, bytes) && parse_range(call, bytes->len, &range) &&
+    return parse_hex(call, bytes) && parse_range(call, &range) &&
            write_range(call, &range, bytes) &&
            call_say(call, "Wrote %u byte%s", bytes->len, bytes->len == 1 ? "" : "s");
 }

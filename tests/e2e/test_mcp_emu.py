@@ -51,6 +51,7 @@ def test_held_buttons_are_released_at_the_end(mcp, retroarch, ending):
         "Player 2 holds right a")
     emulator.wait_frames(2)
     assert emulator.value("pads") == (0, mask("a", "right"), 0, 0)
+    assert server.data("emu_status")["held"] == {"2": "right a"}
     if ending == "signal":
         server.process.terminate()
         server.process.wait(20)

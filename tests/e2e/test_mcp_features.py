@@ -53,6 +53,9 @@ def test_ranges_of_bytes(mcp, retroarch):
     assert emulator.read(FREE, 6) == b"\x02\xc9\x0a\x0b\x0c" + data[5:6]
     assert server.call("emu_read", address="wram:0x902", length=2) == "wram:0x0902: 0A 0B"
     assert server.call("emu_read", address="[0xC900]+1", length=2) == "+0x0000: 0B 0C"
+    assert server.call("emu_read", address="wram:0x1FF5") == (
+        f"wram:0x1FF5: {emulator.read(0xDFF5, 11).hex(' ').upper()}\n"
+        "This stretch of memory ends after 11 of 64 bytes")
 
 
 def test_the_edges_of_memory(mcp, retroarch):
@@ -60,11 +63,15 @@ def test_the_edges_of_memory(mcp, retroarch):
     server = mcp(emulator)
     edge = testcore.HOLE - 2
     before = testcore.pattern(edge, 2)
-    assert f"{testcore.HOLE:#x}" in server.error("emu_read", address=edge, length=3)
+    assert f"{testcore.HOLE:#x}" in server.error("emu_read", address=edge + 2)
+    assert f"{testcore.HOLE:#x}" in server.error("emu_read", values=[f"hex3@{edge}"])
     assert f"{testcore.HOLE:#x}" in server.error("emu_write", address=edge, hex="010203")
     assert emulator.read(edge, 2) == before
-    assert server.call("emu_read", address=edge, length=3, space="mem") == (
-        f"0x{edge:X}: {before.hex(' ').upper()}\nMemory ends after 2 of 3 bytes")
+    for arguments in ({"length": 3, "space": "mem"}, {"length": 3}, {"length": 4096}):
+        assert server.call("emu_read", address=edge, **arguments) == (
+            f"0x{edge:X}: {before.hex(' ').upper()}\n"
+            f"This stretch of memory ends after 2 of {arguments['length']} bytes")
+    assert server.call("emu_read", address=2**32 - 1).endswith(" 1 of 64 bytes")
     assert "first 2 of 3" in server.error("emu_write", address=edge, space="mem", hex="010203")
     assert "read-only" in server.error("emu_write", address=testcore.READ_ONLY, hex="01")
 
@@ -206,7 +213,7 @@ def test_freezes_hold_until_released(mcp, retroarch):
     held = server.data("emu_freeze", action="hold", value="hex1@0xC902", to="10")
     assert held == server.data("emu_freeze", action="list") == {
         "frozen": {"u8@0xC900": 16, "u8@0xC901": 5, "hex1@0xC902": "10"}}
-    assert after_a_poke() == b"\x10\5\x10"
+    assert after_a_poke() == b"\x10\5\x10" and server.data("emu_status")["freezes"] == 3
     server.call("emu_freeze", action="release", value="u8@0xC901")
     assert after_a_poke() == b"\x10\0\x10"
     assert server.data("emu_freeze", action="release") == {"frozen": {}}
@@ -223,7 +230,7 @@ def test_bad_arguments_are_named_and_change_nothing(mcp, retroarch, relay):
         ("read", {"values": ["raw"], "length": 1}, "either"),
         ("read", {"values": ["raw", "u7@0"]}, "`values`: u7@0"),
         *(("read", {"address": bad}, "`address`")
-          for bad in (-1, 0.5, 2**32, "0x100000000", "0xFFFFFFFF", "", "C000", "hram:0", None)),
+          for bad in (-1, 0.5, 2**32, "0x100000000", "u8@0xC900", "", "C000", "hram:0", None)),
         ("read", {"address": "wram:0", "space": "mem"}, "`address`"),
         ("write", {"address": FREE}, "`hex`"),
         *(("write", {"address": FREE, "hex": bad}, "`hex`")
@@ -243,8 +250,11 @@ def test_bad_arguments_are_named_and_change_nothing(mcp, retroarch, relay):
         ("control", {"action": "hold", "buttons": "jump"}, "`buttons`"),
         ("control", {"action": "message", "message": "hi\nRESET"}, "message"),
         ("search", {"action": "start", "type": "u7"}, "`type`"),
+        ("search", {"action": "start", "type": "hex2"}, "`type`"),
+        ("search", {"action": "start", "scope": "hram"}, "`scope`"),
+        ("search", {"action": "start", "name": "a b"}, "`name`"),
         ("search", {"action": "filter"}, "`filter`"),
-        ("snapshot", {"action": "take", "name": "../up"}, "name"),
+        ("snapshot", {"action": "take", "name": "../up"}, "`name`"),
         ("vars", {"action": "define", "name": "a/b", "value": "u8@0"}, "`name`"),
         ("vars", {"action": "define", "name": "a", "value": "u7@0"}, "`value`"),
         ("vars", {"action": "remove", "name": "nothing"}, "`name`"),
