@@ -2,6 +2,7 @@
 #include "base/signals.h"
 #include "transport.h"
 
+#include <fcntl.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
@@ -61,13 +62,20 @@ static void serve(void *data)
     session_close(session);
 }
 
+/* A closed one's number would go to the next descriptor that is opened. */
+static bool check_streams(struct emu_error *err)
+{
+    return (fcntl(STDIN_FILENO, F_GETFD) >= 0 && fcntl(STDOUT_FILENO, F_GETFD) >= 0) ||
+           emu_fail(err, EMU_INVALID, "standard input and output must be open");
+}
+
 int main(int argc, char **argv)
 {
     struct program program = {0};
     bool usable = parse_arguments(&program, argc, argv);
     if (usable && program.options.version) {
         puts("emufs-mcp " EMUFS_VERSION);
-    } else if (usable) {
+    } else if (usable && check_streams(&program.err)) {
         program.loop = loop_new();
         loop_run(program.loop, serve, &program);
         loop_free(program.loop);

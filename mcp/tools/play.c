@@ -55,11 +55,8 @@ static bool play_and_look(struct call *call, const char *until, struct play *pla
     cJSON_AddNumberToObject(call_data(call), "frames", play->frames);
     if (until)
         cJSON_AddBoolToObject(call->data, "met", play->stopped);
-    if ((!json_get(call->args, "values") || tool_read_values(call)) &&
-        (!arg_boolean(call->args, "screenshot") || tool_screenshot(call)))
-        return true;
-    return emu_fail(&call->err, call->err.code, "%u frames were played, but then: %s", play->frames,
-                    call->err.text);
+    return (!json_get(call->args, "values") || tool_read_values(call)) &&
+           (!arg_boolean(call->args, "screenshot") || tool_screenshot(call));
 }
 
 static bool play(struct call *call)
@@ -78,6 +75,9 @@ static bool play(struct call *call)
     struct play playing = {.script = script, .player = (int)arg_integer(call->args, "player") - 1};
     bool ok = play_and_look(call, until, &playing);
     emu_turn_end(call->emu);
+    if (!ok && playing.frames > 0)
+        emu_fail(&call->err, call->err.code, "%u frame%s played, but then: %s", playing.frames,
+                 playing.frames == 1 ? " was" : "s were", call->err.text);
     return ok;
 }
 

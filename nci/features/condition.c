@@ -113,9 +113,11 @@ static bool step_until(struct condition *condition, const char *text, uint32_t *
     struct emu *emu = condition->game->emu;
     bool met = false;
     bool ok = emu_pause(emu, true, NULL, err) && condition_begin(condition, &met, err);
-    for (; ok && !met && *frames < condition->frames; ++*frames) {
+    while (ok && !met && *frames < condition->frames) {
         task_progress_within(emu_loop(emu), *frames, condition->frames);
-        ok = emu_step(emu, 1, err) && condition_check(condition, &met, err);
+        ok = emu_step(emu, 1, err);
+        *frames += ok;
+        ok = ok && condition_check(condition, &met, err);
     }
     task_progress_within(emu_loop(emu), 0, 0);
     return ok && (met || emu_fail(err, EMU_EXPIRED, "\"%s\" did not come true in %u frames", text,

@@ -134,7 +134,7 @@ static bool locate_on_bus(const struct game *game, uint32_t address, size_t leng
                         address);
     return emu_fail(err, game->hint ? EMU_UNSUPPORTED : EMU_UNMAPPED,
                     "this core has no memory map, and 0x%x is in no known region; %s", address,
-                    game->hint ? game->hint : "see the map, or use ram:OFFSET");
+                    game->hint ? game->hint : "use REGION:OFFSET or ram:OFFSET");
 }
 
 bool game_locate(const struct game *game, const char *base, int64_t offset, size_t length,

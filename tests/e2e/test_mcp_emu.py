@@ -60,6 +60,19 @@ def test_held_buttons_are_released_at_the_end(mcp, retroarch, ending):
     assert emulator.value("pads") == (0, 0, 0, 0)
 
 
+@pytest.mark.once
+def test_buttons_that_a_mount_holds_outlast_the_server(mcp, mount, retroarch):
+    emulator = retroarch("test")
+    files = mount(emulator)
+    files.write("pad/2", "x")
+    server = mcp(emulator, state_home=files.state_home)
+    server.call("emu_control", action="hold", buttons="a")
+    assert server.data("emu_status")["held"] == {"1": "a", "2": "x"}
+    server.finish()
+    emulator.wait_frames(2)
+    assert emulator.value("pads") == (0, mask("x"), 0, 0)
+
+
 def test_progress_rises_and_comes_only_when_asked_for(mcp, retroarch):
     server = mcp(retroarch("test"))
     server.call("emu_control", action="step", frames=20)

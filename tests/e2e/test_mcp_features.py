@@ -6,7 +6,7 @@ import pytest
 
 import rig
 from rig import testcore
-from rig.mcp import frame_shown, mask
+from rig.mcp import frame_shown, mask, text_of
 
 FREE = 0xC900  # work RAM that game.gb never touches
 
@@ -129,6 +129,17 @@ def test_play_reports_progress_and_can_be_cancelled(mcp, retroarch):
     assert emulator.value("pads") == (0, 0, 0, 0) and emulator.paused()
     server.finish()
     assert not any("id" in message for message in server.inbox)
+
+
+@pytest.mark.once
+def test_a_play_that_breaks_off_says_how_far_it_got(mcp, retroarch):
+    emulator = retroarch("test")
+    server = mcp(emulator)
+    call = server.begin("emu_play", script="left 3; a 29997")
+    rig.wait_until(lambda: emulator.value("pads")[0] == mask("a"))
+    emulator.kill()
+    result = server.reply(call)["result"]
+    assert result["isError"] and text_of(result).startswith("3 frames were played, but then")
 
 
 def test_searching(mcp, retroarch):

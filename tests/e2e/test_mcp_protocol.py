@@ -118,6 +118,13 @@ def test_usage_errors(args, word):
     assert (done.returncode, done.stdout) == (2, "") and word in done.stderr
 
 
+@pytest.mark.parametrize("closing", ["<&-", ">&-"])
+def test_a_closed_stream_is_a_usage_error(closing):
+    done = subprocess.run(["sh", "-c", f'exec "$0" {closing}', rig.BUILD / "emufs-mcp"],
+                          stdin=subprocess.DEVNULL, capture_output=True, text=True, timeout=20)
+    assert done.returncode == 2 and "must be open" in done.stderr
+
+
 def test_malformed_lines_get_their_error_and_the_server_goes_on(mcp, silent):
     server = mcp(silent)
     for line, wanted in [
