@@ -1,0 +1,43 @@
+"""The calls that docs/mcp.md shows, as they are printed there."""
+import json
+import re
+
+import pytest
+
+import rig
+from rig.mcp import text_of
+
+PAGE = (rig.SOURCE / "docs/mcp.md").read_text()
+SHOWN_PLACE = "wram:0x6"
+
+
+@pytest.mark.parametrize("core, wram", [("gambatte", 0xC000), ("nestopia", 0)])
+def test_lives_are_found_named_and_frozen(mcp, retroarch, core, wram):
+    emulator = retroarch(core)
+    server = mcp(emulator)
+    hunt, = re.findall(r"(?ms)^```mcp\n(.*?)^```", PAGE)
+    hunt = hunt.replace(SHOWN_PLACE, f"wram:{emulator.symbols['lives'] - wram:#x}")
+    calls = re.findall(r"(?m)^> (\w+) (.*)\n(.*)$", hunt)
+    assert 2 * len(calls) == len(hunt.splitlines())
+
+    results = []
+    for tool, arguments, shown in calls:
+        results.append(server.result(tool, **json.loads(arguments)))
+        text = text_of(results[-1])
+        assert re.fullmatch(re.escape(shown).replace("…", ".*"), text), (tool, text)
+    assert len(results) <= 10 and len(json.dumps(results)) <= 8000
+
+    emulator.tap("b")
+    rig.wait_until(lambda: emulator.value("lives") == 9, "the freeze")
+    server.call("emu_freeze", action="release")
+    emulator.tap("b")
+    rig.wait_until(lambda: emulator.value("lives") == 8, "a life to go")
+
+
+@pytest.mark.once
+def test_the_page_names_every_tool_and_argument(mcp):
+    for name, tool in mcp(rig.free_port()).tools().items():
+        properties = tool["inputSchema"]["properties"]
+        for word in (name.removeprefix("retroarch_"), *properties,
+                     *properties.get("action", {}).get("enum", ())):
+            assert f"`{word}`" in PAGE, name
