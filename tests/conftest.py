@@ -59,9 +59,14 @@ def bizhawk(cleanup):
 
 
 @pytest.fixture(params=["retroarch", pytest.param("bizhawk", marks=pytest.mark.once)])
-def launch(request):
+def backend(request):
+    return request.param
+
+
+@pytest.fixture
+def launch(request, backend):
     """The factory of each emulator in turn, for a test that holds on both."""
-    return request.getfixturevalue(request.param)
+    return request.getfixturevalue(backend)
 
 
 @pytest.fixture

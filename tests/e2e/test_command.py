@@ -83,9 +83,10 @@ def test_a_bad_mount_point_is_named(emufs, tmp_path, mount):
 
 
 @pytest.mark.parametrize("redirect", ["", "<&- >&- 2>&-"], ids=["pipes", "closed"])
-def test_it_returns_with_a_usable_mount_and_ends_with_it(emufs, point, retroarch, redirect):
-    ra = retroarch("test")
-    assert emufs("--port", ra.port, point, redirect=redirect) == (0, "", "")
+def test_it_returns_with_a_usable_mount_and_ends_with_it(emufs, point, launch, redirect):
+    ra = launch("test")
+    assert emufs("--backend", ra.backend, "--port", ra.port, point, redirect=redirect) == (
+        0, "", "")
     with open(point / "mem", "rb", buffering=0) as file:
         assert os.pread(file.fileno(), 4, BIG) == pattern(BIG, 4)
     assert len(daemon_of(point)) == 1
@@ -93,20 +94,22 @@ def test_it_returns_with_a_usable_mount_and_ends_with_it(emufs, point, retroarch
     wait_until(lambda: not daemon_of(point), "the daemon to end")
 
 
-def test_options_come_before_the_environment(emufs, point, retroarch):
-    ra = retroarch("test")
-    for args, env in [((), {"RETROARCH_PORT": str(ra.port), "RETROARCH_HOST": "localhost"}),
-                      (("--port", ra.port, "--host", "127.0.0.1", "--backend", "retroarch"),
-                       {"RETROARCH_PORT": "x", "RETROARCH_HOST": "", "EMUFS_BACKEND": "x"})]:
+def test_options_come_before_the_environment(emufs, point, launch):
+    ra = launch("test")
+    port, host = f"{ra.backend.upper()}_PORT", f"{ra.backend.upper()}_HOST"
+    for args, env in [((), {port: str(ra.port), host: "localhost", "EMUFS_BACKEND": ra.backend}),
+                      (("--port", ra.port, "--host", "127.0.0.1", "--backend", ra.backend),
+                       {port: "x", host: "", "EMUFS_BACKEND": "x"})]:
         assert emufs(*args, point.name, **env) == (0, "", "")
         assert (point / "status").read_text().startswith("state: playing\n")
         subprocess.run(["fusermount3", "-u", point], check=True)
     assert emufs(point, EMUFS_BACKEND="x")[0] == 2
 
 
-def test_the_default_address(emufs, point):
-    assert emufs(point)[0] == 0
-    assert "127.0.0.1:55355" in (point / "status").read_text()
+@pytest.mark.parametrize("args, port", [((), 55355), (("--backend", "bizhawk"), 8766)])
+def test_the_default_address(emufs, point, args, port):
+    assert emufs(*args, point)[0] == 0
+    assert f"127.0.0.1:{port}" in (point / "status").read_text()
 
 
 @pytest.mark.parametrize("sent", [signal.SIGKILL, signal.SIGTERM], ids=lambda sent: sent.name)

@@ -13,15 +13,18 @@ SIZES = (1, 673, 674, 675, 4096, 100_000)
 KIB = 1024
 RAM_SIZE = testcore.SYSTEM_RAM_SIZE + testcore.SAVE_RAM_SIZE
 
-
-@pytest.fixture
-def ra(retroarch):
-    return retroarch("test")
+# For holes, which BizHawk's buses do not have, and for what is counted in datagrams.
+retroarch_only = pytest.mark.parametrize("backend", ["retroarch"])
 
 
 @pytest.fixture
-def m(mount, ra):
-    return mount(ra)
+def emu(launch):
+    return launch("test")
+
+
+@pytest.fixture
+def m(mount, emu):
+    return mount(emu)
 
 
 def write_each_size(m, name, read, address, start, end):
@@ -37,9 +40,9 @@ def write_each_size(m, name, read, address, start, end):
 
 
 @pytest.mark.parametrize("address", testcore.BY_DIGITS.values(), ids=hex)
-def test_writes_to_mem_land_whole_and_change_nothing_else(ra, m, address):
+def test_writes_to_mem_land_whole_and_change_nothing_else(emu, m, address):
     start = address & ~0x3FFFF
-    write_each_size(m, "mem", ra.read, address, start, start + 256 * KIB)
+    write_each_size(m, "mem", emu.read, address, start, start + 256 * KIB)
 
 
 @pytest.mark.parametrize("digits", range(1, 9))
@@ -47,8 +50,8 @@ def test_writes_to_ram_land_whole_and_change_nothing_else(retroarch, mount, digi
     address = testcore.BY_DIGITS[digits]
     # The joint between the two blocks lies within the largest write.
     joint = (address + 50_000) & ~0x7FF
-    ra = retroarch("test", map=False, system_ram=joint, save_ram=64 * KIB)
-    write_each_size(mount(ra), "ram", ra.read_ram, address, max(0, address - 4096),
+    emu = retroarch("test", map=False, system_ram=joint, save_ram=64 * KIB)
+    write_each_size(mount(emu), "ram", emu.read_ram, address, max(0, address - 4096),
                     joint + 64 * KIB)
 
 
@@ -68,7 +71,7 @@ def test_sizes_and_blocks(m):
     assert mem.st_blocks > 0 and ram.st_blocks * 512 >= RAM_SIZE
 
 
-def test_reads_and_writes_go_on_across_adjacent_regions(ra, m):
+def test_reads_and_writes_go_on_across_adjacent_regions(emu, m):
     whole = testcore.ADJACENT, testcore.ADJACENT_SIZE
     assert m.pread("mem", *whole) == pattern(*whole)
     model = bytearray(pattern(*whole))
@@ -78,12 +81,13 @@ def test_reads_and_writes_go_on_across_adjacent_regions(ra, m):
             assert m.pwrite("mem", joint - reach, data) == len(data)
             assert m.pread("mem", joint - reach, len(data)) == data
             model[joint - reach - whole[0]:joint + reach - whole[0]] = data
-    assert ra.read(*whole) == model
+    assert emu.read(*whole) == model
 
 
 @pytest.mark.parametrize("hole, size", [(testcore.HOLE, testcore.HOLE_SIZE),
                                         (testcore.NO_DATA, testcore.NO_DATA_SIZE)])
-def test_a_hole_cuts_short_and_fails_only_the_first_byte(ra, m, hole, size):
+@retroarch_only
+def test_a_hole_cuts_short_and_fails_only_the_first_byte(emu, m, hole, size):
     assert m.pread("mem", hole - 5, 8192) == pattern(hole - 5, 5)
     for address in (hole, hole + size - 1):
         with fails_with(errno.EIO):
@@ -95,11 +99,11 @@ def test_a_hole_cuts_short_and_fails_only_the_first_byte(ra, m, hole, size):
     for length in (40, 6000):
         data = random.Random(length).randbytes(length)
         assert m.pwrite("mem", hole - 5, data) == 5
-        assert ra.read(hole - 6, 6) == pattern(hole - 6, 1) + data[:5]
+        assert emu.read(hole - 6, 6) == pattern(hole - 6, 1) + data[:5]
     assert m.pread("mem", hole + size, 2048) == pattern(hole + size, 2048)
 
 
-def test_rom_reads_and_stops_a_write(ra, m):
+def test_rom_reads_and_stops_a_write(emu, m):
     rom, size = testcore.READ_ONLY, testcore.READ_ONLY_SIZE
     for length in (8, 8000):
         with fails_with(errno.EROFS):
@@ -107,12 +111,12 @@ def test_rom_reads_and_stops_a_write(ra, m):
         assert "read-only" in m.error()
         assert m.pwrite("mem", rom - 3, bytes(length)) == 3
     assert m.pread("mem", rom - 3, 3 + 2 * size) == bytes(3) + pattern(rom, 2 * size)
-    assert ra.read(rom, 2 * size) == pattern(rom, 2 * size)
+    assert emu.read(rom, 2 * size) == pattern(rom, 2 * size)
 
 
 @pytest.mark.parametrize("name, end", [("mem", 1 << 32), ("ram", RAM_SIZE)])
-def test_the_end_of_a_space_does_not_wrap(ra, m, name, end):
-    read = ra.read if name == "mem" else ra.read_ram
+def test_the_end_of_a_space_does_not_wrap(emu, m, name, end):
+    read = emu.read if name == "mem" else emu.read_ram
     first = read(0, 4096)
     assert m.pread(name, end - 3, 4096) == read(end - 3, 3)
     for length in (10, 3000):
@@ -126,16 +130,16 @@ def test_the_end_of_a_space_does_not_wrap(ra, m, name, end):
     assert read(0, 4096) == first
 
 
-def test_a_read_of_128_kib_shows_one_frame(retroarch, mount):
-    ra = retroarch("test", stamp_ram=True)
-    m = mount(ra)
+def test_a_read_of_128_kib_shows_one_frame(launch, mount):
+    emu = launch("test", stamp_ram=True)
+    m = mount(emu)
     seen = set()
     for name, start in [("mem", testcore.STAMPED), ("mem", testcore.STAMPED + 0x1234),
                         ("ram", 0), ("ram", 0x1234)] * 8:
-        before = ra.frame()
+        before = emu.frame()
         data = m.pread(name, start, 128 * KIB)
         frame, = testcore.stamps(data)
-        assert len(data) == 128 * KIB and before - 1 <= frame <= ra.frame()
+        assert len(data) == 128 * KIB and before - 1 <= frame <= emu.frame()
         seen.add(frame)
     assert len(seen) > 8
 
@@ -148,7 +152,7 @@ def test_each_read_of_a_forward_reader_shows_one_frame(m, size):
             assert len(testcore.stamps(file.read(size))) == 1
 
 
-def test_many_readers_and_writers_each_get_their_own_bytes(ra, m):
+def test_many_readers_and_writers_each_get_their_own_bytes(emu, m):
     def work(index):
         address, size = BIG + index * 0x10000, 1 + index * 997 % 20_000
         assert m.pread("mem", address, size) == pattern(address, size)
@@ -156,33 +160,35 @@ def test_many_readers_and_writers_each_get_their_own_bytes(ra, m):
         assert m.pread("ram", 7, size) == ram_pattern(7, size)
         if index % 4 == 0:
             assert m.pwrite("mem", address, bytes([index]) * size) == size
-            assert ra.read(address, size + 1) == bytes([index]) * size + pattern(address + size, 1)
+            assert emu.read(address, size + 1) == bytes([index]) * size + pattern(address + size, 1)
 
     with ThreadPoolExecutor(64) as pool:
         list(pool.map(work, range(64)))
 
 
-def test_a_flood_of_large_reads_is_paced_and_right(ra, m):
+@retroarch_only
+def test_a_flood_of_large_reads_is_paced_and_right(emu, m):
     def read(index):
         return m.pread("mem", BIG + index * 128 * KIB, 128 * KIB)
 
-    before = ra.frame()
+    before = emu.frame()
     with ThreadPoolExecutor(32) as pool:
         assert b"".join(pool.map(read, range(32))) == pattern(BIG, 4096 * KIB)
-    assert ra.frame() - before >= 4
+    assert emu.frame() - before >= 4
 
 
-def test_a_paused_game_reads_and_writes(ra, m):
-    ra.pause()
-    frame = ra.frame()
+def test_a_paused_game_reads_and_writes(emu, m):
+    emu.pause()
+    frame = emu.frame()
     assert m.pwrite("mem", BIG, b"paused") == m.pwrite("ram", 3, b"paused") == 6
-    assert ra.read(BIG, 6) == ra.read_ram(3, 6) == m.pread("mem", BIG, 6) == b"paused"
-    assert ra.frame() == frame
+    assert emu.read(BIG, 6) == emu.read_ram(3, 6) == m.pread("mem", BIG, 6) == b"paused"
+    assert emu.frame() == frame
 
 
 @pytest.mark.once
-def test_a_chunk_costs_a_steady_reader_one_datagram(ra, relay, mount):
-    wire = relay(ra)
+@retroarch_only
+def test_a_chunk_costs_a_steady_reader_one_datagram(emu, relay, mount):
+    wire = relay(emu)
     m = mount(wire)
 
     def cost_of_20(name, offset):
@@ -198,10 +204,11 @@ def test_a_chunk_costs_a_steady_reader_one_datagram(ra, relay, mount):
 
 
 @pytest.mark.once
+@retroarch_only
 class TestReadAhead:
     @pytest.fixture
-    def wire(self, relay, ra):
-        return relay(ra)
+    def wire(self, relay, emu):
+        return relay(emu)
 
     @pytest.fixture
     def m(self, mount, wire):
@@ -236,9 +243,9 @@ class TestReadAhead:
         m.pread("mem", BIG + 8, 4)
         assert len(wire.requests) > asked
 
-    def test_it_expires(self, ra, file):
-        ra.write(BIG + 8, b"new!")
-        ra.wait_frames(5)
+    def test_it_expires(self, emu, file):
+        emu.write(BIG + 8, b"new!")
+        emu.wait_frames(5)
         assert file.read(4) == b"new!"
 
     def test_a_write_drops_it(self, m, file):
@@ -260,46 +267,47 @@ class TestReadAhead:
 
 @pytest.mark.once
 class TestTools:
-    def test_xxd_shows_and_patches(self, ra, m):
+    def test_xxd_shows_and_patches(self, emu, m):
         address = BIG + 0x1234
         assert m.sh(f"xxd -p -s {address} -l 16 mem") == pattern(address, 16).hex() + "\n"
         m.sh(f"echo '{address:x}: 010a 02' | xxd -r - mem")
-        assert ra.read(address, 4) == b"\1\n\2" + pattern(address + 3, 1)
+        assert emu.read(address, 4) == b"\1\n\2" + pattern(address + 3, 1)
 
     def test_xxd_reads_a_region_that_starts_in_mid_block(self, m):
         start = testcore.HOLE + testcore.HOLE_SIZE
         assert m.sh(f"xxd -p -s {start + 1} -l 8 mem") == pattern(start + 1, 8).hex() + "\n"
 
-    def test_dd_and_redirection_truncate_nothing(self, ra, m):
+    def test_dd_and_redirection_truncate_nothing(self, emu, m):
         m.sh(r"printf abc | dd of=ram bs=1 seek=100 status=none; printf '\x01\x0a\x02' > ram")
         m.sh("truncate -s 0 ram mem; touch ram")
         model = bytearray(ram_pattern(0, RAM_SIZE))
         model[:3], model[100:103] = b"\1\n\2", b"abc"
-        assert ra.read_ram(0, RAM_SIZE) == model
+        assert emu.read_ram(0, RAM_SIZE) == model
         assert os.stat(m / "ram").st_size == RAM_SIZE
 
-    def test_appending_is_refused(self, ra, m):
+    def test_appending_is_refused(self, emu, m):
         for name in ("mem", "ram"):
             assert m.sh(f"echo x >> {name}", check=False).returncode != 0
             assert "append" in m.error()
-        assert ra.read_ram(0, 4) == ram_pattern(0, 4) and ra.read(0, 4) == pattern(0, 4)
+        assert emu.read_ram(0, 4) == ram_pattern(0, 4) and emu.read(0, 4) == pattern(0, 4)
 
-    def test_cp_takes_a_copy_that_cp_and_cat_put_back(self, ra, m, tmp_path):
+    def test_cp_takes_a_copy_that_cp_and_cat_put_back(self, emu, m, tmp_path):
         copy = tmp_path / "copy"
-        ra.write_ram(0x3000, bytes(0x2000))
-        model = ra.read_ram(0, RAM_SIZE)
+        emu.write_ram(0x3000, bytes(0x2000))
+        model = emu.read_ram(0, RAM_SIZE)
         m.sh(f"cp ram {copy}; cmp ram {copy}")
         assert copy.read_bytes() == model
         for command in (f"cp {copy} ram", f"cat {copy} > ram"):
-            ra.write_ram(0x3800, b"changed")
+            emu.write_ram(0x3800, b"changed")
             m.sh(command)
-            assert ra.read_ram(0, RAM_SIZE) == model
+            assert emu.read_ram(0, RAM_SIZE) == model
 
-    def test_too_long_a_file_fills_ram_and_says_so(self, ra, m):
+    def test_too_long_a_file_fills_ram_and_says_so(self, emu, m):
         result = m.sh(f"head -c {RAM_SIZE + 1} /dev/zero > ram", check=False)
         assert result.returncode != 0 and "No space left" in result.stderr
-        assert ra.read_ram(0, RAM_SIZE) == bytes(RAM_SIZE)
+        assert emu.read_ram(0, RAM_SIZE) == bytes(RAM_SIZE)
 
+    @retroarch_only
     def test_cat_and_cp_of_mem_stop_at_the_first_hole_with_an_error(self, m, tmp_path):
         for command in (f"cat mem > {tmp_path}/copy", f"cp mem {tmp_path}/copy"):
             result = m.sh(command, check=False)

@@ -38,8 +38,8 @@ def test_status_and_pause(retroarch, mount):
     assert ra.paused() and status(m)["state"] == "paused"
 
 
-def test_a_name_with_commas_quotes_and_odd_bytes(retroarch, mount):
-    m = mount(retroarch("test", name='Zelda, The "é" (USA),crc32=1\t\udcff'))
+def test_a_name_with_commas_quotes_and_odd_bytes(launch, mount):
+    m = mount(launch("test", name='Zelda, The "é" (USA),crc32=1\t\udcff'))
     assert status(m)["game"] == 'Zelda, The "é" (USA),crc32=1 \ufffd'
 
 
@@ -73,14 +73,15 @@ def test_error_holds_the_last_failure_in_one_line(retroarch, mount):
     assert m.read("error").count("\n") == 1 and "\x1b" not in m.error()
 
 
-def test_the_mount_follows_an_emulator_that_comes_changes_and_goes(retroarch, mount):
+def test_the_mount_follows_an_emulator_that_comes_changes_and_goes(launch, backend, mount):
     port = free_port()
-    m = mount(port)
+    m = mount(port, "--backend", backend)
     with open(m / "mem", "rb", buffering=0) as mem, open(m / "ram", "rb", buffering=0) as ram:
         def assert_absent():
             assert status(m)["state"] == "offline"
             assert "mem" in m.sh("ls -l . config ctl")
-            assert_memory_fails(m, errno.ECONNREFUSED, "network_cmd_enable")
+            assert_memory_fails(m, errno.ECONNREFUSED,
+                                {"retroarch": "network_cmd_enable", "bizhawk": "--lua="}[backend])
 
         def assert_shows(name, size, seed):
             assert os.pread(mem.fileno(), 9000, BIG) == pattern(BIG, 9000, seed)
@@ -89,7 +90,7 @@ def test_the_mount_follows_an_emulator_that_comes_changes_and_goes(retroarch, mo
             assert status(m)["game"] == name
 
         assert_absent()
-        ra = retroarch("test", port=port, name="small", system_ram=0x800, save_ram=0)
+        ra = launch("test", port=port, name="small", system_ram=0x800, save_ram=0)
         assert_shows("small", 0x800, 0)
         ra.restart("test", name="large", system_ram=0x8000, save_ram=0x800, seed=1)
         assert_shows("large", 0x8800, 1)
@@ -99,10 +100,11 @@ def test_the_mount_follows_an_emulator_that_comes_changes_and_goes(retroarch, mo
         assert_shows("between", 0x1000, 2)
 
 
-def test_no_game(retroarch, mount):
-    ra = retroarch(None)
+def test_no_game(launch, mount):
+    ra = launch(None)
     m = mount(ra)
-    assert status(m) == {"state": "contentless", "emulator": "RetroArch", "version": ra.version}
+    assert status(m) == {"state": "contentless", "emulator": type(ra).__name__,
+                         "version": ra.version}
     assert os.stat(m / "ram").st_size == 0
     assert_memory_fails(m, errno.ENOMEDIUM, "no game")
     ra.restart("test")
@@ -115,8 +117,8 @@ def test_a_core_that_shows_no_memory(retroarch, mount):
 
 
 @pytest.mark.once
-def test_a_stopped_emulator_times_out_and_comes_back(retroarch, mount):
-    ra = retroarch("test")
+def test_a_stopped_emulator_times_out_and_comes_back(launch, mount):
+    ra = launch("test")
     m = mount(ra, "--timeout", "400")
     ra.freeze()
     assert_memory_fails(m, errno.ETIMEDOUT, "--timeout")
@@ -127,8 +129,8 @@ def test_a_stopped_emulator_times_out_and_comes_back(retroarch, mount):
 
 
 @pytest.mark.once
-def test_listing_does_not_wait_out_the_timeout(retroarch, mount):
-    ra = retroarch("test")
+def test_listing_does_not_wait_out_the_timeout(launch, mount):
+    ra = launch("test")
     m = mount(ra, "--timeout", "60000")
     size = os.stat(m / "ram").st_size
     ra.freeze()
@@ -169,6 +171,16 @@ def test_a_signal_frees_whoever_waits(relay, mount, cleanup, sent, ends):
     count = len(wire.requests)
     time.sleep(0.7)
     assert len(wire.requests) == count
+
+
+def test_read_only_refuses_writes_and_actions(launch, mount):
+    ra = launch("test")
+    m = mount(ra, "--read-only")
+    for name in ("mem", "ram", "at/u8@0", "freeze/u8@0", "ctl/pause", "ctl/step", "ctl/reset"):
+        with fails_with(errno.EROFS):
+            m.write(name, "1")
+    assert (m.pread("mem", 0, 4), ra.read_ram(0, 4)) == (pattern(0, 4), ram_pattern(0, 4))
+    assert not ra.paused() and ra.value("resets") == 0
 
 
 def test_read_only_changes_nothing(retroarch, relay, mount):

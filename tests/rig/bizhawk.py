@@ -55,7 +55,7 @@ class BizHawk(RetroArch):
             "source": SOURCE / "tests/standin", "script": BRIDGE, "profile": self._profile,
             "port": self.port, "pad_port": self.pad_port, "game": game,
             "system": self._folder("system"), "states": self._folder(self.state_dir.name),
-            "screenshots": self._folder(self.screenshot_dir.name)}))
+            "screenshots": self._folder(self.screenshot_dir.name)}), errors="surrogateescape")
 
     def _command(self):
         return ["env", f"BIZHAWK_PORT={self.port}", BUILD / "tests/standin/standin",
