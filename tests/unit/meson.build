@@ -4,9 +4,13 @@ cmocka = dependency('cmocka', include_type: 'system')
 units = {
   'bizhawk': nci,
   'config': nci,
+  'consoles': nci,
   'loop': nci,
   'mcp': mcp,
+  'search': nci,
   'text': nci,
+  'types': nci,
+  'values': nci,
   'wire': nci,
 }
 foreach name, library : units
