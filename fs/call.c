@@ -47,10 +47,10 @@ static void note_failure(struct fs *fs, const struct inode *inode, const struct 
         g_printerr("emufs: %s\n", fs->error);
 }
 
-void call_retract_failure(struct call *call)
+void call_retract_failure(struct call *call, const char *name)
 {
     struct fs *fs = call->fs;
-    g_autofree char *start = g_strconcat(call->inode->path, ": ", NULL);
+    g_autofree char *start = g_strconcat(call->inode->parent->path, "/", name, ": ", NULL);
     if (fs->error && g_str_has_prefix(fs->error, start)) {
         g_free(fs->error);
         fs->error = g_steal_pointer(&fs->error_before);

@@ -68,13 +68,20 @@ static void on_getattr(fuse_req_t request, fuse_ino_t id, struct fuse_file_info 
     call_start(request, id, serve_attributes, (struct call){0});
 }
 
+static bool serve_touch(struct call *call)
+{
+    const struct node *node = call->inode->node;
+    return (!node->touch || node->touch(call)) && serve_attributes(call);
+}
+
 /* dd and cp truncate and touch what they write to. That is accepted, and changes nothing. */
 static void on_setattr(fuse_req_t request, fuse_ino_t id, struct stat *attributes, int to_set,
                        struct fuse_file_info *info)
 {
     (void)attributes;
-    (void)to_set;
-    on_getattr(request, id, info);
+    (void)info;
+    call_start(request, id, to_set & FUSE_SET_ATTR_ATIME ? serve_touch : serve_attributes,
+               (struct call){0});
 }
 
 static bool serve_readlink(struct call *call)
@@ -105,7 +112,7 @@ static bool serve_make(struct call *call)
                         : S_ISLNK(node->kind->type) ? "ln -s VALUE"
                                                     : "a write to it");
     /* The kernel has just looked the name up, and that it was missing is no failure. */
-    call_retract_failure(call);
+    call_retract_failure(call, call->inode->name);
     if (!node->make(call))
         return false;
     if (!S_ISREG(call->type))
@@ -159,6 +166,7 @@ static bool serve_rename(struct call *call)
     const struct node *node = call->inode->node;
     if (!node->rename || !call->target)
         return emu_fail(&call->err, EMU_DENIED, "only variables can be renamed, within vars");
+    call_retract_failure(call, call->target);
     return node->rename(call) && call_reply_done(call);
 }
 

@@ -63,6 +63,7 @@ struct node {
     bool (*make)(struct call *call);
     bool (*remove)(struct call *call);
     bool (*rename)(struct call *call);
+    bool (*touch)(struct call *call); /* for setting its times, which otherwise does nothing */
 
     struct changes *(*changes)(struct call *call);
 

@@ -68,6 +68,12 @@ static bool freeze_apply(struct call *call, const char *text)
     return freeze_hold(call->session, call->inode->name, text, &call->err);
 }
 
+/* Else touch would succeed, and leave neither a file nor a freeze. */
+static bool freeze_touch(struct call *call)
+{
+    return freeze_find(call->session, call->inode->name, NULL) || freeze_apply(call, "");
+}
+
 static bool freeze_remove(struct call *call)
 {
     return freeze_release(call->session, call->inode->name, &call->err);
@@ -85,6 +91,6 @@ const struct node watch_nodes[] = {
 
 const struct node freeze_nodes[] = {
     {NULL, &kind_text, .exists = freeze_exists, .list = freeze_names, .render = freeze_render,
-     .apply = freeze_apply, .make = freeze_make, .remove = freeze_remove},
+     .apply = freeze_apply, .make = freeze_make, .remove = freeze_remove, .touch = freeze_touch},
     {0},
 };

@@ -10,6 +10,12 @@
 #define ONE_EXCHANGE ((size_t)500 * 1024)
 #define AREAS_LIMIT 64
 
+static bool overlap(const struct area *a, const struct area *b)
+{
+    return a->start.space == b->start.space && a->start.address < b->start.address + b->size &&
+           b->start.address < a->start.address + a->size;
+}
+
 static bool add_area(const struct game *game, GArray *areas, const char *base, int64_t offset,
                      uint64_t size, struct emu_error *err)
 {
@@ -23,6 +29,10 @@ static bool add_area(const struct game *game, GArray *areas, const char *base, i
                         CAPTURE_LIMIT >> 20, AREAS_LIMIT);
     if (!game_locate(game, base, offset, size, false, &area.start, err))
         return false;
+    for (unsigned i = 0; i < areas->len; i++) {
+        if (overlap(&area, &g_array_index(areas, struct area, i)))
+            return emu_fail(err, EMU_INVALID, "the scope names some of its memory twice");
+    }
     g_array_append_val(areas, area);
     return true;
 }

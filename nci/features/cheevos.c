@@ -16,10 +16,12 @@ enum layout {
 /* The consoles whose two layouts differ in where RAM is. Lists end with 0. */
 static const struct {
     const char *console;
-    uint64_t standard_sizes[7]; /* it ends early where the core lacks the last areas */
+    uint64_t standard_sizes[9]; /* it ends early where the core lacks the last areas */
     uint64_t system_ram[3];
 } shapes[] = {
-    {"game_boy", {0xe000, 0xfe00, 0xffff, 0x10000, 0x16000}, {8 * K, 32 * K}},
+    {"game_boy",
+     {0xe000, 0xfe00, 0xffff, 0x10000, 0x16000, 0x1c000, 0x24000, 0x34000},
+     {8 * K, 32 * K}},
     {"nes", {0x8000, 0x10000}, {2 * K}},
     {"game_boy_advance", {0x48000, 0x58000}, {256 * K}},
 };
@@ -105,19 +107,25 @@ static bool add_standard(struct game *game, const struct console *console, struc
     return true;
 }
 
-/* Save RAM is named only where its start is certain and it fits its window on the bus unbanked. */
-static void add_plain(struct game *game, const struct console *console, const uint64_t *system_ram)
+/* In how many ways ram is one of these system RAMs and a save RAM; and where the last one ends. */
+static unsigned plain_fits(const struct game *game, const uint64_t *system_ram, uint64_t *save_at)
 {
-    uint64_t save_at = 0;
     unsigned fits = 0;
     for (; system_ram && *system_ram; system_ram++) {
         if (game->ram_size == *system_ram ||
             is_among(game->ram_size - *system_ram, save_ram_sizes)) {
-            save_at = *system_ram;
+            *save_at = *system_ram;
             fits++;
         }
     }
-    uint64_t save_size = fits == 1 ? game->ram_size - save_at : 0;
+    return fits;
+}
+
+/* Save RAM is named only where its start is certain and it fits its window on the bus unbanked. */
+static void add_plain(struct game *game, const struct console *console, const uint64_t *system_ram)
+{
+    uint64_t save_at = 0;
+    uint64_t save_size = plain_fits(game, system_ram, &save_at) == 1 ? game->ram_size - save_at : 0;
     for (const struct region_spec *spec = console->regions; spec->name; spec++) {
         uint64_t size = spec->least && game->ram_size < spec->size ? spec->least : spec->size;
         if (spec->flags & REGION_MAIN && game->ram_size >= size)
@@ -168,8 +176,12 @@ bool cheevos_add_regions(struct game *game, const struct console *console, struc
     if (game->has_map && strcmp(console->id, "nes") != 0)
         return true;
 
-    enum layout layout =
-        is_among(game->ram_size, shapes[shape].standard_sizes) ? LAYOUT_STANDARD : LAYOUT_PLAIN;
+    /* A large ram of no known size may be a standard layout that has grown since. */
+    bool is_plain = game->ram_size < shapes[shape].standard_sizes[0] ||
+                    plain_fits(game, shapes[shape].system_ram, &(uint64_t){0}) > 0;
+    enum layout layout = is_among(game->ram_size, shapes[shape].standard_sizes) ? LAYOUT_STANDARD
+                         : is_plain                                             ? LAYOUT_PLAIN
+                                                                                : LAYOUT_UNCLEAR;
     if (strcmp(console->id, "game_boy") == 0 && game->ram_size == 64 * K &&
         !settle_game_boy(game, &layout, err))
         return false;

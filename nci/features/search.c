@@ -3,6 +3,8 @@
 #include "features/candidates.h"
 #include "features/value.h"
 
+#include <string.h>
+
 static void step_clear(void *data)
 {
     struct search_step *step = data;
@@ -129,6 +131,17 @@ static bool undo(struct search *search, struct emu_error *err)
     return true;
 }
 
+/* Unlike a region's, a place in ram means something else in ram's other layout. */
+static bool is_in_raw_ram(const struct search *search)
+{
+    g_autoptr(GArray) areas = candidates_wanted(step_back(search, 0)->candidates);
+    for (unsigned i = 0; i < areas->len; i++) {
+        if (strcmp(g_array_index(areas, struct area, i).base, "ram") == 0)
+            return true;
+    }
+    return false;
+}
+
 /* The game may have been restarted, and its memory be reached another way. */
 static GArray *areas_now(struct session *session, struct search *search, struct emu_error *err)
 {
@@ -136,8 +149,9 @@ static GArray *areas_now(struct session *session, struct search *search, struct 
         g_autoptr(game_t) game = session_game(session, err);
         if (!game)
             return NULL;
-        if (!emu_same_game(&game->status, &search->game->status) || game->hint ||
-            game->console != search->game->console) {
+        if (!emu_same_game(&game->status, &search->game->status) ||
+            game->console != search->game->console ||
+            (game->ram_size != search->game->ram_size && is_in_raw_ram(search))) {
             emu_fail(err, EMU_NO_GAME, "the game has changed since this search began; reset it");
             return NULL;
         }

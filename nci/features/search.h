@@ -8,7 +8,7 @@
 #define SEARCHES_LIMIT 16
 #define SEARCH_STEPS_LIMIT 1000
 /* For one search's undo history. The oldest steps go first; the last two always stay. */
-#define SEARCH_MEMORY_LIMIT ((size_t)36 * 1024 * 1024)
+#define SEARCH_MEMORY_LIMIT ((size_t)37 * 1024 * 1024)
 
 struct search_step {
     char *filter; /* "start" for the first */

@@ -48,7 +48,8 @@ static bool parse_base(char *text, struct place *place, struct emu_error *err)
     if (colon || value_check_name(text, NULL)) {
         if (!value_check_name(text, NULL))
             return emu_fail(err, EMU_INVALID, "\"%s\" is no region's name", text);
-        g_strlcpy(place->name, text, sizeof place->name);
+        g_autofree char *name = colon ? g_ascii_strdown(text, -1) : g_strdup(text);
+        g_strlcpy(place->name, name, sizeof place->name);
         place->base = colon ? PLACE_REGION : PLACE_VARIABLE;
         if (!colon)
             return true;

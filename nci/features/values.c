@@ -1,6 +1,8 @@
 #include "features/values.h"
 
 #define BYTES_LIMIT ((size_t)256 * 1024)
+/* Writes of this many bytes in all fit one datagram, however they are scattered. */
+#define ONE_FRAME_WRITE 16
 
 static bool blame(const char *const *values, size_t index, struct emu_error *err)
 {
@@ -94,22 +96,23 @@ bool values_write(struct session *session, const char *const *values, const char
 
     g_autoptr(GPtrArray) encoded = g_ptr_array_new_with_free_func(g_free);
     bool needs_stillness = false;
-    bool could_stop_short = trackers->len > 1;
+    size_t total = 0;
     for (unsigned i = 0; i < trackers->len; i++) {
         const struct tracker *tracker = trackers->pdata[i];
         const struct type *type = &tracker->value.type;
         g_ptr_array_add(encoded, g_malloc(type->size));
         if (!type_encode(type, texts[i], encoded->pdata[i], err))
             return blame(values, i, err);
-        needs_stillness |= tracker_needs_reading(tracker) || (trackers->len > 1 && type->size > 16);
-        could_stop_short |= type->size > 1;
+        needs_stillness |= tracker_needs_reading(tracker);
+        total += type->size;
     }
+    needs_stillness |= trackers->len > 1 && total > ONE_FRAME_WRITE;
 
     /* Where the game cannot be paused (its menu is open, say), it mostly stands still anyway. */
     struct stillness stillness;
     bool still = needs_stillness && stillness_begin(&stillness, game->emu, NULL);
     /* Reading first keeps a value that runs into a hole from being half written. */
-    bool ok = (!(needs_stillness || could_stop_short) || settle(game, trackers, values, err)) &&
+    bool ok = (!(needs_stillness || total > 1) || settle(game, trackers, values, err)) &&
               write_settled(game, trackers, encoded, values, err);
     return still ? stillness_end(&stillness, ok, err) : ok;
 }

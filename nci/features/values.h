@@ -7,8 +7,8 @@
  * type_format. If one cannot be read, all fails and the error names it. */
 GPtrArray *values_read(struct session *session, const char *const *values, struct emu_error *err);
 
-/* `texts` has one for each value. All are checked before anything is sent. A bit, or a value behind
- * a pointer, is written during a brief pause, so that the game cannot come between. */
+/* `texts` has one for each value. All are checked before anything is sent. A bit, a value behind a
+ * pointer or a long list is written during a brief pause, so that the game cannot come between. */
 bool values_write(struct session *session, const char *const *values, const char *const *texts,
                   struct emu_error *err);
 

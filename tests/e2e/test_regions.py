@@ -116,6 +116,11 @@ IMITATIONS = [
         "rom": (0, 0, 32 * K), "vram": (0x8000, 0x8000, 8 * K), "sram": (0xA000, 0xA000, 8 * K),
         "wram": (0xC000, 0xC000, 8 * K), "oam": (0xFE00, 0xFE00, 160), "io": (0xFF00, 0xFF00, 128),
         "hram": (0xFF80, 0xFF80, 127)}),
+    # With the further banks of cartridge RAM that newer releases append.
+    ("game_boy", 208 * K, 0, {
+        "rom": (0, 0, 32 * K), "vram": (0x8000, 0x8000, 8 * K), "sram": (0xA000, 0xA000, 8 * K),
+        "wram": (0xC000, 0xC000, 8 * K), "oam": (0xFE00, 0xFE00, 160), "io": (0xFF00, 0xFF00, 128),
+        "hram": (0xFF80, 0xFF80, 127), "wramx": (0x10000, 0x10000, 24 * K)}),
     ("game_boy_advance", 352 * K, 0, {
         "ewram": (0x2000000, 32 * K, 256 * K), "iwram": (0x3000000, 0, 32 * K),
         "sram": (0xE000000, 288 * K, 64 * K)}),
@@ -235,6 +240,9 @@ def test_a_core_of_several_consoles_is_not_guessed_at(retroarch, mount):
     # Save RAM alone, as large as a Game Boy Color's RAM.
     ra.restart(name="save", systemid="game_boy_advance", map=False, system_ram=0, save_ram=32 * K)
     wait_until(lambda: "does not clearly match game_boy_advance" in m.read("map"))
+    # As large as a standard layout, but of no size that either layout has.
+    ra.restart(name="large", systemid="game_boy", map=False, system_ram=100 * K, save_ram=0)
+    wait_until(lambda: "does not clearly match game_boy;" in m.read("map"))
 
 
 @pytest.mark.once
