@@ -31,12 +31,13 @@ struct backend_type {
     bool (*transfer)(void *backend, struct emu_transfer *transfer, struct emu_error *err);
     bool (*space_size)(void *backend, int space, uint64_t *size, struct emu_error *err);
 
-    /* These four may be NULL. */
+    /* These five may be NULL. */
     bool (*details)(void *backend, struct emu_details *details, struct emu_error *err);
     bool (*errand)(void *backend, struct emu_errand *errand, struct emu_error *err);
     bool (*domains)(void *backend, GArray *domains, struct emu_error *err);
     bool (*pin)(void *backend, const struct emu_status *game, const struct emu_pin *pins,
                 size_t count, struct emu_error *err);
+    void (*forget_pins)(void *backend);
 
     bool (*slots)(void *backend, const struct emu_status *status, struct emu_slots *slots,
                   struct emu_error *err);

@@ -76,5 +76,8 @@ bool emu_can_pin(const struct emu *emu);
 bool emu_pin(struct emu *emu, const struct emu_status *game, const struct emu_pin *pins,
              size_t count, struct emu_error *err);
 
+/* Keeps them from coming back when their game does. Does not wait. */
+void emu_forget_pins(struct emu *emu);
+
 /* Looks at the emulator, its memory, its folders and its pad, and changes nothing. */
 void emu_diagnose(struct emu *emu, struct emu_diagnosis *diagnosis);

@@ -131,3 +131,9 @@ bool emu_pin(struct emu *emu, const struct emu_status *game, const struct emu_pi
     emu->changes++;
     return emu_may_change(emu, err) && emu->type->pin(emu->backend, game, pins, count, err);
 }
+
+void emu_forget_pins(struct emu *emu)
+{
+    if (emu->type->forget_pins)
+        emu->type->forget_pins(emu->backend);
+}

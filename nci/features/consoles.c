@@ -170,6 +170,17 @@ const struct region_spec *console_region(const struct console *console, const ch
     return NULL;
 }
 
+const struct region_spec *console_rom_at(const struct console *console, uint64_t bus, size_t length)
+{
+    for (const struct region_spec *spec = console ? console->regions : NULL; spec && spec->name;
+         spec++) {
+        if (!(spec->flags & REGION_WRITABLE) && bus < (uint64_t)spec->bus + spec->size &&
+            spec->bus < bus + length)
+            return spec;
+    }
+    return NULL;
+}
+
 uint32_t console_unmirror(const struct console *console, uint32_t bus)
 {
     for (const struct mirror *mirror = console->mirrors; mirror && mirror->size; mirror++) {

@@ -52,6 +52,10 @@ const struct console *console_at(size_t index);
 
 const struct region_spec *console_region(const struct console *console, const char *name);
 
+/* The read-only region that any of these bytes of the bus lie in, or NULL. */
+const struct region_spec *console_rom_at(const struct console *console, uint64_t bus,
+                                         size_t length);
+
 /* The address that `bus` is a mirror of, or itself. */
 uint32_t console_unmirror(const struct console *console, uint32_t bus);
 

@@ -11,6 +11,7 @@ struct freezes {
     struct game *game; /* that they are bound to; NULL while there are none */
     GPtrArray *list;
     GByteArray *pinned; /* what the emulator was last told to hold, where it can */
+    bool retell;        /* it may hold something else */
 };
 
 static void freeze_free(void *data)
@@ -41,7 +42,7 @@ static bool encode(struct freeze *freeze, struct emu_error *err)
 static void end_all(struct freezes *freezes)
 {
     g_ptr_array_set_size(freezes->list, 0);
-    g_byte_array_set_size(freezes->pinned, 0);
+    emu_forget_pins(freezes->session->emu);
     g_clear_pointer(&freezes->game, game_unref);
     freezes->client.idle = true;
     freezes->client.planned = false;
@@ -58,7 +59,7 @@ static void follow_game(struct freezes *freezes, struct game *game)
         if (!bind_to(freeze, freezes->session, game, NULL) || !encode(freeze, NULL))
             g_ptr_array_remove_index(freezes->list, i);
     }
-    g_byte_array_set_size(freezes->pinned, 0);
+    freezes->retell = true;
     g_clear_pointer(&freezes->game, game_unref);
     freezes->game = game_ref(game);
     freezes->client.planned = false;
@@ -112,7 +113,7 @@ static void freezes_digest(struct ticker_client *client, struct game *game, cons
 static void freezes_lose(struct ticker_client *client, const struct emu_error *cause)
 {
     struct freezes *freezes = (struct freezes *)client;
-    g_byte_array_set_size(freezes->pinned, 0);
+    freezes->retell = true;
     if (cause->code == EMU_NO_GAME)
         end_all(freezes);
 }
@@ -150,12 +151,13 @@ static bool pin(struct freezes *freezes, struct game *game, bool always, struct 
             add_pins(freezes->list->pdata[i], pins, copies, summary);
     }
     GByteArray *last = freezes->pinned;
-    if (!always && summary->len == last->len &&
+    if (!always && !freezes->retell && summary->len == last->len &&
         (last->len == 0 || memcmp(summary->data, last->data, last->len) == 0))
         return true;
-    g_byte_array_set_size(last, 0);
+    freezes->retell = true;
     if (!emu_pin(game->emu, &game->status, (struct emu_pin *)(void *)pins->data, pins->len, err))
         return false;
+    freezes->retell = false;
     g_byte_array_set_size(last, 0);
     g_byte_array_append(last, summary->data, summary->len);
     return true;

@@ -15,8 +15,15 @@ static bool locate(const struct tracker *tracker, const struct game *game, const
                    int64_t address, unsigned hop, struct location *location, struct emu_error *err)
 {
     const struct place *place = &tracker->value.place;
-    return game_locate(game, base, address + place->offsets[hop], size_at(tracker, hop),
-                       tracker->writing && hop == place->depth, location, err);
+    bool writing = tracker->writing && hop == place->depth;
+    size_t size = size_at(tracker, hop);
+    address += place->offsets[hop];
+    if (!game_locate(game, base, address, size, writing, location, err))
+        return false;
+    /* Banked ROM is no region on the bus, and would be refused only after other values landed. */
+    const struct region_spec *rom =
+        writing && !base ? console_rom_at(game->console, (uint64_t)address, size) : NULL;
+    return !rom || emu_fail(err, EMU_READ_ONLY, "%s is read-only", rom->name);
 }
 
 struct tracker *tracker_new(struct session *session, const struct game *game, const char *text,

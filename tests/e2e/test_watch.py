@@ -207,6 +207,17 @@ def test_freezes_outlive_a_restart_but_never_reach_another_game(launch, mount):
     stays(emulator, FREE, b"abcd")
 
 
+def test_a_freeze_removed_while_the_emulator_is_away_does_not_come_back(launch, mount):
+    emulator = launch("gambatte")
+    m = mount(emulator)
+    m.sh(f"echo 0badf00d | tee freeze/hex4@{FREE}+{{0,4}}")
+    emulator.kill()
+    os.unlink(m / f"freeze/hex4@{FREE}+0")
+    emulator.start()
+    returns(emulator, FREE + 4, b"abcd", bytes.fromhex("0badf00d"))
+    assert emulator.read(FREE, 4) != bytes.fromhex("0badf00d")
+
+
 def test_freezes_end_with_the_mount(launch, mount):
     emulator = launch("gambatte")
     m = mount(emulator)

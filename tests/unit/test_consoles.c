@@ -121,7 +121,7 @@ static void test_a_swapped_write_stores_each_byte_in_its_place_and_no_other(void
     uint8_t data[24];
     for (size_t i = 0; i < sizeof data; i++)
         data[i] = (uint8_t)(i + 1);
-    for (unsigned round = 0; round < 3 * 8 * sizeof data; round++) {
+    for (unsigned round = 0; round < sizeof data * 3 * 8; round++) {
         struct access access = {.at = {.address = round / 3 % 8, .swap = 1U << round % 3},
                                 .length = 1 + round / 24,
                                 .data = data,

@@ -89,6 +89,7 @@ const struct backend_type bizhawk_backend = {
     .errand = bz_errand,
     .domains = bz_domains,
     .pin = bz_pin,
+    .forget_pins = bz_forget_pins,
     .slots = on_slots,
     .held = bz_held,
     .pause = bz_pause,

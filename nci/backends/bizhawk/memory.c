@@ -160,14 +160,18 @@ static bool put_pins(struct bizhawk *bz, const struct emu_status *game, const st
     return true;
 }
 
+void bz_forget_pins(void *backend)
+{
+    bz_link_set_preamble(((struct bizhawk *)backend)->link, NULL);
+}
+
 /* Rebooting from the menu restarts the bridge, which forgets; a new connection tells it again. */
 bool bz_pin(void *backend, const struct emu_status *game, const struct emu_pin *pins, size_t count,
             struct emu_error *err)
 {
     struct bizhawk *bz = backend;
     g_auto(bz_call) call = bz_call_new(false);
-    if (count == 0)
-        bz_link_set_preamble(bz->link, NULL);
+    bz_forget_pins(bz);
     if (!put_pins(bz, game, pins, count, call.batch, err))
         return false;
     task_shield(bz->loop);

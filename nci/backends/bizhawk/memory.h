@@ -8,6 +8,7 @@ bool bz_space_size(void *backend, int space, uint64_t *size, struct emu_error *e
 bool bz_domains(void *backend, GArray *domains, struct emu_error *err);
 bool bz_pin(void *backend, const struct emu_status *game, const struct emu_pin *pins, size_t count,
             struct emu_error *err);
+void bz_forget_pins(void *backend);
 
 /* Returns an array of struct bz_domain, and `info` from the same frame. Waits. */
 GArray *bz_ask_domains(struct bizhawk *bz, struct bz_info *info, struct emu_error *err);
