@@ -98,10 +98,11 @@ static void report_success(struct call *call, bool structured, cJSON *result)
     g_autofree char *data = call->data ? json_print(call->data) : NULL;
     if (data || call->text->len > 0)
         add_text(content, data ? data : call->text->str);
+    /* Some clients show the model the structured content alone, which would lose a picture. */
+    if (data && structured && !call->blocks->child)
+        cJSON_AddItemToObject(result, "structuredContent", g_steal_pointer(&call->data));
     while (call->blocks->child)
         cJSON_AddItemToArray(content, cJSON_DetachItemFromArray(call->blocks, 0));
-    if (data && structured)
-        cJSON_AddItemToObject(result, "structuredContent", g_steal_pointer(&call->data));
 }
 
 static void report_failure(const struct call *call, cJSON *result)

@@ -48,15 +48,24 @@ static bool run_frames(struct call *call, const char *until, struct play *play)
     return call_blame(call, "until");
 }
 
+/* The frames that ran before a failure have changed the game. */
+static bool fail_after(struct call *call, const char *about, uint32_t frames)
+{
+    return frames > 0 && emu_fail(&call->err, call->err.code, "%s%u frame%s played, but then: %s",
+                                  about, frames, frames == 1 ? " was" : "s were", call->err.text);
+}
+
 static bool play_and_look(struct call *call, const char *until, struct play *play)
 {
+    /* A step that broke off is not in the count. */
     if (!run_frames(call, until, play))
-        return false;
+        return fail_after(call, "at least ", play->frames);
     cJSON_AddNumberToObject(call_data(call), "frames", play->frames);
     if (until)
         cJSON_AddBoolToObject(call->data, "met", play->stopped);
-    return (!json_get(call->args, "values") || tool_read_values(call)) &&
-           (!arg_boolean(call->args, "screenshot") || tool_screenshot(call));
+    bool seen = (!json_get(call->args, "values") || tool_read_values(call)) &&
+                (!arg_boolean(call->args, "screenshot") || tool_screenshot(call));
+    return seen || fail_after(call, "", play->frames);
 }
 
 static bool play(struct call *call)
@@ -75,9 +84,6 @@ static bool play(struct call *call)
     struct play playing = {.script = script, .player = (int)arg_integer(call->args, "player") - 1};
     bool ok = play_and_look(call, until, &playing);
     emu_turn_end(call->emu);
-    if (!ok && playing.frames > 0)
-        emu_fail(&call->err, call->err.code, "%u frame%s played, but then: %s", playing.frames,
-                 playing.frames == 1 ? " was" : "s were", call->err.text);
     return ok;
 }
 

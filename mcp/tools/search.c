@@ -66,7 +66,15 @@ static bool check_start(struct call *call, const char *type_text)
         return emu_fail(&call->err, EMU_INVALID,
                         "`type` must be a number's; bytes and text are found with a `filter`");
     type = type_ordered(type, false);
-    return !text || filter_parse(text, &type, &parsed, &call->err) || call_blame(call, "filter");
+    if (!text)
+        return true;
+    if (!filter_parse(text, &type, &parsed, &call->err))
+        return call_blame(call, "filter");
+    return parsed.kind == FILTER_WITHIN || parsed.kind == FILTER_OUTSIDE ||
+           parsed.kind == FILTER_PATTERN ||
+           emu_fail(&call->err, EMU_INVALID,
+                    "`filter`: start has no earlier capture to compare with; start without it, "
+                    "let the game run, then use the action filter");
 }
 
 static bool start(struct call *call)
@@ -181,7 +189,7 @@ static const struct arg search_args[] = {
      .choices = CHOICES("start", "filter", "undo", "results", "history", "end")},
     {"filter", ARG_STRING,
      "= N, != N, < N, <= N, > N, >= N, N..M, changed, unchanged, increased [N], decreased [N], "
-     "\"bytes 01 ?? 03\" or \"text WORD\". Optional with start"},
+     "\"bytes 01 ?? 03\" or \"text WORD\". Give start one only if the value is known"},
     {"type", ARG_STRING,
      "For start: u8 (default), s8, u16, s16, u24, u32, s32, f32, bcd8 to bcd32"},
     {"scope", ARG_STRING,

@@ -315,9 +315,9 @@ const struct tool value_tools[] = {
 };
 
 const char value_instructions[] =
-    "A VALUE is a variable's name or TYPE@PLACE, as in u8@0xC010. TYPE: u8 s8 u16 s16 u24 u32 s32 "
-    "f32 bcd8 bcd16 bcd24 bcd32 bit0..bit7, or hexN or strN for N bytes; in the console's byte "
+    "A VALUE is a variable's name or TYPE@PLACE, as in u8@0xC010. TYPE: u8 s8 u16 s16 u24 s24 u32 "
+    "s32 f32 bcd8 bcd16 bcd24 bcd32 bit0..bit7, or hexN or strN for N bytes; in the console's byte "
     "order unless le or be is appended. PLACE: a bus address as the console's CPU sees it "
-    "(0xC010), an offset in a region that emu_status lists (wram:0x10), or one in RetroArch's "
-    "CHEEVOS space (ram:0x10), then any +N or -N. [PLACE] follows the pointer stored there: "
-    "u8@[0x02000010]+0x8c. Numbers are decimal or 0x hex.";
+    "(0xC010), an offset in a region that emu_status lists (wram:0x10), or one in ram (ram:0x10), "
+    "which is RetroArch's CHEEVOS space or BizHawk's main memory, then any +N or -N. [PLACE] "
+    "follows the pointer stored there: u8@[0x02000010]+0x8c. Numbers are decimal or 0x hex.";

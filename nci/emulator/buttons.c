@@ -26,8 +26,8 @@ bool buttons_parse(const char *text, uint16_t *buttons, struct emu_error *err)
             button++;
         if (button == EMU_BUTTONS) {
             g_autofree char *all = buttons_format(UINT16_MAX);
-            return emu_fail(err, EMU_INVALID, "there is no button \"%s\"; they are: %s", *word,
-                            all);
+            return emu_fail(err, EMU_INVALID,
+                            "there is no button \"%s\"; they are: %s, or - for none", *word, all);
         }
         *buttons |= (uint16_t)(1U << button);
     }

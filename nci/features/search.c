@@ -152,7 +152,9 @@ static GArray *areas_now(struct session *session, struct search *search, struct 
         if (!emu_same_game(&game->status, &search->game->status) ||
             game->console != search->game->console ||
             (game->ram_size != search->game->ram_size && is_in_raw_ram(search))) {
-            emu_fail(err, EMU_NO_GAME, "the game has changed since this search began; reset it");
+            emu_fail(
+                err, EMU_NO_GAME,
+                "the game has changed since this search began; reset it with the filter \"reset\"");
             return NULL;
         }
         game_unref(search->game);
@@ -187,7 +189,8 @@ static bool narrow(struct session *session, struct search *search, const char *t
     if (!filter_parse(text, &type, &filter, err))
         return false;
     if (search->steps->len > SEARCH_STEPS_LIMIT)
-        return emu_fail(err, EMU_TOO_BIG, "a search takes at most %d filters; reset it",
+        return emu_fail(err, EMU_TOO_BIG,
+                        "a search takes at most %d filters; reset it with the filter \"reset\"",
                         SEARCH_STEPS_LIMIT);
 
     g_autofree uint8_t *data = capture_candidates(session, search, err);

@@ -1,4 +1,5 @@
 """The emu_* tools for values, play, searches, snapshots, variables and freezes."""
+import json
 import random
 import struct
 
@@ -92,7 +93,8 @@ def test_play_is_exact_and_looks_at_its_last_frame(mcp, retroarch):
     counter = f"u32@{testcore.COUNTERS}"
     result = server.result("emu_play", script="right+a 3; - 2\nb 1", player=2, values=[counter],
                            screenshot=True)
-    assert result["structuredContent"] == {"frames": 6, "values": {counter: start + 6}}
+    assert json.loads(text_of(result)) == {"frames": 6, "values": {counter: start + 6}}
+    assert "structuredContent" not in result, "some clients would show it instead of the picture"
     assert frame_shown(result) == emulator.frame() == start + 6 and emulator.paused()
     emulator.step()
     assert testcore.pad_log(emulator, start + 1, 7, player=2) == (
@@ -135,11 +137,15 @@ def test_play_reports_progress_and_can_be_cancelled(mcp, retroarch):
 def test_a_play_that_breaks_off_says_how_far_it_got(mcp, retroarch):
     emulator = retroarch("test")
     server = mcp(emulator)
+    emulator.write(testcore.BIG, testcore.HOLE.to_bytes(4, "little"))
+    assert server.error("emu_play", script="- 2", values=[f"u8@[{testcore.BIG}]"]).startswith(
+        "2 frames were played, but then: `values`")
+
     call = server.begin("emu_play", script="left 3; a 29997")
     rig.wait_until(lambda: emulator.value("pads")[0] == mask("a"))
     emulator.kill()
     result = server.reply(call)["result"]
-    assert result["isError"] and text_of(result).startswith("3 frames were played, but then")
+    assert result["isError"] and text_of(result).startswith("at least 3 frames were played, but")
 
 
 def test_searching(mcp, retroarch):
@@ -160,12 +166,19 @@ def test_searching(mcp, retroarch):
     assert search("filter", filter="decreased 10") == narrowed
     assert "undo" in search("filter", filter="changed")["hint"]
     assert search("undo") == narrowed
-    assert "`filter`" in server.error("emu_search", action="start", filter="= 256")
+    for bad in ("= 256", "changed", "unchanged", "increased", "decreased 1"):
+        assert "`filter`" in server.error("emu_search", action="start", filter=bad)
     assert [step["count"] for step in search("history")["history"]][1:] == [32, 1]
 
     server.call("emu_search", action="end")
     assert "no search" in server.error("emu_search", action="results")
     assert search("results", name="other", limit=0) == {"count": 0x2000, "results": []}
+
+    emulator.restart("nestopia")
+    rig.wait_until(lambda: server.data("emu_status").get("system") == "nes")
+    assert 'the filter "reset"' in server.error("emu_search", action="filter", name="other",
+                                                filter="changed")
+    assert search("filter", name="other", filter="reset")["count"] == 0x800
 
 
 def test_variables_and_snapshots_are_shared_with_a_mount(mcp, mount, retroarch):
@@ -252,6 +265,7 @@ def test_bad_arguments_are_named_and_change_nothing(mcp, retroarch, relay):
         ("write", {"values": {"raw": 10}}, "string"),
         ("write", {"values": {"u8@0x100": 1}}, "read-only"),
         ("play", {}, "`script`"), ("play", {"script": "a 1; jump 1"}, "`script`"),
+        ("play", {"script": "wait 1"}, "- for none"),
         ("play", {"script": "a 1", "values": ["nothing"]}, "`values`"),
         ("play", {"script": "a 1", "until": "raw changed within 5"}, "`until`"),
         ("play", {"until": "u8@0xC900 = 256"}, "`until`"),

@@ -94,8 +94,10 @@ def test_starting_has_no_side_effects(mcp, silent):
     assert not silent.requests and not server.state_home.exists()
 
 
-def test_the_tool_list_is_small_and_valid(mcp, silent):
-    listed = mcp(silent).request("tools/list")
+@pytest.mark.parametrize("backend, count", [("retroarch", 27), ("bizhawk", 32)])
+def test_the_tool_list_is_small_and_valid(mcp, backend, count):
+    listed = mcp(rig.free_port(), "--backend", backend).request("tools/list")
+    assert len(listed["result"]["tools"]) == count
     assert len(json.dumps(listed, separators=(",", ":"))) <= 24000
     for tool in listed["result"]["tools"]:
         jsonschema.Draft202012Validator.check_schema(tool["inputSchema"])
