@@ -39,6 +39,7 @@ shared_module(
   override_options: ['optimization=2'],
 )
 
+subdir('bench')
 subdir('fuzz')
 subdir('standin')
 subdir('unit')

@@ -11,7 +11,10 @@
 static void load_raw(const struct type *type, const uint8_t *restrict bytes,
                      uint32_t *restrict keys)
 {
-    if (type->order == ORDER_BIG) {
+    if (type->size == 1) {
+        for (size_t i = 0; i < SIEVE_BLOCK; i++)
+            keys[i] = bytes[i];
+    } else if (type->order == ORDER_BIG) {
         unsigned drop = 32 - 8 * type->size;
         for (size_t i = 0; i < SIEVE_BLOCK; i++)
             keys[i] = ((uint32_t)bytes[i] << 24 | (uint32_t)bytes[i + 1] << 16 |
@@ -35,7 +38,8 @@ static uint32_t float_key(uint32_t raw)
 
 static float key_float(uint32_t key)
 {
-    uint32_t raw = key & SIGN ? key - SIGN : 0U - key;
+    uint32_t negative = (key >> 31) - 1; /* all ones, or none */
+    uint32_t raw = (((key ^ negative) - negative) & ~SIGN) | (negative & SIGN);
     float number = 0;
     memcpy(&number, &raw, sizeof number);
     return number;
@@ -105,24 +109,27 @@ static void test_rise(const struct filter *filter, const uint32_t *restrict lowe
         return;
     }
     /* As the game would have worked it out, rounding included. */
-    float amount = (float)filter->amount;
     bool added = filter->kind == FILTER_INCREASED;
-    for (size_t i = 0; i < SIEVE_BLOCK; i++) {
-        float low = key_float(lower[i]);
-        float high = key_float(higher[i]);
-        pass[i] &= added ? low + amount == high : high - amount == low;
-    }
+    float change = (float)(added ? filter->amount : -filter->amount);
+    const uint32_t *from = added ? lower : higher;
+    const uint32_t *to = added ? higher : lower;
+    for (size_t i = 0; i < SIEVE_BLOCK; i++)
+        pass[i] &= key_float(from[i]) + change == key_float(to[i]);
 }
 
 static void test_pattern(const struct filter *filter, const uint8_t *restrict now, size_t real,
                          uint8_t *restrict pass)
 {
-    for (size_t at = 0; at < filter->length; at++) {
+    uint8_t any = 1;
+    for (size_t at = 0; any && at < filter->length; at++) {
         uint8_t mask = filter->mask[at];
         uint8_t byte = filter->pattern[at];
         const uint8_t *restrict shifted = now + at;
-        for (size_t i = 0; i < SIEVE_BLOCK; i++)
+        any = 0;
+        for (size_t i = 0; i < SIEVE_BLOCK; i++) {
             pass[i] &= (shifted[i] & mask) == byte;
+            any |= pass[i];
+        }
     }
     size_t fits = real < filter->length ? 0 : real - filter->length + 1;
     if (fits < SIEVE_BLOCK)
@@ -154,8 +161,8 @@ static void test_numbers(const struct filter *filter, const uint8_t *now_bytes,
     test_rise(filter, up ? before : now, up ? now : before, pass);
 }
 
-void sieve_block(const struct filter *filter, const uint8_t now[SIEVE_NOW], size_t real,
-                 const uint8_t before[SIEVE_BEFORE], uint64_t alive[SIEVE_BLOCK / 64])
+static void sieve(const struct filter *filter, const uint8_t *now, size_t real,
+                  const uint8_t *before, uint64_t *alive)
 {
     uint8_t pass[SIEVE_BLOCK];
     memset(pass, 1, sizeof pass);
@@ -174,6 +181,29 @@ void sieve_block(const struct filter *filter, const uint8_t now[SIEVE_NOW], size
         }
         alive[word] &= bits;
     }
+}
+
+#ifdef __x86_64__
+/* The same code with vectors twice as wide. */
+__attribute__((target("avx2"), flatten)) static void sieve_wide(const struct filter *filter,
+                                                                const uint8_t *now, size_t real,
+                                                                const uint8_t *before,
+                                                                uint64_t *alive)
+{
+    sieve(filter, now, real, before, alive);
+}
+#endif
+
+void sieve_block(const struct filter *filter, const uint8_t now[SIEVE_NOW], size_t real,
+                 const uint8_t before[SIEVE_BEFORE], uint64_t alive[SIEVE_BLOCK / 64])
+{
+#ifdef __x86_64__
+    if (__builtin_cpu_supports("avx2")) {
+        sieve_wide(filter, now, real, before, alive);
+        return;
+    }
+#endif
+    sieve(filter, now, real, before, alive);
 }
 
 bool sieve_one(const struct filter *filter, const uint8_t *now, const uint8_t *before)

@@ -3,7 +3,6 @@ import math
 import os
 import random
 import re
-import socket
 import statistics
 import subprocess
 import threading
@@ -15,28 +14,12 @@ import rig
 from rig import testcore
 
 from . import FRAME_MS, Bench, Figure, median_ms
+from ._floor import raw_batch
 
 EWRAM, SIZE = 0x02000000, 256 * 1024
-PIECE = 16384
 MIB = 1024 * 1024
 RUNS = 15
 READERS = 64
-
-
-def raw_batch(emulator: rig.RetroArch) -> None:
-    """Asks for everything at once, and decodes nothing. Four sockets, for their buffers' sake."""
-    starts = range(EWRAM, EWRAM + SIZE, PIECE)
-    with Bench() as stack:
-        links = [stack.enter_context(socket.socket(type=socket.SOCK_DGRAM)) for _ in range(4)]
-        for at, link in enumerate(links):
-            link.settimeout(5)
-            link.setsockopt(socket.SOL_SOCKET, socket.SO_RCVBUF, 208 * 1024)
-            link.connect(("127.0.0.1", emulator.port))
-            link.send("\n".join(f"READ_CORE_MEMORY {start:x} {PIECE}"
-                                for start in starts[4 * at:4 * at + 4]).encode())
-        for link in links:
-            for _ in range(4):
-                assert len(link.recv(65536)) > 3 * PIECE
 
 
 def one_request_a_frame(emulator: rig.RetroArch) -> None:
@@ -71,7 +54,7 @@ def tools(bench: Bench) -> Iterator[Figure]:
     # The floor is taken before each work, so that one busy moment cannot raise it for all.
     floors, times = [], []
     for _, _, command in works:
-        floors.append(median_ms(lambda: raw_batch(emulator), RUNS))
+        floors.append(median_ms(lambda: raw_batch(emulator, (EWRAM, SIZE)), RUNS))
         times.append(median_ms(lambda: run(mount, command), RUNS))
     floor = statistics.median(floors)
     baseline = median_ms(lambda: one_request_a_frame(emulator), 3)

@@ -1,0 +1,1 @@
+executable('bench_compare', 'compare.c', dependencies: nci)
