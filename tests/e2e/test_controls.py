@@ -10,8 +10,8 @@ from rig import fails_with, testcore, wait_until
 
 
 @pytest.fixture
-def paused(retroarch, mount):
-    emulator = retroarch("test", frame_at=0)
+def paused(launch, mount):
+    emulator = launch("test", frame_at=0)
     fs = mount(emulator)
     fs.write("ctl/pause", 1)
     return emulator, fs
@@ -34,8 +34,8 @@ def start_writer(fs, emulator, name, text):
     return shell
 
 
-def test_pause_resume_and_toggle(retroarch, mount):
-    emulator = retroarch("gambatte")
+def test_pause_resume_and_toggle(launch, mount):
+    emulator = launch("gambatte")
     fs = mount(emulator)
     for word, state in [("1", True), ("ON\r\n", True), ("0", False), ("no", False),
                         ("toggle", True), ("toggle", False)]:
@@ -44,8 +44,8 @@ def test_pause_resume_and_toggle(retroarch, mount):
         assert fs.read("ctl/pause") == f"{state:d}\n"
 
 
-def test_steps_are_exact(retroarch, mount):
-    emulator = retroarch("gambatte")
+def test_steps_are_exact(launch, mount):
+    emulator = launch("gambatte")
     fs = mount(emulator)
     fs.write("ctl/step", 1)
     assert emulator.paused()
@@ -63,14 +63,14 @@ def test_memory_shows_the_stepped_frame_at_once(paused):
         assert int.from_bytes(fs.pread("ram", 0, 4), "little") == start + done
 
 
-def test_a_game_whose_memory_stands_still_is_stepped(retroarch, mount):
-    emulator = retroarch("test")
+def test_a_game_whose_memory_stands_still_is_stepped(launch, mount):
+    emulator = launch("test")
     fs = mount(emulator)
     fs.write("ctl/pause", 1)
     assert frames_run_by(emulator, lambda: fs.sh("echo 1 > ctl/step; echo 5 > ctl/step")) == 6
 
 
-def test_steps_are_exact_while_retroarch_is_starved(paused):
+def test_steps_are_exact_while_the_emulator_is_starved(paused):
     emulator, fs = paused
     with ThreadPoolExecutor() as pool:
         start = emulator.frame()
@@ -94,8 +94,8 @@ def test_two_mounts_and_their_shells_never_merge_presses(paused, mount):
 
 
 @pytest.mark.parametrize("core", ["test", "gambatte"])
-def test_a_paused_reset_always_ends_on_the_same_frame(retroarch, mount, core):
-    emulator = retroarch(core)
+def test_a_paused_reset_always_ends_on_the_same_frame(launch, mount, core):
+    emulator = launch(core)
     fs = mount(emulator)
     emulator.wait_frames(20)
     fs.write("ctl/pause", 1)
@@ -105,12 +105,13 @@ def test_a_paused_reset_always_ends_on_the_same_frame(retroarch, mount, core):
         assert emulator.paused()
         fs.write("ctl/step", 0 if core == "test" else 25)
         frames.append(emulator.frame())
-    assert frames == [1 if core == "test" else frames[0]] * 3
+    first = {"retroarch": 1, "bizhawk": 0}[emulator.backend]
+    assert frames == [first if core == "test" else frames[0]] * 3
     assert frames[0] <= 26
 
 
-def test_a_playing_game_is_reset_and_plays_on(retroarch, mount):
-    emulator = retroarch("test", frame_at=0)
+def test_a_playing_game_is_reset_and_plays_on(launch, mount):
+    emulator = launch("test", frame_at=0)
     fs = mount(emulator)
     for _ in range(2):
         resets = emulator.value("resets")
@@ -135,8 +136,8 @@ def test_with_the_menu_open_nothing_is_claimed(retroarch, mount, state, name):
     assert fs.read("pad/1") == "\n"
 
 
-def test_with_no_game_every_action_says_so(retroarch, mount):
-    fs = mount(retroarch(None))
+def test_with_no_game_every_action_says_so(launch, mount):
+    fs = mount(launch(None))
     for name, text in [("ctl/pause", 1), ("ctl/step", 1), ("ctl/save", 1), ("ctl/load", 1),
                        ("ctl/reset", 1), ("ctl/screenshot", 1), ("ctl/play", "a 1"),
                        ("slot", 1), ("pad/1", "a")]:
@@ -219,8 +220,8 @@ def test_lost_replies_never_double_a_press(retroarch, relay, mount):
 
 
 @pytest.mark.parametrize("core", ["mgba", "mgba-gba", "nestopia", "bsnes"])
-def test_other_cores_step_save_load_and_reset(retroarch, mount, core):
-    emulator = retroarch(core)
+def test_other_cores_step_save_load_and_reset(launch, mount, core):
+    emulator = launch(core)
     fs = mount(emulator)
     emulator.wait_frames(10)
     fs.write("ctl/pause", 1)

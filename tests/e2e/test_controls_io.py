@@ -22,8 +22,8 @@ def check(port, *options):
     return result.returncode, result.stdout
 
 
-def test_each_button_is_down_on_exactly_its_frames(retroarch, mount):
-    emulator = retroarch("test", frame_at=0)
+def test_each_button_is_down_on_exactly_its_frames(launch, mount):
+    emulator = launch("test", frame_at=0)
     fs = mount(emulator)
     fs.write("ctl/pause", 1)
     script = [("right+a", 3), ("-", 2), ("a", 1), ("b", 1), ("+".join(BUTTONS), 2), ("up", 4)]
@@ -35,8 +35,8 @@ def test_each_button_is_down_on_exactly_its_frames(retroarch, mount):
     assert testcore.pad_log(emulator, start + 1, len(expected)) == expected
 
 
-def test_a_script_gives_the_same_ram_ten_times(retroarch, mount):
-    emulator = retroarch("gambatte")
+def test_a_script_gives_the_same_ram_ten_times(launch, mount):
+    emulator = launch("gambatte")
     fs = mount(emulator)
     fs.sh("echo 1 > ctl/pause; echo 1 > ctl/save")
     start, x = emulator.frame(), emulator.value("player_x")
@@ -49,8 +49,8 @@ def test_a_script_gives_the_same_ram_ten_times(retroarch, mount):
     assert emulator.value("player_x") > x
 
 
-def test_pads_hold_until_changed_and_are_released_at_unmount(retroarch, mount):
-    emulator = retroarch("test")
+def test_pads_hold_until_changed_and_are_released_at_unmount(launch, mount):
+    emulator = launch("test")
     fs = mount(emulator)
     fs.sh("echo A right > pad/1; echo start > pad/4; echo b right > pad/1")
     assert (fs.read("pad/1"), fs.read("pad/2")) == ("b right\n", "\n")
@@ -59,8 +59,8 @@ def test_pads_hold_until_changed_and_are_released_at_unmount(retroarch, mount):
     assert emulator.value("pads") == (0, 0, 0, 0)
 
 
-def test_holding_start_neither_resumes_a_game_nor_keeps_it_paused(retroarch, mount):
-    emulator = retroarch("test", frame_at=0)
+def test_holding_start_neither_resumes_a_game_nor_keeps_it_paused(launch, mount):
+    emulator = launch("test", frame_at=0)
     fs = mount(emulator)
     fs.write("ctl/pause", 1)
     frame = emulator.frame()
@@ -72,8 +72,8 @@ def test_holding_start_neither_resumes_a_game_nor_keeps_it_paused(retroarch, mou
 
 
 @pytest.mark.once
-def test_buttons_left_by_a_killed_daemon_are_released_by_the_next(retroarch, mount):
-    emulator = retroarch("test")
+def test_buttons_left_by_a_killed_daemon_are_released_by_the_next(launch, mount):
+    emulator = launch("test")
     first = mount(emulator)
     first.write("pad/1", "a")
     first.kill()
@@ -91,8 +91,8 @@ def test_a_pad_that_is_off_names_its_settings(retroarch, mount):
     assert fs.read("pad/2") == "\n"
 
 
-def test_the_screen_is_current_and_leaves_the_players_pictures_alone(retroarch, mount):
-    emulator = retroarch("test", frame_at=0, name="Dr. X, The (v1.1)")
+def test_the_screen_is_current_and_leaves_the_players_pictures_alone(launch, mount):
+    emulator = launch("test", frame_at=0, name="Dr. X, The (v1.1)")
     fs = mount(emulator)
     fs.write("ctl/pause", 1)
     fs.write("ctl/screenshot", "\n")
@@ -106,8 +106,8 @@ def test_the_screen_is_current_and_leaves_the_players_pictures_alone(retroarch, 
     assert pictures(emulator) == kept
 
 
-def test_the_screen_of_a_playing_game(retroarch, mount):
-    emulator = retroarch("test")
+def test_the_screen_of_a_playing_game(launch, mount):
+    emulator = launch("test")
     fs = mount(emulator)
     before = emulator.frame()
     assert before <= testcore.frame_in_picture((fs / "screen.png").read_bytes()) <= emulator.frame()

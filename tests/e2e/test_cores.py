@@ -37,8 +37,8 @@ def bytewise(ra, addresses):
 
 
 @pytest.mark.parametrize("core", GAMES)
-def test_the_game_is_seen_live_and_a_poke_reaches_it(retroarch, mount, core):
-    ra = retroarch(core)
+def test_the_game_is_seen_live_and_a_poke_reaches_it(launch, mount, core):
+    ra = launch(core)
     m = mount(ra)
     name = "mem" if GAMES[core].mapped else "ram"
     for _ in range(3):
@@ -81,8 +81,8 @@ def test_bulk_reads_agree_with_bytewise_ones_across_banks_and_mirrors(retroarch,
 
 
 @pytest.mark.parametrize("core", MAPPED)
-def test_a_bulk_write_lands_whole(retroarch, mount, core):
-    ra = retroarch(core)
+def test_a_bulk_write_lands_whole(launch, mount, core):
+    ra = launch(core)
     start, size = SPARE[core]
     before, data = ra.read(start, size), random.Random(1).randbytes(size - 2)
     assert mount(ra).pwrite("mem", start + 1, data) == len(data)

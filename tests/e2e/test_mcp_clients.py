@@ -57,8 +57,10 @@ def use_emu_tools(server, emulator):
     server.call("emu_snapshot", action="take", name="before")
     emulator.write_ram(PLACE, b"\x30\x12")
     assert server.data("emu_read", values=["it"]) == {"values": {"it": 0x1230}}
+    # BizHawk's main memory is a region even on an unknown console.
+    space = {"retroarch": "ram", "bizhawk": "wram"}[emulator.backend]
     assert server.data("emu_search", action="filter", filter="decreased 4") == {
-        "count": 1, "results": [f"u16@ram:{PLACE:#x} {0x1230} {0x1234}"]}
+        "count": 1, "results": [f"u16@{space}:{PLACE:#x} {0x1230} {0x1234}"]}
     server.call("emu_snapshot", action="restore", name="before")
     assert emulator.read_ram(PLACE, 2) == b"\x34\x12"
 
@@ -72,10 +74,14 @@ def use_emu_tools(server, emulator):
     assert emulator.read_ram(PLACE, 2) == b"\7\0"
 
 
-def test_an_official_client_uses_everything(official, retroarch):
-    emulator = retroarch("test")
-    client = official(emulator)
-    use_retroarch_tools(client, emulator)
+def test_an_official_client_uses_everything(official, launch):
+    emulator = launch("test")
+    if emulator.backend == "retroarch":
+        client = official(emulator)
+        use_retroarch_tools(client, emulator)
+    else:  # test_bizhawk_tools.py uses its other tools
+        client = official(emulator, "--tools", "emu")
+        emulator.pause()
     use_emu_tools(client, emulator)
     assert client.called == set(client.tools())
 

@@ -4,25 +4,28 @@ import pytest
 from rig.mcp import frame_shown, mask
 
 
-def test_status(mcp, retroarch):
-    emulator = retroarch("nestopia")
+def test_status(mcp, launch):
+    emulator = launch("nestopia")
     server = mcp(emulator)
     status = server.data("emu_status")
-    assert status.items() >= {"state": "playing", "system": "nes", "game": "counter", "slot": 0,
-                              "byte_order": "little", "memory_map": False}.items()
+    own = {"retroarch": {"slot": 0, "memory_map": False},
+           "bizhawk": {"slot": 1, "memory_map": True}}[emulator.backend]
+    assert status.items() >= {"state": "playing", "system": "nes", "game": "counter",
+                              "byte_order": "little", **own}.items()
     assert {"name": "wram", "bus": "0x0", "size": 2048, "writable": True} in status["regions"]
     checks = server.data("emu_status", check=True)["checks"]
     assert any(check.split()[:2] == ["ok", "pad:"] for check in checks)
 
-    emulator.restart("test")
-    assert "--system" in server.data("emu_status")["hint"]
+    if emulator.backend == "retroarch":
+        emulator.restart("test")
+        assert "--system" in server.data("emu_status")["hint"]
     emulator.restart(None)
     assert server.data("emu_status") == {
-        "state": "contentless", "emulator": "RetroArch", "version": emulator.version}
+        "state": "contentless", "emulator": type(emulator).__name__, "version": emulator.version}
 
 
-def test_controls(mcp, retroarch):
-    emulator = retroarch("test")
+def test_controls(mcp, launch):
+    emulator = launch("test")
     server = mcp(emulator)
     for _ in range(2):
         assert server.call("emu_control", action="pause") == "Paused" and emulator.paused()
@@ -44,8 +47,8 @@ def test_controls(mcp, retroarch):
 
 
 @pytest.mark.parametrize("ending", ["input", "signal"])
-def test_held_buttons_are_released_at_the_end(mcp, retroarch, ending):
-    emulator = retroarch("test")
+def test_held_buttons_are_released_at_the_end(mcp, launch, ending):
+    emulator = launch("test")
     server = mcp(emulator)
     assert server.call("emu_control", action="hold", buttons="A+right", player=2) == (
         "Player 2 holds right a")
@@ -73,8 +76,8 @@ def test_buttons_that_a_mount_holds_outlast_the_server(mcp, mount, retroarch):
     assert emulator.value("pads") == (0, mask("x"), 0, 0)
 
 
-def test_progress_rises_and_comes_only_when_asked_for(mcp, retroarch):
-    server = mcp(retroarch("test"))
+def test_progress_rises_and_comes_only_when_asked_for(mcp, launch):
+    server = mcp(launch("test"))
     server.call("emu_control", action="step", frames=20)
     assert not server.inbox
     server.reply(server.begin("emu_control", {"progressToken": "t"}, action="step", frames=40))

@@ -12,8 +12,8 @@ from rig.mcp import frame_shown, mask, text_of
 FREE = 0xC900  # work RAM that game.gb never touches
 
 
-def test_typed_values_both_ways(mcp, retroarch):
-    emulator = retroarch("gambatte")
+def test_typed_values_both_ways(mcp, launch):
+    emulator = launch("gambatte")
     server = mcp(emulator)
     values = {"s16@0xC900": -2, "u16be@wram:0x902": 0x1234, "f32@0xC904": 0.5, "bcd16@0xC908": 1234,
               "hex2@0xC90A": "beef", "str2@0xC90C": "Hi", "u16@0xC90E": 0xC910}
@@ -30,16 +30,16 @@ def test_typed_values_both_ways(mcp, retroarch):
         "values": {"f32@0xC900": "nan", "bcd8@0xC900": "0xff", "str1@0xC900": "\\xff"}}
 
 
-def test_values_come_from_one_frame(mcp, retroarch):
-    server = mcp(retroarch("test"))
+def test_values_come_from_one_frame(mcp, launch):
+    server = mcp(launch("test"))
     stamps = [f"u32@{testcore.STAMPED + 0x4000 * index}" for index in range(64)]
     for _ in range(5):
         values = server.data("emu_read", values=stamps)["values"]
         assert list(values) == stamps and len(set(values.values())) == 1
 
 
-def test_ranges_of_bytes(mcp, retroarch):
-    emulator = retroarch("gambatte")
+def test_ranges_of_bytes(mcp, launch):
+    emulator = launch("gambatte")
     server = mcp(emulator)
     data = random.Random(1).randbytes(4096)
     assert server.call("emu_write", address="0xC900", hex=data.hex()) == "Wrote 4096 bytes"
@@ -77,8 +77,8 @@ def test_the_edges_of_memory(mcp, retroarch):
     assert "read-only" in server.error("emu_write", address=testcore.READ_ONLY, hex="01")
 
 
-def test_64_reads_at_once_get_their_own_bytes(mcp, retroarch):
-    server = mcp(retroarch("test"))
+def test_64_reads_at_once_get_their_own_bytes(mcp, launch):
+    server = mcp(launch("test"))
     addresses = [testcore.BIG + 4099 * index for index in range(64)]
     calls = [server.begin("emu_read", values=[f"hex256@{address}"]) for address in addresses]
     for address, call in zip(addresses, calls):
@@ -86,8 +86,8 @@ def test_64_reads_at_once_get_their_own_bytes(mcp, retroarch):
             "values": {f"hex256@{address}": testcore.pattern(address, 256).hex()}}
 
 
-def test_play_is_exact_and_looks_at_its_last_frame(mcp, retroarch):
-    emulator = retroarch("test")
+def test_play_is_exact_and_looks_at_its_last_frame(mcp, launch):
+    emulator = launch("test")
     emulator.pause()
     server, start = mcp(emulator), emulator.frame()
     counter = f"u32@{testcore.COUNTERS}"
@@ -101,8 +101,8 @@ def test_play_is_exact_and_looks_at_its_last_frame(mcp, retroarch):
         [mask("right", "a")] * 3 + [0, 0, mask("b"), 0])
 
 
-def test_play_stops_at_its_condition(mcp, retroarch):
-    emulator = retroarch("test")
+def test_play_stops_at_its_condition(mcp, launch):
+    emulator = launch("test")
     emulator.pause()
     server, start = mcp(emulator), emulator.frame()
     counter = f"u32@{testcore.COUNTERS}"
@@ -118,8 +118,8 @@ def test_play_stops_at_its_condition(mcp, retroarch):
         assert emulator.frame() == before + frames
 
 
-def test_play_reports_progress_and_can_be_cancelled(mcp, retroarch):
-    emulator = retroarch("test")
+def test_play_reports_progress_and_can_be_cancelled(mcp, launch):
+    emulator = launch("test")
     server = mcp(emulator)
     call = server.begin("emu_play", {"progressToken": 7}, script="left 3; a 29997")
     report = server.receive(lambda note: note["params"]["progress"] > 4)["params"]
@@ -148,8 +148,8 @@ def test_a_play_that_breaks_off_says_how_far_it_got(mcp, retroarch):
     assert result["isError"] and text_of(result).startswith("at least 3 frames were played, but")
 
 
-def test_searching(mcp, retroarch):
-    emulator = retroarch("gambatte")
+def test_searching(mcp, launch):
+    emulator = launch("gambatte")
     server = mcp(emulator)
 
     def search(action, **arguments):
@@ -181,8 +181,8 @@ def test_searching(mcp, retroarch):
     assert search("filter", name="other", filter="reset")["count"] == 0x800
 
 
-def test_variables_and_snapshots_are_shared_with_a_mount(mcp, mount, retroarch):
-    emulator = retroarch("gambatte")
+def test_variables_and_snapshots_are_shared_with_a_mount(mcp, mount, launch):
+    emulator = launch("gambatte")
     emulator.pause()
     files = mount(emulator)
     server = mcp(emulator, state_home=files.state_home)
@@ -222,8 +222,8 @@ def test_variables_and_snapshots_are_shared_with_a_mount(mcp, mount, retroarch):
     assert "another game" in server.error("emu_snapshot", action="restore", name="first")
 
 
-def test_freezes_hold_until_released(mcp, retroarch):
-    emulator = retroarch("gambatte")
+def test_freezes_hold_until_released(mcp, launch):
+    emulator = launch("gambatte")
     server = mcp(emulator)
 
     def after_a_poke():
@@ -325,8 +325,8 @@ def test_read_only_can_look_but_not_touch(mcp, retroarch, relay):
 
 @pytest.mark.once
 @pytest.mark.parametrize("gone", ["kill", "freeze"])
-def test_no_success_with_the_emulator_gone(mcp, retroarch, gone):
-    emulator = retroarch("gambatte")
+def test_no_success_with_the_emulator_gone(mcp, launch, gone):
+    emulator = launch("gambatte")
     server = mcp(emulator, "--timeout", 300)
     rig.wait_until(lambda: "isError" not in server.result("emu_read", address=FREE))
     getattr(emulator, gone)()
@@ -334,7 +334,7 @@ def test_no_success_with_the_emulator_gone(mcp, retroarch, gone):
     # A name is ours to store, and goes to the game that was seen a moment ago.
     rig.wait_until(lambda: "isError" in server.result("emu_vars", action="list"))
     for tool, arguments in [*CHANGERS, *LOOKERS, ("emu_screenshot", {})]:
-        assert "RetroArch" in server.error(tool, **arguments)
+        assert type(emulator).__name__ in server.error(tool, **arguments)
 
 
 @pytest.mark.once

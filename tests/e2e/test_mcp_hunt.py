@@ -12,8 +12,8 @@ SHOWN_PLACE = "wram:0x6"
 
 
 @pytest.mark.parametrize("core, wram", [("gambatte", 0xC000), ("nestopia", 0)])
-def test_lives_are_found_named_and_frozen(mcp, retroarch, core, wram):
-    emulator = retroarch(core)
+def test_lives_are_found_named_and_frozen(mcp, launch, core, wram):
+    emulator = launch(core)
     server = mcp(emulator)
     hunt, = re.findall(r"(?ms)^```mcp\n(.*?)^```", PAGE)
     hunt = hunt.replace(SHOWN_PLACE, f"wram:{emulator.symbols['lives'] - wram:#x}")

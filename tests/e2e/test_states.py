@@ -16,6 +16,8 @@ from rig import fails_with, testcore, wait_until
 
 def frame_in(data):
     """The frame of a whole state of the test core."""
+    if data.startswith(b"PK"):  # the BizHawk stand-in's: the core's name, a count, then the state
+        return struct.unpack_from("<I", data, data.index(b".so") + 7)[0]
     if data.startswith(b"#RZIPv"):
         data = zlib.decompress(data[24:])
     assert data.startswith(b"RASTATE") and b"END " in data
@@ -71,8 +73,8 @@ def game(retroarch, mount):
     return make
 
 
-def test_pause_save_step_load(retroarch, mount):
-    emulator = retroarch("gambatte")
+def test_pause_save_step_load(launch, mount):
+    emulator = launch("gambatte")
     fs = mount(emulator)
     show = f"od -An -tu4 -j {emulator.symbols['frame']} -N4 mem"
     frames = fs.sh(f"echo 1 > ctl/pause; {show}; echo 3 > ctl/save; {show};"
@@ -178,8 +180,8 @@ def test_an_empty_or_cut_slot_is_refused(game):
         assert (emulator.frame(), on_disk(emulator)) == (frame, files)
 
 
-def test_a_playing_game_plays_on(retroarch, mount):
-    emulator = retroarch("test")
+def test_a_playing_game_plays_on(launch, mount):
+    emulator = launch("test")
     fs = mount(emulator)
     for slot in (1, 2):
         before = emulator.frame()
