@@ -74,6 +74,19 @@ def test_other_consoles_have_retroarchs_addresses_and_buttons(
         assert emulator.value("pads")[0] == mask(button), button
 
 
+@pytest.mark.parametrize("system, buttons", [
+    ("N64", "start b a l r l2"), ("SAT", "start b a y x l r l2 r2"), ("WSWAN", "start b a"),
+    ("VEC", "b a y x"), ("O2", "b"),
+])
+def test_pads_with_names_of_their_own(bizhawk, mount, system, buttons):
+    emulator = bizhawk("test", system=system)
+    emulator.pause()
+    mounted = mount(emulator)
+    for button in f"up down left right {buttons}".split():
+        mounted.write("ctl/play", f"{button} 1")
+        assert emulator.value("pads")[0] == mask(button), button
+
+
 def test_a_game_boy_colors_banks_are_wramx(bizhawk, mount):
     mounted = mount(bizhawk("test", system="GBC", system_ram=32 * K))
     assert (mounted / "regions/wram").read_bytes() == ram_pattern(0, 8 * K)

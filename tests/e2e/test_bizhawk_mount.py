@@ -68,6 +68,12 @@ def test_the_ends_of_the_bus_and_its_rom(bizhawk, mount):
         mounted.pwrite("ram", 0x2000, b"a")
 
 
+@pytest.mark.parametrize("system", ["GB", "SGB"])
+def test_a_write_that_would_switch_banks_is_not_tried(bizhawk, mcp, system):
+    server = mcp(bizhawk("gambatte", system=system))
+    assert "nothing was written" in server.error("bizhawk_write8", address=0x2000, value=2)
+
+
 def test_a_core_without_a_bus(bizhawk, mount):
     emulator = bizhawk("bsnes", bus=False)
     mounted = mount(emulator)
@@ -157,6 +163,23 @@ def test_something_else_on_the_port(mount, reply, code, words):
             mounted.pread("mem", 0, 1)
         thread.join()
     assert words in mounted.error()
+
+
+def test_the_five_minute_check_as_the_docs_print_it(bizhawk, mount, tmp_path):
+    emulator = bizhawk("gambatte")
+    env = {**mount(emulator).env, "BIZHAWK_PORT": str(emulator.port),
+           "PATH": f"{rig.BUILD}:{os.environ['PATH']}"}
+    page = (rig.SOURCE / "docs/bizhawk.md").read_text()
+    script = page.split("## The five-minute check")[1].split("```")[1].removeprefix("sh\n")
+    try:
+        result = subprocess.run(["bash", "-ec", script], cwd=tmp_path, env=env, text=True,
+                                capture_output=True, timeout=60)
+    finally:
+        subprocess.run(["fusermount3", "-uz", tmp_path / "m"], capture_output=True)
+    assert result.returncode == 0, result.stderr
+    assert "\n77\n" in result.stdout and "Message: hello" in emulator.log()
+    assert (tmp_path / "screen.png").read_bytes().startswith(b"\x89PNG")
+    assert not emulator.paused()
 
 
 def test_check(bizhawk):

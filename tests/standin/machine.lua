@@ -91,7 +91,8 @@ local function imitated(ram_name, bus_name, bus_size, start)
 end
 
 -- By system id: the buttons, the players (0 for names without one), and the domains, main first.
--- A button is libretro's name for it, followed by "=" and BizHawk's if that is another.
+-- A button is libretro's name for it, followed by "=" and BizHawk's if that is another, with "~"
+-- for a space.
 local SYSTEMS = {
     GB = {buttons = "Up Down Left Right Start Select B A", players = 0, domains = function(rom)
         local bus = mapped_bus(0x10000)
@@ -140,6 +141,17 @@ local SYSTEMS = {
                 {piece(0, system), piece(system:size(), save)}), mapped_bus(1 << 32)}
         end},
 }
+SYSTEMS.SGB = SYSTEMS.GB
+for system, buttons in pairs({
+    N64 = "Up=DPad~U Down=DPad~D Left=DPad~L Right=DPad~R Start L2=Z B A L R",
+    SAT = "Up Down Left Right Start B=A A=B R=C Y=X X=Y L=Z L2=L R2=R",
+    WSWAN = "Up=X1 Right=X2 Down=X3 Left=X4 Start B A",
+    VEC = "Up Down Left Right A=Button~1 B=Button~2 X=Button~3 Y=Button~4",
+    O2 = "Up Down Left Right B=F",
+}) do
+    SYSTEMS[system] = {buttons = buttons, players = 1,
+        domains = imitated("RAM", "System Bus", 0x100000, 0)}
+end
 
 local machine = {system = "NULL", name = "Null", hash = "", frame = 0, domains = {}, buttons = {}}
 
@@ -161,7 +173,7 @@ local function list_buttons(system)
     for player = math.min(system.players, 1), system.players do
         local prefix = (player == 0 and "" or ("P%d "):format(player)) .. (system.prefix or "")
         for retro, own in system.buttons:gmatch("([^ =]+)=?([^ ]*)") do
-            machine.buttons[prefix .. (own == "" and retro or own)] =
+            machine.buttons[prefix .. (own == "" and retro or own:gsub("~", " "))] =
                 {player = math.max(player, 1), bit = RETRO_BITS[retro]}
         end
     end

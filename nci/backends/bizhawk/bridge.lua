@@ -107,6 +107,14 @@ local function require_game()
     end
 end
 
+-- A Super Game Boy runs on a core of either console, and has that one's bus.
+local function console_of(bus)
+    if game.system == "SGB" then
+        return bus.size == 0x10000 and "GB" or "SNES"
+    end
+    return game.system
+end
+
 local function domains()
     if not game.domains then
         local found = {list = {}, named = {}}
@@ -126,9 +134,9 @@ local function domains()
             found.bus = found.bus or found.named[name]
         end
         found.main = found.named[mainmemory.getname()]
-        if found.bus and BUSES[game.system] then
-            found.bus.rom = BUSES[game.system].rom
-            found.bus.registers = BUSES[game.system].registers
+        if found.bus then
+            local parts = BUSES[console_of(found.bus)] or {}
+            found.bus.rom, found.bus.registers = parts.rom, parts.registers
         end
         game.domains = found
     end
@@ -304,6 +312,11 @@ local SYSTEM_BUTTONS = {
     GEN = MEGA_DRIVE, ["32X"] = MEGA_DRIVE,
     PCE = PC_ENGINE, PCECD = PC_ENGINE, SGX = PC_ENGINE, SGXCD = PC_ENGINE,
     PSX = {b = {"Cross", "X"}, a = {"Circle", "○"}, y = {"Square", "□"}, x = {"Triangle", "△"}},
+    SAT = {b = {"A"}, a = {"B"}, r = {"C"}, y = {"X"}, x = {"Y"}, l = {"Z"}, l2 = {"L"},
+        r2 = {"R"}},
+    WSWAN = {up = {"X1"}, right = {"X2"}, down = {"X3"}, left = {"X4"}},
+    VEC = {a = {"Button 1"}, b = {"Button 2"}, x = {"Button 3"}, y = {"Button 4"}},
+    O2 = {b = {"F"}},
 }
 
 local function button_names(pad)
