@@ -128,3 +128,12 @@ def test_a_host_without_a_route_fails_at_once(mount):
     with fails_with(errno.ECONNREFUSED):
         m.pread("mem", 0, 1)
     assert REMOTE in m.error() and "unreachable" in m.error()
+
+
+def test_the_end_of_ram_is_asked_for_like_any_other_place(retroarch, mount):
+    ra = retroarch("nestopia")
+    with open(mount(ra) / "ram", "rb", buffering=0) as file:
+        assert len(file.read(4096)) == 2048
+        ra.kill()
+        with fails_with(errno.ECONNREFUSED):
+            file.read(1)

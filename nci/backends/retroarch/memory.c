@@ -75,10 +75,8 @@ static void plan_ram(struct memory *memory, const struct emu_span *span, bool by
             add(calls, memory_call(WIRE_READ_RAM, at, next - at - 1, NULL, data));
         add(calls, memory_call(WIRE_READ_RAM, next - 1, 1, NULL, data + (next - at - 1)));
     }
-    /* Memory that the map lacks may be there now. A read up to the very end looks too, so that the
-     * next one, which only finds the end, need not ask. */
-    bool at_size = end == ramspace_size(&memory->ram) && end < EMU_SPACE_LIMIT;
-    if (end > start ? end < wanted || at_size : !ramspace_is_fresh(&memory->ram) && end < wanted)
+    /* Memory that the map lacks may be there now. */
+    if (end < wanted)
         add(calls, memory_call(WIRE_READ_RAM, end, 1, NULL, NULL));
 }
 
@@ -157,23 +155,28 @@ static bool reads_much_ram(const struct emu_transfer *transfer)
     return total > BYTEWISE_LIMIT;
 }
 
+static bool starts_outside_ram(const struct ramspace *ram, const struct emu_transfer *transfer)
+{
+    for (size_t i = 0; i < transfer->count; i++) {
+        const struct emu_span *span = &transfer->spans[i];
+        if (span->space == EMU_SPACE_RAM &&
+            (!ram->edges || ramspace_mapped_until(ram, span->address) == span->address))
+            return true;
+    }
+    return false;
+}
+
 /* An old map of ram may be another game's. It is no ground for reading many bytes by one command,
  * nor for failing a span that starts outside it. */
 static bool prepare(struct memory *memory, struct emu_transfer *transfer, struct emu_error *err)
 {
     struct ramspace *ram = &memory->ram;
-    if (ramspace_is_fresh(ram))
-        return true;
-    bool needed = reads_much_ram(transfer);
-    for (size_t i = 0; i < transfer->count; i++) {
-        const struct emu_span *span = &transfer->spans[i];
-        needed |= span->space == EMU_SPACE_RAM &&
-                  (!ram->edges || ramspace_mapped_until(ram, span->address) == span->address);
-    }
-    return !needed || ramspace_refresh(ram, err);
+    bool needed = reads_much_ram(transfer) || starts_outside_ram(ram, transfer);
+    return !needed || ramspace_is_fresh(ram) || ramspace_refresh(ram, err);
 }
 
-/* Looks at both sides of the end of ram, so that a steady reader never waits for a refresh. */
+/* Looks at both sides of the end of ram, so that a steady reader never waits for a refresh, and
+ * the end that a read reports is the running game's. */
 static void plan_renewal(struct memory *memory, GArray *calls)
 {
     uint64_t size = ramspace_size(&memory->ram);
@@ -215,7 +218,7 @@ static size_t plan(struct memory *memory, struct emu_transfer *transfer, struct 
         total += span->length;
     }
     round->first_call[transfer->count] = round->calls->len;
-    if (much_ram && only_reads(transfer))
+    if ((much_ram || starts_outside_ram(&memory->ram, transfer)) && only_reads(transfer))
         plan_renewal(memory, round->calls);
 
     round->read_back = g_malloc(round->calls->len);
