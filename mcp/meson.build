@@ -2,7 +2,6 @@
 mcp_flags = strict + cc.get_supported_arguments('-Wno-missing-field-initializers')
 
 mcp_sources = files(
-  'json.c',
   'protocol.c',
   'resources.c',
   'schema.c',

@@ -1,4 +1,5 @@
 #include "resources.h"
+#include "features/report.h"
 
 #include "emulator/control.h"
 

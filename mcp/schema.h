@@ -1,7 +1,7 @@
 /* A tool's arguments as a table, from which both the advertised schema and its check derive. */
 #pragma once
 
-#include "json.h"
+#include "base/json.h"
 
 enum arg_type {
     ARG_INTEGER,

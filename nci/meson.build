@@ -35,6 +35,7 @@ nci_sources = files(
   'base/error.c',
   'base/fiber.c',
   'base/file.c',
+  'base/json.c',
   'base/loop.c',
   'base/net.c',
   'base/signals.c',

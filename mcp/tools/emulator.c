@@ -3,6 +3,7 @@
 #include "emulator/buttons.h"
 #include "emulator/control.h"
 #include "features/freeze.h"
+#include "features/report.h"
 #include "tools/tools.h"
 
 static void describe_memory(const struct game *game, cJSON *report)

@@ -1,11 +1,8 @@
 /* The status as users see it. */
 #pragma once
 
+#include "base/json.h"
 #include "features/session.h"
-
-#include <cJSON.h>
-
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(cJSON, cJSON_Delete)
 
 /* An object of printable strings: `state` always, the others where known, and for an emulator that
  * is offline the `cause`. Waits. Returns NULL only when interrupted. */

@@ -1,7 +1,12 @@
 /* JSON in and out, with cJSON's traps closed. */
 #pragma once
 
-#include "features/report.h"
+#include "base/error.h"
+
+#include <cJSON.h>
+#include <stdint.h>
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(cJSON, cJSON_Delete)
 
 #define JSON_DEPTH_LIMIT 32
 #define JSON_VALUE_LIMIT 200000

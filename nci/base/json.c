@@ -1,4 +1,4 @@
-#include "json.h"
+#include "base/json.h"
 
 #include <string.h>
 
@@ -99,6 +99,14 @@ static bool take_token(struct scan *scan)
     return true;
 }
 
+static bool fail_near(const char *start, const char *at, struct emu_error *err)
+{
+    unsigned line = 1;
+    for (const char *c = start; c < at; c++)
+        line += *c == '\n';
+    return emu_fail(err, EMU_INVALID, "not JSON, near byte %td, in line %u", at - start, line);
+}
+
 static bool scan_tokens(struct scan *scan, struct emu_error *err)
 {
     const char *start = scan->at;
@@ -109,10 +117,9 @@ static bool scan_tokens(struct scan *scan, struct emu_error *err)
         if (depth > JSON_DEPTH_LIMIT)
             return emu_fail(err, EMU_TOO_BIG, "JSON may nest %d deep at most", JSON_DEPTH_LIMIT);
         if (scan->values > JSON_VALUE_LIMIT)
-            return emu_fail(err, EMU_TOO_BIG, "a message holds at most %d JSON values",
-                            JSON_VALUE_LIMIT);
+            return emu_fail(err, EMU_TOO_BIG, "JSON may hold %d values at most", JSON_VALUE_LIMIT);
         if (depth < 0 || !take_token(scan))
-            return emu_fail(err, EMU_INVALID, "not JSON, near byte %td", scan->at - start);
+            return fail_near(start, scan->at, err);
     }
     return true;
 }
@@ -132,7 +139,7 @@ cJSON *json_parse(const char *text, size_t length, size_t *weight, struct emu_er
     const char *end = checked->str;
     cJSON *json = cJSON_ParseWithOpts(checked->str, &end, true);
     if (!json)
-        emu_fail(err, EMU_INVALID, "not JSON, near byte %td", end - checked->str);
+        fail_near(checked->str, end, err);
     if (weight)
         *weight = length + scan.values * 2 * sizeof(cJSON);
     return json;
