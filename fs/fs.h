@@ -3,6 +3,8 @@
 
 #include "inode.h"
 
+#include <limits.h>
+
 struct fs {
     struct loop *loop;
     struct session *session;
@@ -11,6 +13,8 @@ struct fs {
     struct task_event call_ended;
     char *error;        /* why the last failed operation failed */
     char *error_before; /* what that replaced */
+    pid_t refused_pid;  /* who was last refused a new name, and which; see names.c */
+    char refused_name[NAME_MAX + 1];
     int64_t last_stall; /* when a listing or a stat last gave up on the emulator */
 };
 

@@ -4,6 +4,7 @@
 #include "files.h"
 
 #include <stdio.h>
+#include <string.h>
 
 /* Moves the call from a folder to its child named call->data, which need not exist. */
 static bool descend(struct call *call)
@@ -31,13 +32,27 @@ static bool reply_entry(struct call *call)
     return true;
 }
 
+/* After they fail, ln and mv look for the new name. That it is missing must not hide the cause. */
+static bool note_refusal(struct call *call, const char *name)
+{
+    call->fs->refused_pid = fuse_req_ctx(call->request)->pid;
+    g_strlcpy(call->fs->refused_name, name ? name : "", sizeof call->fs->refused_name);
+    return false;
+}
+
+static bool follows_refusal(const struct call *call)
+{
+    return call->fs->refused_pid == fuse_req_ctx(call->request)->pid &&
+           strcmp(call->fs->refused_name, call->data) == 0;
+}
+
 static bool serve_lookup(struct call *call)
 {
     /* Shell prompts and file managers look for names of their own all the time. */
     call->quiet = true;
     if (!descend(call))
         return false;
-    call->quiet = call->data[0] == '.';
+    call->quiet = call->data[0] == '.' || follows_refusal(call);
     const struct node *node = call->inode->node;
     return (!node->exists || node->exists(call)) && reply_entry(call);
 }
@@ -114,7 +129,7 @@ static bool serve_make(struct call *call)
     /* The kernel has just looked the name up, and that it was missing is no failure. */
     call_retract_failure(call, call->inode->name);
     if (!node->make(call))
-        return false;
+        return note_refusal(call, call->data);
     if (!S_ISREG(call->type))
         return reply_entry(call);
     struct fuse_entry_param entry = entry_of(call);
@@ -164,10 +179,12 @@ static bool serve_rename(struct call *call)
     if (!descend(call))
         return false;
     const struct node *node = call->inode->node;
-    if (!node->rename || !call->target)
-        return emu_fail(&call->err, EMU_DENIED, "only variables can be renamed, within vars");
+    if (!node->rename || !call->target) {
+        emu_fail(&call->err, EMU_DENIED, "only variables can be renamed, within vars");
+        return note_refusal(call, call->target);
+    }
     call_retract_failure(call, call->target);
-    return node->rename(call) && call_reply_done(call);
+    return node->rename(call) ? call_reply_done(call) : note_refusal(call, call->target);
 }
 
 /* The kernel itself refuses RENAME_NOREPLACE onto a name that exists. */

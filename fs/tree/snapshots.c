@@ -65,9 +65,13 @@ static bool snap_remove(struct call *call)
     return snapshots_delete(call->session, call->inode->name, &call->err);
 }
 
+/* Also takes the name as a shell completes it: snap/NAME/. */
 bool restore_apply(struct call *call, const char *text)
 {
-    return snapshots_restore(call->session, text, &call->err);
+    g_autofree char *name = g_strdup(text + (g_str_has_prefix(text, "snap/") ? 5 : 0));
+    if (g_str_has_suffix(name, "/"))
+        name[strlen(name) - 1] = '\0';
+    return snapshots_restore(call->session, name, &call->err);
 }
 
 static const struct node part_nodes[] = {

@@ -51,7 +51,7 @@ const char *store_check_header(const GString *content, const char *format, unsig
                  "%s is of a newer emufs (format %" G_GUINT64_FORMAT
                  ") and was left as it is; upgrade emufs",
                  path, found);
-    else if (found != version || !end || *(end += *end == '\r') != '\n')
+    else if (found != version || !end || *(end += strspn(end, " \t\r")) != '\n')
         store_damaged(path, "its first line does not name its format", err);
     else
         return end + 1;

@@ -47,7 +47,7 @@ def test_a_playing_game_is_restored_and_plays_on(launch, mount, core):
     m = mount(emulator)
     m.sh("mkdir snap/a")
     wait_until(lambda: emulator.tap("b") or emulator.value("lives") == 2)
-    m.write("ctl/restore", "a")
+    m.sh("echo snap/*/ > ctl/restore")
     assert emulator.value("lives") == 3 and not emulator.paused()
     emulator.wait_frames(3)
 
@@ -111,3 +111,13 @@ def test_the_samples_of_version_1_are_found_and_read_and_are_what_is_written(
     new = mount(ra, state_home=tmp_path / "new")
     new.sh("ln -s u8@0x0 vars/lives; ln -s u16@wram:1 vars/player; ln -s 'u16@[player]' vars/hp; "
            f"mkdir snap/start; diff -r {SAMPLES}/store-1/games {tmp_path}/new/emufs/games")
+
+
+@pytest.mark.once
+def test_a_variables_file_edited_by_hand_is_read(retroarch, mount, tmp_path):
+    shutil.copytree(SAMPLES / "store-1", tmp_path / "emufs")
+    file, = tmp_path.glob("emufs/games/*/variables")
+    file.write_text(file.read_text().replace("end", "\n# mine\nx\tu8@5\nend\n").replace("\n", " \r\n"))
+    m = mount(retroarch("test", SAMPLES / "sample.txt", systemid="nes"), state_home=tmp_path)
+    assert m.sh("readlink vars/*").split() == [
+        "../at/u16@[player]", "../at/u8@0x0", "../at/u16@wram:1", "../at/u8@5"]

@@ -127,6 +127,10 @@ def test_variables_are_links_that_the_usual_tools_manage(game):
     with fails_with(errno.ENOENT):
         m.write("vars/livs", 1)
     assert "ln -s" in m.error()
+    for line, cause in [("ln -s u9@0 vars/y", "is no type"), ("ln -s lives vars/9", "be a name"),
+                        ("mv vars/flag vars/a,b", "cannot be a name"), ("cat vars/y", "no variable"),
+                        ("mkdir snap/a; mv snap/a snap/b", "only variables can be renamed")]:
+        assert m.sh(line, check=False).returncode != 0 and cause in m.error()
 
     assert m.sh(f"ln -sf u8@{FREE} vars/flag; rm vars/lives; ls vars") == "flag\n"
     assert os.readlink(m / "vars/flag") == f"../at/u8@{FREE}" and emulator.value("lives") == 7
