@@ -117,7 +117,23 @@ def test_the_samples_of_version_1_are_found_and_read_and_are_what_is_written(
 def test_a_variables_file_edited_by_hand_is_read(retroarch, mount, tmp_path):
     shutil.copytree(SAMPLES / "store-1", tmp_path / "emufs")
     file, = tmp_path.glob("emufs/games/*/variables")
-    file.write_text(file.read_text().replace("end", "\n# mine\nx\tu8@5\nend\n").replace("\n", " \r\n"))
+    edited = file.read_text().replace("end", "\n# mine\nx\tu8@5\nend\n")
+    file.write_text(edited.replace("\n", " \r\n"))
     m = mount(retroarch("test", SAMPLES / "sample.txt", systemid="nes"), state_home=tmp_path)
     assert m.sh("readlink vars/*").split() == [
         "../at/u16@[player]", "../at/u8@0x0", "../at/u16@wram:1", "../at/u8@5"]
+
+
+@pytest.mark.once
+def test_files_of_a_newer_version_are_refused_and_left_alone(retroarch, mount, tmp_path):
+    shutil.copytree(SAMPLES / "store-1", tmp_path / "emufs")
+    folder, = tmp_path.glob("emufs/games/*")
+    m = mount(retroarch("test", SAMPLES / "sample.txt", systemid="nes"), state_home=tmp_path)
+    for name, line in [("variables", "ln -s u8@0 vars/x"),
+                       ("snapshots/start", "echo start > ctl/restore")]:
+        newer = (folder / name).read_bytes().replace(b" 1\n", b" 2\n", 1)
+        (folder / name).write_bytes(newer)
+        assert "Input/output error" in m.sh(line, check=False).stderr
+        assert f"{name} is of a newer emufs (format 2)" in m.error()
+        assert (folder / name).read_bytes() == newer
+    assert m.sh("rmdir snap/start; ls snap") == ""

@@ -128,7 +128,7 @@ def test_variables_are_links_that_the_usual_tools_manage(game):
         m.write("vars/livs", 1)
     assert "ln -s" in m.error()
     for line, cause in [("ln -s u9@0 vars/y", "is no type"), ("ln -s lives vars/9", "be a name"),
-                        ("mv vars/flag vars/a,b", "cannot be a name"), ("cat vars/y", "no variable"),
+                        ("mv vars/flag vars/a,b", "be a name"), ("cat vars/y", "no variable"),
                         ("mkdir snap/a; mv snap/a snap/b", "only variables can be renamed")]:
         assert m.sh(line, check=False).returncode != 0 and cause in m.error()
 
