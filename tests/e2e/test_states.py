@@ -1,10 +1,14 @@
 """Slots, saves and loads, judged by the game's frame counter and the files on disk."""
 import contextlib
 import errno
+import mmap
 import os
+import random
+import shutil
 import signal
 import struct
 import subprocess
+import tempfile
 import time
 import zlib
 from concurrent.futures import ThreadPoolExecutor
@@ -212,6 +216,81 @@ def test_with_the_menu_open_no_state_is_claimed(game, state):
         wait_for_tidy(emulator)
         assert (emulator.frame(), on_disk(emulator)) == (frame, files)
         assert emulator.paused() == (state == "paused")
+
+
+@pytest.fixture
+def small_disk(retroarch, mount, cleanup):
+    """A paused game whose states are on a disk of their own, and a way to fill that."""
+    def make(core, *slots, **options):
+        emulator = retroarch(core, **options)
+        disk = emulator.state_dir
+        subprocess.run(["mount", "-t", "tmpfs", "-o", "size=4m", "tmpfs", disk], check=True)
+        cleanup.callback(subprocess.run, ["umount", "--lazy", disk], check=True)
+        emulator.restart()
+        fs = mount(emulator, "--timeout", "1000")
+        fs.write("ctl/pause", 1)
+        for slot in slots:
+            fs.sh(f"echo {slot} > ctl/save; echo 1 > ctl/step")
+        ballast = cleanup.enter_context(tempfile.TemporaryFile(dir=disk))
+
+        def leave(room):
+            ballast.truncate(0)
+            os.posix_fallocate(ballast.fileno(), 0, shutil.disk_usage(disk).free - room)
+        return emulator, fs, leave
+    return make
+
+
+def test_on_a_full_disk_a_save_is_refused_and_nothing_changes(small_disk):
+    emulator, fs, leave = small_disk("test", 0, 1, frame_at=0)
+    leave(0)
+    frame, files = emulator.frame(), on_disk(emulator)
+    for name, text in [("ctl/save", 1), ("ctl/save", 5), ("ctl/save", "\n"), ("slot", 1)]:
+        with fails_with(errno.ENOSPC):
+            fs.write(name, text)
+        assert "no room" in fs.error()
+        assert (emulator.paused(), emulator.frame(), on_disk(emulator)) == (True, frame, files)
+
+
+def test_copies_of_the_other_slots_leave_room_for_the_save(small_disk):
+    emulator, fs, leave = small_disk("test", 1, 2, 3, 4, frame_at=0)
+    leave(4 * mmap.PAGESIZE)
+    frame, others = emulator.frame(), without(on_disk(emulator), emulator, 1)
+    fs.write("ctl/save", 1)
+    assert saved_frame(emulator, 1) == frame == emulator.frame()
+    assert without(on_disk(emulator), emulator, 1) == others
+
+
+def test_a_disk_that_fills_during_a_save_harms_no_slot(small_disk):
+    emulator, fs, leave = small_disk("gambatte", 0)
+    # A compressed state grows with what is in it.
+    emulator.write(0xA000, random.Random(0).randbytes(0x2000))
+    emulator.write(0xC800, random.Random(1).randbytes(0x1400))
+    files = on_disk(emulator)
+    leave(max(path.stat().st_blocks * 512 for path in files))
+    with fails_with(errno.ENOSPC):
+        fs.write("ctl/save", 0)
+    assert "did not finish" in fs.error()
+    wait_for_tidy(emulator)
+    assert on_disk(emulator) == files
+
+
+@pytest.mark.once
+def test_a_release_that_saves_by_number_is_sent_no_key(game, relay, mount):
+    emulator, _ = game(0)
+    state = emulator.state_file(0).read_bytes()
+
+    def save_by_number(request):
+        if b"SAVE_STATE_SLOT 7" in request:
+            emulator.state_file(7).write_bytes(state)
+        return request.replace(b"SAVE_STATE_SLOT 7", b"GET_CONFIG_PARAM saved")
+    link = relay(emulator)
+    link.rewrite_request = save_by_number
+    link.rewrite_reply = lambda reply: b"SAVE_STATE_SLOT 7" if b" saved " in reply else reply
+    others = on_disk(emulator)
+    mount(link).write("ctl/save", 7)
+    assert emulator.state_file(7).read_bytes() == state
+    assert without(on_disk(emulator), emulator, 7) == others
+    assert not {b"SAVE_STATE", b"FRAMEADVANCE"} & set(link.commands())
 
 
 def guardians_of(fs):

@@ -9,6 +9,7 @@
 #include <string.h>
 #include <sys/sendfile.h>
 #include <sys/stat.h>
+#include <sys/statvfs.h>
 #include <unistd.h>
 
 #define LEVELS 3
@@ -92,6 +93,20 @@ int64_t files_modified(const char *path)
     if (stat(path, &info) != 0)
         return -1;
     return info.st_mtim.tv_sec * SECONDS + info.st_mtim.tv_nsec / 1000;
+}
+
+uint64_t files_footprint(const char *path)
+{
+    struct stat info;
+    return stat(path, &info) == 0 ? (uint64_t)MAX(info.st_size, info.st_blocks * S_BLKSIZE) : 0;
+}
+
+uint64_t files_room(const char *path)
+{
+    struct statvfs disk;
+    if (statvfs(path, &disk) != 0 || disk.f_blocks == 0)
+        return UINT64_MAX;
+    return (uint64_t)(geteuid() == 0 ? disk.f_bfree : disk.f_bavail) * disk.f_frsize;
 }
 
 static uint64_t little_endian(const uint8_t *bytes, size_t count)

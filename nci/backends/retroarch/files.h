@@ -19,6 +19,12 @@ char *files_state_path(const char *sibling, const char *game, int slot);
 /* Microseconds of real time; -1 if there is no such file. */
 int64_t files_modified(const char *path);
 
+/* The bytes that the file takes on its disk; 0 if there is no such file. */
+uint64_t files_footprint(const char *path);
+
+/* The bytes free on the disk of `path`; UINT64_MAX where that does not tell. */
+uint64_t files_room(const char *path);
+
 bool files_state_is_whole(const char *path);
 bool files_png_is_whole(const char *path);
 

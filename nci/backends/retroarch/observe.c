@@ -93,7 +93,9 @@ static bool wait_until_whole(struct sequencer *sequencer, const char *path,
             since = loop_now();
         }
         if (loop_now() > since + 2 * sequencer->ra->memory.timeout)
-            return emu_fail(err, EMU_IO, "RetroArch did not finish writing %s; is the disk full?",
+            return emu_fail(err, files_room(path) == 0 ? EMU_DISK_FULL : EMU_IO,
+                            "RetroArch did not finish writing %s, and the game may have run two "
+                            "frames; check that the disk has room",
                             path);
         if (!sequencer_do(sequencer, STEP_WAIT, 1, err))
             return false;

@@ -15,7 +15,9 @@
 #include <unistd.h>
 
 /* Past this, files are only moved away: still safe, but missing until the shelter closes. */
-#define COPY_BUDGET ((off_t)64 * 1024 * 1024)
+#define COPY_BUDGET ((uint64_t)64 * 1024 * 1024)
+/* What the work in a shelter may write: a state, its thumbnail, and two copies to load from. */
+#define WORKING_FILES 4
 #define LOCK_PATIENCE (5 * SECONDS)
 
 /* The guardian waits this long for a stopped RetroArch, then for its write to begin and to end. */
@@ -215,18 +217,40 @@ static bool lock(struct shelter *shelter, struct emu_error *err)
     return emu_fail(err, EMU_BUSY, "an earlier save of this game is still open; try again shortly");
 }
 
+/* A save that fails for want of room has run frames that nothing can undo, so it is not begun. */
+static bool budget_copies(const struct shelter *shelter, const GPtrArray *states, uint64_t *budget,
+                          struct emu_error *err)
+{
+    uint64_t largest = 1;
+    for (unsigned i = 0; i < states->len; i++) {
+        uint64_t size = files_footprint(states->pdata[i]);
+        largest = MAX(largest, size);
+    }
+    uint64_t room = files_room(shelter->folder);
+    if (room < largest)
+        return emu_fail(err, EMU_DISK_FULL,
+                        "the disk of %s has no room for the state that this action saves; free "
+                        "some space",
+                        shelter->folder);
+    uint64_t spare = room / WORKING_FILES > largest ? room - WORKING_FILES * largest : 0;
+    *budget = MIN(COPY_BUDGET, spare / 2);
+    return true;
+}
+
 static bool hold_all(const struct shelter *shelter, struct emu_error *err)
 {
     g_autoptr(GPtrArray) states = files_of_states(shelter->folder, shelter->game);
     g_autofree char *draft = shelter_scratch(shelter, ".draft");
     g_autofree char *copy = shelter_scratch(shelter, ".copy");
-    off_t copied = 0;
+    uint64_t budget = 0;
+    uint64_t copied = 0;
+    if (!budget_copies(shelter, states, &budget, err))
+        return false;
     for (unsigned i = 0; i < states->len; i++) {
         const char *path = states->pdata[i];
         g_autofree char *place = shelter_place_of(shelter, path);
-        struct stat info;
-        bool has_copy = stat(path, &info) == 0 && (copied += info.st_size) <= COPY_BUDGET &&
-                        files_copy(path, draft, copy, NULL);
+        copied += files_footprint(path);
+        bool has_copy = copied <= budget && files_copy(path, draft, copy, NULL);
         if (rename(path, place) != 0 || (has_copy && rename(copy, path) != 0))
             return emu_fail_errno(err, errno, "cannot keep %s safe", path);
     }
