@@ -1,5 +1,6 @@
 """Pausing, stepping and resetting, judged by the game's own frame counter."""
 import errno
+import re
 import signal
 import subprocess
 import time
@@ -144,6 +145,8 @@ def test_with_no_game_every_action_says_so(launch, mount):
         with fails_with(errno.ENOMEDIUM):
             fs.write(name, text)
         assert "no game" in fs.error()
+    with fails_with(errno.ENOMEDIUM):
+        fs.read("screen.png")
 
 
 @pytest.mark.once
@@ -183,6 +186,36 @@ def test_a_long_action_can_be_interrupted_and_lets_memory_be_read(paused, name, 
     assert "interrupted" in fs.error()
     assert frames_run_by(emulator, lambda: fs.write("ctl/step", 1)) == 1
     assert emulator.value("pads") == (0, 0, 0, 0)
+
+
+def test_ending_the_daemon_in_mid_script_releases_the_buttons(paused):
+    emulator, fs = paused
+    shell = start_writer(fs, emulator, "ctl/play", "a+left 30000")
+    fs.process.terminate()
+    assert shell.wait(10) != 0
+    assert fs.process.wait(10) == 0
+    emulator.step()
+    assert emulator.value("pads") == (0, 0, 0, 0)
+
+
+def test_a_menu_that_opens_in_mid_step_fails_it(paused):
+    emulator, fs = paused
+    start = emulator.frame()
+    with ThreadPoolExecutor() as pool:
+        stepping = pool.submit(fs.write, "ctl/step", 1000)
+        wait_until(lambda: emulator.frame() > start + 3, "the first frames")
+        # 1.22.2 can miss the menu key among frame advances.
+        fs.process.send_signal(signal.SIGSTOP)
+        try:
+            emulator.wait_polls(5)
+            emulator.press("MENU_TOGGLE")
+        finally:
+            fs.process.send_signal(signal.SIGCONT)
+        with fails_with(errno.ETIMEDOUT):
+            stepping.result()
+    assert "menu" in fs.error()
+    claimed = re.search(r"after (\d+) of", fs.error())
+    assert 0 <= emulator.frame() - start - int(claimed[1]) < 30
 
 
 @pytest.mark.once

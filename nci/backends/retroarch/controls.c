@@ -7,6 +7,9 @@
 /* A reset that may have been paused too late is made again. */
 #define RESET_TRIES 8
 
+/* The menu can open at any time, but witnessing a frame doubles its cost. */
+#define WITNESS_EVERY 30
+
 static bool is_still_paused(const struct sequencer *sequencer, struct emu_error *err)
 {
     return sequencer->state == EMU_STATE_PAUSED ||
@@ -71,7 +74,6 @@ static bool confirm(struct sequencer *sequencer, struct witness *witness, const 
     return ok;
 }
 
-/* The first frame is witnessed so as to fail early, and the last in case the menu opened since. */
 static bool step_witnessed(struct retroarch *ra, struct witness *witness, uint32_t frames,
                            uint32_t *stepped, struct emu_error *err)
 {
@@ -83,13 +85,17 @@ static bool step_witnessed(struct retroarch *ra, struct witness *witness, uint32
     if (!sequencer_do(&sequencer, STEP_ENSURE, EMU_STATE_PAUSED, err))
         return false;
 
-    for (; *stepped < frames; ++*stepped, has_before = false) {
-        bool witnessed = *stepped == 0 || *stepped == frames - 1;
+    for (uint32_t sure = 0; *stepped < frames; ++*stepped, has_before = false) {
+        bool witnessed = *stepped % WITNESS_EVERY == 0 || *stepped == frames - 1;
         if ((witnessed && !has_before && !look_before(&sequencer, witness, err)) ||
             !advance(&sequencer, err))
             return false;
-        if (witnessed && !confirm(&sequencer, witness, "run a frame", err))
+        const char *what = *stepped == sure ? "run a frame" : "run all of those that follow";
+        if (witnessed && !confirm(&sequencer, witness, what, err)) {
+            *stepped = sure;
             return false;
+        }
+        sure = witnessed ? *stepped + 1 : sure;
         task_progress(ra->loop, *stepped + 1, frames);
     }
     return true;
