@@ -11,6 +11,13 @@ def mask(names):
     return sum(1 << BUTTONS.index(name) for name in names.split("+") if name != "-")
 
 
+def pads(emulator):
+    """What a playing game sees. BizHawk confirms a change just before the frame that gets it."""
+    if emulator.backend == "bizhawk":
+        emulator.wait_frames(2)
+    return emulator.value("pads")
+
+
 def pictures(emulator):
     return {path.name: path.read_bytes() for path in emulator.screenshot_dir.rglob("*.png")}
 
@@ -54,9 +61,9 @@ def test_pads_hold_until_changed_and_are_released_at_unmount(launch, mount):
     fs = mount(emulator)
     fs.sh("echo A right > pad/1; echo start > pad/4; echo b right > pad/1")
     assert (fs.read("pad/1"), fs.read("pad/2")) == ("b right\n", "\n")
-    assert emulator.value("pads") == (mask("b+right"), 0, 0, mask("start"))
+    assert pads(emulator) == (mask("b+right"), 0, 0, mask("start"))
     fs.unmount()
-    assert emulator.value("pads") == (0, 0, 0, 0)
+    assert pads(emulator) == (0, 0, 0, 0)
 
 
 def test_holding_start_neither_resumes_a_game_nor_keeps_it_paused(launch, mount):
@@ -68,7 +75,7 @@ def test_holding_start_neither_resumes_a_game_nor_keeps_it_paused(launch, mount)
     assert (emulator.paused(), emulator.frame()) == (True, frame)
     fs.sh("echo 0 > ctl/pause; echo 1 > ctl/save")
     assert not emulator.paused()
-    assert emulator.value("pads")[0] == mask("start")
+    assert pads(emulator)[0] == mask("start")
 
 
 @pytest.mark.once
@@ -78,7 +85,7 @@ def test_buttons_left_by_a_killed_daemon_are_released_by_the_next(launch, mount)
     first.write("pad/1", "a")
     first.kill()
     mount(emulator, state_home=first.state_home).write("pad/1", "\n")
-    assert emulator.value("pads") == (0, 0, 0, 0)
+    assert pads(emulator) == (0, 0, 0, 0)
 
 
 def test_a_pad_that_is_off_names_its_settings(retroarch, mount):
@@ -149,7 +156,7 @@ def test_with_no_status_nothing_crashes_and_the_rest_works(retroarch, relay, mou
 
     fs.write("ctl/message", "hello")
     fs.write("pad/1", "a")
-    assert emulator.value("pads")[0] == mask("a")
+    assert pads(emulator)[0] == mask("a")
     before = emulator.frame()
     assert testcore.frame_in_picture((fs / "screen.png").read_bytes()) >= before
     assert pictures(emulator) == {}
