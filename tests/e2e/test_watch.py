@@ -207,6 +207,17 @@ def test_freezes_outlive_a_restart_but_never_reach_another_game(launch, mount):
     stays(emulator, FREE, b"abcd")
 
 
+def test_freezes_end_when_no_game_is_loaded(launch, mount):
+    emulator = launch("gambatte")
+    m = mount(emulator)
+    m.write(f"freeze/hex4@{FREE}", "0badf00d")
+    emulator.restart(None)
+    wait_until(lambda: os.listdir(m / "freeze") == [])
+    emulator.restart("gambatte")
+    wait_until(lambda: "game: game" in m.read("status"))
+    stays(emulator, FREE, b"abcd")
+
+
 def test_a_freeze_removed_while_the_emulator_is_away_does_not_come_back(launch, mount):
     emulator = launch("gambatte")
     m = mount(emulator)
