@@ -9,7 +9,7 @@ bool node_is_readable(const struct node *node)
 
 bool node_is_writable(const struct node *node)
 {
-    return node->apply || node->write;
+    return node->apply || node->write || node->accept;
 }
 
 const struct node *node_child(const struct node *folder, const char *name)

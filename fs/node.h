@@ -33,6 +33,7 @@ extern const struct kind kind_directory; /* children */
 extern const struct kind kind_memory;    /* size, read, write */
 extern const struct kind kind_text;      /* render, apply */
 extern const struct kind kind_listing;   /* changes */
+extern const struct kind kind_document;  /* render, accept; `number` limits its size */
 extern const struct kind kind_stream;
 extern const struct kind kind_link; /* render */
 
@@ -69,6 +70,7 @@ struct node {
 
     bool (*render)(struct call *call, GString *out);
     bool (*apply)(struct call *call, const char *text); /* trimmed, with no NUL inside */
+    bool (*accept)(struct call *call, const GString *content);
 
     bool (*size)(struct call *call, uint64_t *size);
     bool (*read)(struct call *call, uint64_t offset, void *data, size_t length, size_t *done);

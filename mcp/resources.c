@@ -1,7 +1,7 @@
 #include "resources.h"
-#include "features/report.h"
 
 #include "emulator/control.h"
+#include "features/report.h"
 
 #include <string.h>
 

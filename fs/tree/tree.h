@@ -3,8 +3,9 @@
 
 #include "call.h"
 
-extern const struct node at_nodes[], config_nodes[], control_nodes[], freeze_nodes[], pad_nodes[],
-    region_nodes[], search_nodes[], snapshot_nodes[], variable_nodes[], watch_nodes[];
+extern const struct node at_nodes[], config_nodes[], control_nodes[], export_nodes[],
+    freeze_nodes[], label_nodes[], pad_nodes[], region_nodes[], search_nodes[], snapshot_nodes[],
+    variable_nodes[], watch_nodes[];
 
 bool map_render(struct call *call, GString *out);
 bool restore_apply(struct call *call, const char *text);

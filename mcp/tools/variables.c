@@ -1,10 +1,17 @@
 /* What is done with a value once it is found: naming it, and holding it. */
 #include "features/variables.h"
 
+#include "base/file.h"
 #include "features/freeze.h"
+#include "features/labels/export.h"
+#include "features/labels/import.h"
+#include "features/labels/imports.h"
+#include "features/labels/label.h"
 #include "tools/tools.h"
 
 #include <string.h>
+
+#define EXPORT_LIMIT ((size_t)64 * 1024)
 
 static bool list_variables(struct call *call)
 {
@@ -27,6 +34,14 @@ static bool list_variables(struct call *call)
         cJSON_AddStringToObject(shown, name, value);
     }
     cJSON_SetNumberHelper(count, matched);
+
+    g_autoptr(GPtrArray) files = g_ptr_array_new_with_free_func(g_free);
+    if (!imports_list(call->session, files, &call->err))
+        return false;
+    if (files->len > 0)
+        cJSON_AddItemToObject(
+            call->data, "files",
+            cJSON_CreateStringArray((const char *const *)files->pdata, (int)files->len));
     return true;
 }
 
@@ -52,10 +67,37 @@ static bool remove_variable(struct call *call)
            call_say(call, "Removed %s", name);
 }
 
+static bool import(struct call *call)
+{
+    const char *path = arg_string(call->args, "path");
+    g_autofree char *name = g_path_get_basename(path);
+    g_autoptr(GString) source = file_read(path, LABEL_FILE_LIMIT, &call->err);
+    return (source && labels_import(call->session, name, source, call->text, &call->err)) ||
+           call_blame(call, "path");
+}
+
+static bool forget(struct call *call)
+{
+    g_autofree char *name = g_path_get_basename(arg_string(call->args, "path"));
+    return (imports_remove(call->session, name, &call->err) || call_blame(call, "path")) &&
+           call_say(call, "Removed the names of %s", name);
+}
+
+static bool export_variables(struct call *call)
+{
+    return export_watches(call->session, arg_string(call->args, "match"), call->text, &call->err) &&
+           (call->text->len <= EXPORT_LIMIT ||
+            emu_fail(&call->err, EMU_TOO_BIG, "the list is over %zu bytes; narrow it with `match`",
+                     EXPORT_LIMIT));
+}
+
 static const struct action variable_actions[] = {
     {"list", list_variables, .takes = CHOICES("match")},
     {"define", define, CHOICES("name", "value"), CHOICES("replace")},
     {"remove", remove_variable, CHOICES("name")},
+    {"import", import, CHOICES("path")},
+    {"forget", forget, CHOICES("path")},
+    {"export", export_variables, .takes = CHOICES("match")},
     {0},
 };
 
@@ -104,10 +146,16 @@ static bool release(struct call *call)
     return list_freezes(call);
 }
 
+static bool export_freezes(struct call *call)
+{
+    return export_cheats(call->session, call->text, &call->err);
+}
+
 static const struct action freeze_actions[] = {
     {"hold", hold, CHOICES("value"), CHOICES("to")},
     {"list", list_freezes},
     {"release", release, .takes = CHOICES("value")},
+    {"export", export_freezes},
     {0},
 };
 
@@ -117,17 +165,22 @@ static bool use_freezes(struct call *call)
 }
 
 static const struct arg variable_args[] = {
-    {"action", ARG_STRING, .required = true, .choices = CHOICES("list", "define", "remove")},
+    {"action", ARG_STRING, .required = true,
+     .choices = CHOICES("list", "define", "remove", "import", "forget", "export")},
     {"name", ARG_STRING},
     {"value", ARG_STRING, "For define: TYPE@PLACE"},
     {"replace", ARG_BOOLEAN, "For define: allow changing an existing name"},
-    {"match", ARG_STRING, "For list: only names that contain this"},
+    {"match", ARG_STRING, "For list and export: only names that contain this"},
+    {"path", ARG_STRING,
+     "For import and forget: a .sym, .noi, ca65, .mlb, .nl, .wch, .cht or RetroAchievements notes "
+     "file"},
     PAGE_ARGS,
     {0},
 };
 
 static const struct arg freeze_args[] = {
-    {"action", ARG_STRING, .required = true, .choices = CHOICES("hold", "list", "release")},
+    {"action", ARG_STRING, .required = true,
+     .choices = CHOICES("hold", "list", "release", "export")},
     {"value", ARG_STRING,
      "A VALUE: \"lives\", \"u8@0xC010\". For release: as it was held; default all"},
     {"to", ARG_NUMBER_OR_STRING, "For hold: what to keep in it; default what it has now"},
@@ -137,11 +190,11 @@ static const struct arg freeze_args[] = {
 const struct tool variable_tools[] = {
     {"emu_vars", use_variables, TOOL_CHANGES_OURS | TOOL_DESTRUCTIVE | TOOL_IDEMPOTENT,
      "Names for values, usable wherever a VALUE is. They are kept on disk for each game, so list "
-     "them before searching anew.",
+     "them before searching anew. export gives a BizHawk .wch.",
      variable_args},
     {"emu_freeze", use_freezes, TOOL_CHANGES_GAME | TOOL_DESTRUCTIVE | TOOL_IDEMPOTENT,
      "Hold a value by writing it again every frame, until it is released, the game changes or this "
-     "server ends. Gives all that are held.",
+     "server ends. Gives all that are held; export, as a RetroArch .cht.",
      freeze_args},
     {0},
 };

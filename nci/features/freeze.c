@@ -190,6 +190,12 @@ void freezes_free(struct freezes *freezes)
     g_free(freezes);
 }
 
+void freezes_follow_game(struct session *session, struct game *game)
+{
+    if (session->freezes->game)
+        follow_game(session->freezes, game);
+}
+
 const GPtrArray *freeze_list(const struct session *session)
 {
     return session->freezes->list;

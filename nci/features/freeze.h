@@ -27,6 +27,10 @@ bool freeze_hold(struct session *session, const char *value, const char *text,
 /* No write leaves once this has returned. Fails with EMU_NOT_FOUND. */
 bool freeze_release(struct session *session, const char *value, struct emu_error *err);
 
+/* Binds the freezes to `game`, or ends them if it is another, without waiting for the next frame.
+ */
+void freezes_follow_game(struct session *session, struct game *game);
+
 /* An array of struct freeze, in the order they were made; valid until the next wait. */
 const GPtrArray *freeze_list(const struct session *session);
 const struct freeze *freeze_find(const struct session *session, const char *value,

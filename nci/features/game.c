@@ -62,6 +62,18 @@ const struct region *game_region(const struct game *game, const char *name, stru
     return NULL;
 }
 
+const struct region *game_region_holding(const struct game *game, const struct location *at,
+                                         size_t length)
+{
+    for (unsigned i = 0; i < game->regions->len; i++) {
+        const struct region *region = game_region_at(game, i);
+        if (at->space == region->start.space && at->address >= region->start.address &&
+            at->address + length <= region->start.address + region->size)
+            return region;
+    }
+    return NULL;
+}
+
 static bool locate_in(const struct region *region, uint64_t offset, size_t length, bool writing,
                       struct location *location, struct emu_error *err)
 {

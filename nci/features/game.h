@@ -59,6 +59,10 @@ static inline const struct region *game_region_at(const struct game *game, unsig
 /* Fails with EMU_NOT_FOUND, naming the regions that there are. */
 const struct region *game_region(const struct game *game, const char *name, struct emu_error *err);
 
+/* The region that has all `length` bytes at `at`, or NULL. */
+const struct region *game_region_holding(const struct game *game, const struct location *at,
+                                         size_t length);
+
 /* Finds `length` bytes at `offset` of `base`: a region's name, "ram", or NULL for the bus. Sends
  * nothing. With `writing`, a region known to be read-only is refused. */
 bool game_locate(const struct game *game, const char *base, int64_t offset, size_t length,

@@ -1,6 +1,7 @@
 #include "features/session.h"
 
 #include "features/freeze.h"
+#include "features/labels/imports.h"
 #include "features/regions.h"
 #include "features/search.h"
 #include "features/snapshots.h"
@@ -24,6 +25,7 @@ struct session *session_open(struct loop *loop, const struct emu_options *option
     struct session *session = g_new0(struct session, 1);
     session->emu = emu;
     session->variables = variables_new();
+    session->imports = imports_new();
     session->searches = searches_new();
     session->ticker = ticker_new(session);
     session->freezes = freezes_new(session);
@@ -37,6 +39,7 @@ void session_close(struct session *session)
     freezes_free(session->freezes);
     g_hash_table_unref(session->searches);
     snapshots_free(session->snapshots);
+    imports_free(session->imports);
     variables_free(session->variables);
     g_clear_pointer(&session->game, game_unref);
     emu_close(session->emu);

@@ -13,6 +13,7 @@ struct session {
 
     /* Each is its own file's business. */
     struct variables *variables;
+    struct imports *imports;
     struct snapshots *snapshots;
     GHashTable *searches;
     struct ticker *ticker;

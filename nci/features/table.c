@@ -34,6 +34,8 @@ static bool parse(struct table *table, const char *path, const char *format, str
         char *row = g_strchomp(strsep(&rest, "\n"));
         if (strcmp(row, LAST_LINE) == 0 && (!rest || !*g_strchug(rest)))
             return true;
+        if (*row == '#')
+            g_ptr_array_add(table->remarks, row);
         if (*row && *row != '#' && !parse_row(table, row)) {
             g_autofree char *how =
                 g_strdup_printf("line %u is not a new NAME, a tab and a VALUE", line);
@@ -47,6 +49,7 @@ struct table *table_load(const char *path, const char *format, struct emu_error 
 {
     g_autoptr(table_t) table = g_new0(struct table, 1);
     table->names = g_ptr_array_new();
+    table->remarks = g_ptr_array_new();
     table->values = g_hash_table_new(g_str_hash, g_str_equal);
     table->stamp = store_stamp_of(path);
 
@@ -63,6 +66,7 @@ void table_free(struct table *table)
     if (table->text)
         g_string_free(table->text, TRUE);
     g_ptr_array_unref(table->names);
+    g_ptr_array_unref(table->remarks);
     g_hash_table_unref(table->values);
     g_free(table);
 }

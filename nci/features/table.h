@@ -9,6 +9,7 @@ struct table {
     GString *text;      /* owns the strings */
     GPtrArray *names;   /* in the file's order */
     GHashTable *values; /* by name */
+    GPtrArray *remarks; /* the lines that start with '#' */
     struct store_stamp stamp;
 };
 

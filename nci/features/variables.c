@@ -1,6 +1,6 @@
 #include "features/variables.h"
 
-#include "features/table.h"
+#include "features/labels/imports.h"
 
 #include <string.h>
 #include <unistd.h>
@@ -31,9 +31,10 @@ void variables_free(struct variables *variables)
     g_free(variables);
 }
 
-static const struct table *load(struct variables *variables, const struct game *game,
-                                struct emu_error *err)
+const struct table *variables_own(struct session *session, const struct game *game,
+                                  struct emu_error *err)
 {
+    struct variables *variables = session->variables;
     g_autofree char *path = store_path(game, FORMAT, err);
     if (!path)
         return NULL;
@@ -49,20 +50,42 @@ static const struct table *load(struct variables *variables, const struct game *
 bool variables_list(struct session *session, const struct game *game, GPtrArray *names,
                     struct emu_error *err)
 {
-    const struct table *table = load(session->variables, game, err);
-    for (unsigned i = 0; table && i < table->names->len; i++)
-        g_ptr_array_add(names, g_strdup(table->names->pdata[i]));
-    return table != NULL;
+    const struct table *own = variables_own(session, game, err);
+    const GPtrArray *imports = own ? imports_load(session, game, err) : NULL;
+    if (!imports)
+        return false;
+    for (unsigned i = 0; i < own->names->len; i++)
+        g_ptr_array_add(names, g_strdup(own->names->pdata[i]));
+    for (unsigned i = 0; i < imports->len; i++) {
+        const struct import *import = imports->pdata[i];
+        for (unsigned row = 0; row < import->table->names->len; row++) {
+            const char *name = import->table->names->pdata[row];
+            if (!g_hash_table_contains(own->values, name) &&
+                imports_holder(imports, name) == import)
+                g_ptr_array_add(names, g_strdup(name));
+        }
+    }
+    return true;
+}
+
+/* `*import` gets the label file that the variable is from, or NULL. */
+static const char *find(struct session *session, const struct game *game, const char *name,
+                        const struct import **import, struct emu_error *err)
+{
+    const struct table *own = variables_own(session, game, err);
+    const char *value = own ? g_hash_table_lookup(own->values, name) : NULL;
+    const GPtrArray *imports = own && !value ? imports_load(session, game, err) : NULL;
+    *import = imports ? imports_holder(imports, name) : NULL;
+    if (imports && !*import)
+        emu_fail(err, EMU_NOT_FOUND, "this game has no variable \"%s\"", name);
+    return *import ? g_hash_table_lookup((*import)->table->values, name) : value;
 }
 
 const char *variables_get(struct session *session, const struct game *game, const char *name,
                           struct emu_error *err)
 {
-    const struct table *table = load(session->variables, game, err);
-    const char *value = table ? g_hash_table_lookup(table->values, name) : NULL;
-    if (table && !value)
-        emu_fail(err, EMU_NOT_FOUND, "this game has no variable \"%s\"", name);
-    return value;
+    const struct import *import = NULL;
+    return find(session, game, name, &import, err);
 }
 
 /* `avoid`, if set, is a name that the value must not rest on. */
@@ -108,21 +131,44 @@ static bool check_place(struct session *session, const struct game *game, const 
                        place->depth > 0 ? 1 : value.type.size, false, &location, err);
 }
 
+/* "TYPE@NAME" as the new meaning of NAME gives it another type in the same place. */
+static char *retyped(struct session *session, const struct game *game, const struct edit *edit)
+{
+    const char *at = strchr(edit->value, '@');
+    const char *old = at && g_strcmp0(at + 1, edit->to) == 0
+                          ? variables_get(session, game, edit->to, NULL)
+                          : NULL;
+    if (!old)
+        return g_strdup(edit->value);
+    const char *place = strchr(old, '@');
+    return g_strdup_printf("%.*s@%s", (int)(at - edit->value), edit->value,
+                           place ? place + 1 : old);
+}
+
 static bool rewrite(struct session *session, const struct game *game, struct edit edit,
                     struct emu_error *err)
 {
     /* A stamp can miss a change within one tick of the clock, and a write must not. */
     forget(session->variables);
-    g_autofree char *moved =
-        edit.from ? g_strdup(variables_get(session, game, edit.from, err)) : NULL;
-    edit.value = edit.from ? moved : edit.value;
-    if (!edit.value || (edit.to && !check_place(session, game, &edit, err)))
+    const struct import *import = NULL;
+    g_autofree char *given =
+        g_strdup(edit.from ? find(session, game, edit.from, &import, err) : edit.value);
+    if (import)
+        return emu_fail(err, EMU_DENIED,
+                        "\"%s\" is from the label file %s, and goes only with that file", edit.from,
+                        import->name);
+    if (!given)
         return false;
-    const struct table *table = load(session->variables, game, err);
+    edit.value = given;
+    g_autofree char *value = retyped(session, game, &edit);
+    edit.value = value;
+    if (edit.to && !check_place(session, game, &edit, err))
+        return false;
+    if (edit.to && !edit.replace && variables_get(session, game, edit.to, NULL))
+        return emu_fail(err, EMU_EXISTS, "the variable \"%s\" exists already", edit.to);
+    const struct table *table = variables_own(session, game, err);
     if (!table)
         return false;
-    if (edit.to && !edit.replace && g_hash_table_contains(table->values, edit.to))
-        return emu_fail(err, EMU_EXISTS, "the variable \"%s\" exists already", edit.to);
 
     g_autoptr(GString) text = table_begin(FORMAT);
     unsigned kept = 0;

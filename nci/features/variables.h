@@ -1,13 +1,19 @@
-/* Named values, stored for each game and shared by all our processes. */
+/* Named values, stored for each game and shared by all our processes. The user's own hide those of
+ * the same name from label files. */
 #pragma once
 
 #include "features/session.h"
+#include "features/table.h"
 #include "features/value.h"
 
 #define VARIABLES_LIMIT 10000
 
 struct variables *variables_new(void);
 void variables_free(struct variables *variables);
+
+/* The user's own; valid until the next wait or call. */
+const struct table *variables_own(struct session *session, const struct game *game,
+                                  struct emu_error *err);
 
 /* Appends each name, to be freed. */
 bool variables_list(struct session *session, const struct game *game, GPtrArray *names,

@@ -71,6 +71,15 @@ const char *bz_system_id(const char *system)
     return system;
 }
 
+const char *bz_system_name(const char *console)
+{
+    for (size_t i = 0; i < G_N_ELEMENTS(systems); i++) {
+        if (strcmp(console, systems[i].ours) == 0)
+            return systems[i].theirs;
+    }
+    return NULL;
+}
+
 bool bz_is_rom(const char *domain)
 {
     g_autofree char *name = g_ascii_strup(domain, -1);
@@ -85,14 +94,31 @@ bool bz_is_view(const char *domain)
     return strstr(name, " BUS") || g_str_has_prefix(name, "COMBINED ");
 }
 
-static const char *usual_name(const char *system, const char *domain)
+const char *bz_usual_region(const char *console, const char *domain)
 {
     for (size_t i = 0; i < G_N_ELEMENTS(usual_names); i++) {
-        if ((!usual_names[i].system || strcmp(usual_names[i].system, system) == 0) &&
+        if ((!usual_names[i].system || strcmp(usual_names[i].system, console) == 0) &&
             g_ascii_strcasecmp(usual_names[i].domain, domain) == 0)
             return usual_names[i].region;
     }
     return NULL;
+}
+
+const char *bz_usual_domain(const char *console, const char *region)
+{
+    for (size_t i = 0; i < G_N_ELEMENTS(usual_names); i++) {
+        if ((!usual_names[i].system || strcmp(usual_names[i].system, console) == 0) &&
+            strcmp(usual_names[i].region, region) == 0)
+            return usual_names[i].domain;
+    }
+    return NULL;
+}
+
+const char *bz_main_bus(const char *console)
+{
+    return strcmp(console, "mega_drive") == 0 ? "M68K BUS"
+           : strcmp(console, "nds") == 0      ? "ARM9 System Bus"
+                                              : "System Bus";
 }
 
 /* Lower-case words joined by '_', starting with a letter, so that it also fits inside a VALUE. */
@@ -127,7 +153,7 @@ void bz_name_regions(const char *system, struct emu_domain *domains, size_t coun
     for (size_t i = 0; i < count; i++)
         domains[i].region[0] = '\0';
     for (size_t i = 0; i < count; i++) {
-        const char *usual = usual_name(bz_system_id(system), domains[i].name);
+        const char *usual = bz_usual_region(bz_system_id(system), domains[i].name);
         if (usual && !is_taken(usual, domains, count))
             g_strlcpy(domains[i].region, usual, sizeof domains[i].region);
     }

@@ -1,0 +1,84 @@
+/* Files that are written in any number of pieces, and take effect whole when they are closed. */
+#include "files.h"
+
+#include <fcntl.h>
+#include <string.h>
+
+struct document {
+    struct handle handle;
+    GString *content;
+    bool pending; /* it has not been accepted as it is now */
+    bool too_big;
+};
+
+static bool document_open(struct call *call, struct handle *handle)
+{
+    struct document *document = (struct document *)handle;
+    document->content = g_string_new(NULL);
+    document->pending = call->flags & O_TRUNC || call->type != 0;
+    return document->pending || call->inode->node->render(call, document->content);
+}
+
+static bool document_read(struct call *call, struct handle *handle, uint64_t offset, size_t size,
+                          GString *out)
+{
+    (void)call;
+    files_slice(((struct document *)handle)->content, offset, size, out);
+    return true;
+}
+
+static bool refuse_size(struct call *call)
+{
+    return emu_fail(&call->err, EMU_TOO_BIG, "this file holds at most %d bytes",
+                    call->inode->node->number);
+}
+
+static bool document_write(struct call *call, struct handle *handle, uint64_t offset,
+                           const char *data, size_t size, size_t *done)
+{
+    struct document *document = (struct document *)handle;
+    GString *content = document->content;
+    size_t length = content->len;
+    offset = call->flags & O_APPEND ? length : offset;
+    /* A shell closes a copy of the descriptor before anything is written. */
+    if (length == 0)
+        call_retract_failure(call, call->inode->name);
+    document->pending = true;
+    document->too_big |= offset + size > (uint64_t)call->inode->node->number;
+    if (document->too_big)
+        return refuse_size(call);
+    if (offset > length)
+        memset(g_string_set_size(content, offset)->str + length, 0, offset - length);
+    g_string_overwrite_len(content, offset, data, (gssize)size);
+    *done = size;
+    return true;
+}
+
+static bool document_flush(struct call *call, struct handle *handle)
+{
+    struct document *document = (struct document *)handle;
+    if (!document->pending)
+        return true;
+    /* Another holder of the descriptor may write while this waits. */
+    g_autoptr(GString) content =
+        g_string_new_len(document->content->str, (gssize)document->content->len);
+    document->pending = false;
+    bool ok = document->too_big ? refuse_size(call) : call->inode->node->accept(call, content);
+    document->pending |= !ok;
+    return ok;
+}
+
+static void document_release(struct handle *handle)
+{
+    g_string_free(((struct document *)handle)->content, TRUE);
+}
+
+const struct kind kind_document = {
+    .type = S_IFREG,
+    .handle_size = sizeof(struct document),
+    .open = document_open,
+    .read = document_read,
+    .write = document_write,
+    .flush = document_flush,
+    .release = document_release,
+};

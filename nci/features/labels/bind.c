@@ -1,0 +1,222 @@
+#include "features/labels/bind.h"
+
+#include "backends/bizhawk/names.h"
+#include "features/access.h"
+#include "features/labels/layouts.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+#define PAGE 256
+#define PAGES_AT_ONCE 256
+
+/* Bytes of a label that are on the bus but in no region, so that only asking tells if they exist.
+ */
+struct doubt {
+    uint64_t address;
+    unsigned label;
+};
+
+struct binder {
+    struct game *game;
+    struct label_file *file;
+    GArray *domains, *doubts;
+    GPtrArray *values;
+};
+
+static const char *console_id(const struct game *game)
+{
+    return game->console ? game->console->id : game->status.system;
+}
+
+static bool check_console(const struct binder *binder, struct emu_error *err)
+{
+    const struct game *game = binder->game;
+    GPtrArray *consoles = binder->file->consoles;
+    bool fits = g_ptr_array_find_with_equal_func(consoles, console_id(game), g_str_equal, NULL);
+    if (!game->console && !binder->file->any_6502 && !(fits && binder->domains->len > 0))
+        return emu_fail(
+            err, EMU_UNSUPPORTED, "the addresses of a %s file depend on the console: %s",
+            binder->file->format, game->hint ? game->hint : "this one is not known, or is another");
+    if (!game->console || fits || consoles->len == 0)
+        return true;
+
+    g_autoptr(GString) ids = g_string_new(NULL);
+    for (unsigned i = 0; i < consoles->len; i++)
+        g_string_append_printf(ids, "%s%s", i > 0 ? " or " : "", (char *)consoles->pdata[i]);
+    return emu_fail(err, EMU_INVALID, "this %s file is for another console: %s, not %s",
+                    binder->file->format, ids->str, console_id(game));
+}
+
+/* An offset in the whole of a memory, of which our regions may show a part, or two. */
+static bool find_in_memory(const struct game *game, struct spot *spot)
+{
+    const struct region *region = spot->region ? game_region(game, spot->region, NULL) : NULL;
+    if (!region)
+        return !spot->region;
+    if (strcmp(region->name, "wram") == 0 && spot->offset >= region->size)
+        *spot = (struct spot){"wramx", spot->offset - region->size};
+    /* By the map, a NES's rom is the banks that are switched in. */
+    return strcmp(region->name, "rom") != 0 || strcmp(console_id(game), "nes") != 0 ||
+           region->start.space >= EMU_SPACE_DOMAINS;
+}
+
+static bool find_in_domain(const struct binder *binder, const struct label *label,
+                           struct spot *spot)
+{
+    const struct game *game = binder->game;
+    *spot = (struct spot){NULL, label->address};
+    if (g_ascii_strcasecmp(label->memory, bz_main_bus(console_id(game))) == 0)
+        return true;
+    const struct region *ewram = game_region(game, "ewram", NULL);
+    if (ewram && g_ascii_strcasecmp(label->memory, "Combined WRAM") == 0) {
+        bool first = spot->offset < ewram->size;
+        *spot = (struct spot){first ? "ewram" : "iwram", spot->offset - (first ? 0 : ewram->size)};
+        return true;
+    }
+    for (unsigned i = 0; i < binder->domains->len; i++) {
+        const struct emu_domain *domain = &g_array_index(binder->domains, struct emu_domain, i);
+        if (g_ascii_strcasecmp(domain->name, label->memory) == 0)
+            spot->region = domain->region;
+    }
+    if (!spot->region)
+        spot->region = bz_usual_region(console_id(game), label->memory);
+    if (!spot->region) {
+        g_autofree char *lower = g_ascii_strdown(label->memory, -1);
+        const struct region_spec *spec = console_region(game->console, lower);
+        spot->region = spec ? spec->name : NULL;
+    }
+    return spot->region != NULL;
+}
+
+static bool find(const struct binder *binder, const struct label *label, struct spot *spot)
+{
+    const struct game *game = binder->game;
+    *spot = (struct spot){label->memory, label->address};
+    if (label->console && strcmp(label->console, console_id(game)) != 0)
+        return false;
+    switch (label->space) {
+    case LABEL_BANKED:
+        return layout_find_banked(game, label->bank, label->address, spot);
+    case LABEL_DOMAIN:
+        return find_in_domain(binder, label, spot);
+    case LABEL_CHEATS:
+    case LABEL_ACHIEVEMENTS:
+        return layout_find(game, label->space, label->address, spot);
+    default:
+        return true;
+    }
+}
+
+/* Turns a value among bytes that are stored in reversed groups into the console's own view of it.
+ * One that has its parts out of order there has no type. */
+static bool unswap(unsigned swap, struct spot *spot, struct type *type)
+{
+    uint64_t last = spot->offset + type->size - 1;
+    if (!type_is_number(type))
+        return spot->offset % swap == 0 && type->size % swap == 0;
+    if (spot->offset / swap != last / swap)
+        return false;
+    spot->offset = last ^ (swap - 1);
+    type->order = type->order == ORDER_BIG ? ORDER_LITTLE : ORDER_BIG;
+    return true;
+}
+
+static const char *value_text(const struct binder *binder, struct type type, struct spot spot)
+{
+    if (type.size == 1 ||
+        type.order == (game_is_big_endian(binder->game) ? ORDER_BIG : ORDER_LITTLE))
+        type.order = ORDER_CONSOLE;
+    g_autofree char *name = type_name(&type);
+    g_autofree char *text =
+        g_strdup_printf("%s@%s%s0x%" PRIx64, name, spot.region ? spot.region : "",
+                        spot.region ? ":" : "", spot.offset);
+    return g_string_chunk_insert(binder->file->strings, text);
+}
+
+static const char *bind_one(struct binder *binder, struct label *label)
+{
+    const struct game *game = binder->game;
+    struct type type = label->type;
+    struct spot spot;
+    struct location at;
+    if (label->omission)
+        return NULL;
+    label->omission = LABEL_UNREACHABLE;
+    if (!find(binder, label, &spot) || !find_in_memory(game, &spot))
+        return NULL;
+    bool stored = label->space == LABEL_CHEATS || label->space == LABEL_ACHIEVEMENTS;
+    if (stored && game->console->swap > 1 && !unswap(game->console->swap, &spot, &type)) {
+        label->omission = "not one run of bytes in this console's own order";
+        return NULL;
+    }
+    if (!game_locate(game, spot.region, (int64_t)spot.offset, type.size, false, &at, NULL))
+        return NULL;
+
+    if (!game_region_holding(game, &at, type.size)) {
+        struct doubt ends[] = {{at.address, binder->values->len},
+                               {at.address + type.size - 1, binder->values->len}};
+        g_array_append_vals(binder->doubts, ends, type.size > 1 ? 2 : 1);
+    }
+    label->omission = NULL;
+    return value_text(binder, type, spot);
+}
+
+static int by_address(const void *a, const void *b)
+{
+    uint64_t first = ((const struct doubt *)a)->address;
+    uint64_t second = ((const struct doubt *)b)->address;
+    return (first > second) - (first < second);
+}
+
+/* Reads from the first to the last doubt of each page, and leaves out what lies past a hole. */
+static bool settle_some(struct binder *binder, unsigned *next, struct emu_error *err)
+{
+    const struct doubt *doubts = (const struct doubt *)(void *)binder->doubts->data;
+    g_autofree struct access *reads = g_new0(struct access, PAGES_AT_ONCE);
+    uint8_t ignored[PAGE];
+    size_t count = 0;
+    unsigned end = *next;
+    for (; end < binder->doubts->len; end++) {
+        uint64_t address = doubts[end].address;
+        if (count == 0 || reads[count - 1].at.address / PAGE != address / PAGE) {
+            if (count == PAGES_AT_ONCE)
+                break;
+            reads[count++] = (struct access){.at = {EMU_SPACE_MEM, address, 1}, .data = ignored};
+        }
+        reads[count - 1].length = address + 1 - reads[count - 1].at.address;
+    }
+    if (!access_run(binder->game, reads, count, 0, err))
+        return false;
+
+    for (const struct access *read = reads; *next < end; ++*next) {
+        const struct doubt *doubt = &doubts[*next];
+        read += doubt->address / PAGE != read->at.address / PAGE;
+        if (read->stopped.stop && doubt->address >= read->at.address + read->stopped.done) {
+            binder->values->pdata[doubt->label] = NULL;
+            g_array_index(binder->file->labels, struct label, doubt->label).omission =
+                LABEL_UNREACHABLE;
+        }
+    }
+    return true;
+}
+
+GPtrArray *labels_bind(struct game *game, struct label_file *file, struct emu_error *err)
+{
+    g_autoptr(GArray) domains = g_array_new(FALSE, FALSE, sizeof(struct emu_domain));
+    g_autoptr(GArray) doubts = g_array_new(FALSE, FALSE, sizeof(struct doubt));
+    g_autoptr(GPtrArray) values = g_ptr_array_sized_new(file->labels->len);
+    struct binder binder = {game, file, domains, doubts, values};
+    if (!emu_domains(game->emu, domains, err) || !check_console(&binder, err))
+        return NULL;
+
+    for (unsigned i = 0; i < file->labels->len; i++)
+        g_ptr_array_add(values,
+                        (void *)bind_one(&binder, &g_array_index(file->labels, struct label, i)));
+    g_array_sort(doubts, by_address);
+    for (unsigned next = 0; next < doubts->len;) {
+        if (!settle_some(&binder, &next, err))
+            return NULL;
+    }
+    return g_steal_pointer(&values);
+}

@@ -1,0 +1,9 @@
+/* Finding a label's bytes in the running game. */
+#pragma once
+
+#include "features/game.h"
+#include "features/labels/label.h"
+
+/* Returns, for each label, its VALUE, or NULL after setting its `omission`. The texts belong to
+ * `file`. Fails for a file that is of another console. Waits. */
+GPtrArray *labels_bind(struct game *game, struct label_file *file, struct emu_error *err);

@@ -1,0 +1,192 @@
+#include "features/labels/export.h"
+
+#include "backends/bizhawk/names.h"
+#include "features/freeze.h"
+#include "features/labels/layouts.h"
+#include "features/variables.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+#define BEHIND_POINTER "it is behind a pointer"
+
+static void leave_out(GString *omitted, const char *name, const char *why)
+{
+    if (why)
+        g_string_append_printf(omitted, "# left out: %s: %s\n", name, why);
+}
+
+static const char *domain_called(const GArray *domains, int space)
+{
+    for (unsigned i = 0; i < domains->len; i++) {
+        if (g_array_index(domains, struct emu_domain, i).space == space)
+            return g_array_index(domains, struct emu_domain, i).name;
+    }
+    return NULL;
+}
+
+/* BizHawk takes a domain that the core lacks for main memory, so only those that all of a console's
+ * cores have are named; the rest goes by the bus. */
+static const char *find_domain(const struct game *game, const GArray *domains,
+                               const struct tracker *tracker, uint64_t *address)
+{
+    const struct location *at = &tracker->hops[0];
+    *address = at->address;
+    const char *own = at->space >= EMU_SPACE_DOMAINS ? domain_called(domains, at->space) : NULL;
+    if (own || !game->console)
+        return own;
+
+    const char *id = game->console->id;
+    const struct region *region = game_region_holding(game, at, tracker->value.type.size);
+    if (!region)
+        return at->space == EMU_SPACE_MEM ? bz_main_bus(id) : NULL;
+    *address -= region->start.address;
+    if (strcmp(region->name, "wramx") == 0) {
+        *address += console_region(game->console, "wram")->size;
+        return bz_usual_domain(id, "wram");
+    }
+    if (!region->on_bus)
+        return NULL;
+    if (region->flags & REGION_MAIN || strcmp(region->name, "iwram") == 0 ||
+        (region->flags & REGION_SAVE && strcmp(id, "game_boy") == 0))
+        return bz_usual_domain(id, region->name);
+    *address += region->bus;
+    return bz_main_bus(id);
+}
+
+/* Returns why it cannot, or NULL. */
+static const char *add_watch(const struct game *game, const GArray *domains, const char *name,
+                             const struct tracker *tracker, GString *out)
+{
+    static const char shown[] = {
+        [TYPE_UNSIGNED] = 'u', [TYPE_SIGNED] = 's', [TYPE_FLOAT] = 'f', [TYPE_BCD] = 'h',
+        [TYPE_BIT] = 0,        [TYPE_HEX] = 'h',    [TYPE_STRING] = 0};
+    const struct type *type = &tracker->value.type;
+    uint64_t address = 0;
+    if (tracker->value.place.depth > 0)
+        return BEHIND_POINTER;
+    if (!shown[type->kind] || type->size == 3 || type->size > 4)
+        return "a watch has no such type";
+    const char *domain = find_domain(game, domains, tracker, &address);
+    if (!domain)
+        return "its domain in BizHawk is not known";
+    g_string_append_printf(out, "%04" PRIX64 "\t%c\t%c\t%d\t%s\t%s\n", address,
+                           "bwd"[type->size / 2], shown[type->kind],
+                           type -> order == ORDER_BIG || type -> kind == TYPE_HEX, domain, name);
+    return NULL;
+}
+
+bool export_watches(struct session *session, const char *match, GString *out, struct emu_error *err)
+{
+    g_autoptr(game_t) game = session_game(session, err);
+    g_autoptr(GArray) domains = g_array_new(FALSE, FALSE, sizeof(struct emu_domain));
+    g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(g_free);
+    if (!game || !emu_domains(game->emu, domains, err))
+        return false;
+    const char *system = game->console      ? bz_system_name(game->console->id)
+                         : domains->len > 0 ? game->status.system
+                                            : NULL;
+    if (!system)
+        return emu_fail(err, EMU_UNSUPPORTED, "a watch list names its console, and %s",
+                        game->hint ? game->hint : "BizHawk does not run this one");
+    if (!variables_list(session, game, names, err))
+        return false;
+
+    g_autoptr(GString) omitted = g_string_new(NULL);
+    g_string_append_printf(out, "SystemID %s\n", system);
+    for (unsigned i = 0; i < names->len; i++) {
+        const char *name = names->pdata[i];
+        struct emu_error failure;
+        if (match && !strcasestr(name, match))
+            continue;
+        g_autoptr(tracker_t) tracker = tracker_new(session, game, name, false, &failure);
+        leave_out(omitted, name,
+                  tracker ? add_watch(game, domains, name, tracker, out) : failure.text);
+    }
+    g_string_append_printf(out, "%s\n", omitted->str);
+    return true;
+}
+
+struct cheat {
+    uint64_t address;
+    unsigned size, mask; /* as RetroArch numbers them */
+    uint32_t value;
+};
+
+static void add_cheat(const struct freeze *freeze, struct cheat cheat, unsigned *count,
+                      GString *out)
+{
+    g_autofree char *description = g_strdelimit(g_strdup(freeze->value), "\"", '\'');
+    const struct {
+        const char *field;
+        uint64_t number;
+    } numbers[] = {
+        {"handler", 1},
+        {"cheat_type", 1},
+        {"address", cheat.address},
+        {"address_bit_position", cheat.mask},
+        {"memory_search_size", cheat.size},
+        {"value", cheat.value},
+        {"repeat_count", 1},
+    };
+    unsigned at = (*count)++;
+    g_string_append_printf(out,
+                           "cheat%u_desc = \"%s\"\ncheat%u_code = \"\"\n"
+                           "cheat%u_enable = \"true\"\ncheat%u_big_endian = \"false\"\n",
+                           at, description, at, at, at);
+    for (size_t i = 0; i < G_N_ELEMENTS(numbers); i++)
+        g_string_append_printf(out, "cheat%u_%s = \"%" PRIu64 "\"\n", at, numbers[i].field,
+                               numbers[i].number);
+}
+
+/* Bytes go out as the core stores them: as one little-endian number where they can, else singly. */
+static const char *add_cheats(const struct game *game, const struct freeze *freeze, unsigned *count,
+                              GString *out)
+{
+    const struct type *type = &freeze->tracker->value.type;
+    const struct location *at = &freeze->tracker->hops[0];
+    const struct region *region = game_region_holding(game, at, type->size);
+    uint32_t start = 0;
+    if (freeze->tracker->value.place.depth > 0)
+        return BEHIND_POINTER;
+    if (!region || !layout_cheat_start(game, region, &start))
+        return "RetroArch's cheats reach only the console's main RAM";
+
+    uint64_t offset = at->address - region->start.address;
+    unsigned flip = game->console->swap - 1;
+    struct type stored = {.size = type->size, .order = ORDER_LITTLE};
+    if (type->kind == TYPE_BIT) {
+        add_cheat(freeze,
+                  (struct cheat){start + (offset ^ flip), 0, type_mask(type),
+                                 freeze->bytes[0] >> type->bit & 1U},
+                  count, out);
+    } else if (flip == 0 && (type->size == 2 || type->size == 4) && offset % type->size == 0) {
+        add_cheat(freeze,
+                  (struct cheat){start + offset, 3 + type->size / 2, 0xff,
+                                 type_raw(&stored, freeze->bytes)},
+                  count, out);
+    } else {
+        for (unsigned i = 0; i < type->size; i++)
+            add_cheat(freeze,
+                      (struct cheat){start + ((offset + i) ^ flip), 3, 0xff, freeze->bytes[i]},
+                      count, out);
+    }
+    return NULL;
+}
+
+bool export_cheats(struct session *session, GString *out, struct emu_error *err)
+{
+    g_autoptr(game_t) game = session_game(session, err);
+    if (!game)
+        return false;
+    freezes_follow_game(session, game);
+    const GPtrArray *freezes = freeze_list(session);
+    g_autoptr(GString) omitted = g_string_new(NULL);
+    unsigned count = 0;
+    for (unsigned i = 0; i < freezes->len; i++) {
+        const struct freeze *freeze = freezes->pdata[i];
+        leave_out(omitted, freeze->value, add_cheats(game, freeze, &count, out));
+    }
+    g_string_append_printf(out, "cheats = \"%u\"\n%s", count, omitted->str);
+    return true;
+}

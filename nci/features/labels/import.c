@@ -1,0 +1,199 @@
+#include "features/labels/import.h"
+
+#include "base/text.h"
+#include "features/labels/bind.h"
+#include "features/labels/imports.h"
+#include "features/labels/naming.h"
+#include "features/variables.h"
+
+#include <string.h>
+#include <unistd.h>
+
+#define LISTED 1000 /* names under one heading of a report */
+#define RENAMED "taken under a numbered name, since its own stands for other bytes"
+
+/* The labels that one remark of the report is about. */
+struct heading {
+    const char *text;
+    bool omitted;
+    unsigned count;
+    GString *list;
+};
+
+struct intake {
+    const struct label_file *file;
+    const GPtrArray *values;
+    GPtrArray *others;   /* the tables of the game's other names, the user's first */
+    GHashTable *taken;   /* our names, and their values */
+    GHashTable *numbers; /* the last one given to each name */
+    GHashTable *doubles; /* "NAME VALUE" of those given a number */
+    GString *rows;
+    GArray *headings;
+};
+
+static void heading_clear(void *data)
+{
+    g_string_free(((struct heading *)data)->list, TRUE);
+}
+
+static void note(struct intake *intake, const char *text, const struct label *label,
+                 const char *name)
+{
+    GArray *headings = intake->headings;
+    unsigned at = 0;
+    while (at < headings->len &&
+           strcmp(g_array_index(headings, struct heading, at).text, text) != 0)
+        at++;
+    if (at == headings->len) {
+        struct heading added = {text, label->omission != NULL, 0, g_string_new(NULL)};
+        g_array_append_val(headings, added);
+    }
+    struct heading *heading = &g_array_index(headings, struct heading, at);
+    if (heading->count++ < LISTED)
+        g_string_append_printf(heading->list, "    %s %u: %s\n", intake->file->counted, label->line,
+                               name);
+}
+
+static const char *meaning(const struct intake *intake, const char *name)
+{
+    const char *value = g_hash_table_lookup(intake->taken, name);
+    for (unsigned i = 0; !value && i < intake->others->len; i++)
+        value = g_hash_table_lookup(((const struct table *)intake->others->pdata[i])->values, name);
+    return value;
+}
+
+/* Fails if the name stands for something else. */
+static bool claim(struct intake *intake, const char *name, const char *value)
+{
+    const char *known = meaning(intake, name);
+    if (known && strcmp(known, value) != 0)
+        return false;
+    if (g_hash_table_insert(intake->taken, g_strdup(name), (void *)value))
+        table_add(intake->rows, name, value);
+    return true;
+}
+
+static void claim_numbered(struct intake *intake, const struct label *label, const char *value)
+{
+    g_autofree char *name = label_name(label);
+    if (!g_hash_table_add(intake->doubles, g_strconcat(name, " ", value, NULL)))
+        return;
+    unsigned number = MAX(1, GPOINTER_TO_UINT(g_hash_table_lookup(intake->numbers, name)));
+    g_autoptr(GString) numbered = g_string_new(NULL);
+    do
+        g_string_printf(numbered, "%s_%u", name, ++number);
+    while (!claim(intake, numbered->str, value));
+    g_hash_table_insert(intake->numbers, g_steal_pointer(&name), GUINT_TO_POINTER(number));
+    note(intake, RENAMED, label, numbered->str);
+}
+
+/* Numbers are given last, so that they never displace a name that the file itself has. */
+static void take_names(struct intake *intake)
+{
+    const struct label *labels = (const struct label *)(void *)intake->file->labels->data;
+    g_autoptr(GArray) clashes = g_array_new(FALSE, FALSE, sizeof(unsigned));
+    for (unsigned i = 0; i < intake->values->len; i++) {
+        g_autofree char *name = label_name(&labels[i]);
+        if (labels[i].omission)
+            note(intake, labels[i].omission, &labels[i], name);
+        else if (!claim(intake, name, intake->values->pdata[i]))
+            g_array_append_val(clashes, i);
+    }
+    for (unsigned i = 0; i < clashes->len; i++) {
+        unsigned at = g_array_index(clashes, unsigned, i);
+        claim_numbered(intake, &labels[at], intake->values->pdata[at]);
+    }
+}
+
+static void describe(const struct intake *intake, const char *name, bool listing, GString *out)
+{
+    const struct heading *headings = (const struct heading *)(void *)intake->headings->data;
+    unsigned taken = g_hash_table_size(intake->taken);
+    unsigned omitted = 0;
+    for (unsigned i = 0; i < intake->headings->len; i++)
+        omitted += headings[i].omitted ? headings[i].count : 0;
+
+    g_autofree char *shown = text_printable(name);
+    g_string_append_printf(out, "%s (%s): %u taken, %u left out", shown, intake->file->format,
+                           taken, omitted);
+    if (taken + omitted < intake->values->len)
+        g_string_append_printf(out, ", %u repeated", intake->values->len - taken - omitted);
+    g_string_append_c(out, '\n');
+    for (unsigned i = 0; i < intake->headings->len; i++) {
+        const struct heading *heading = &headings[i];
+        g_string_append_printf(out, "  %u %s%s\n%s", heading->count,
+                               heading->omitted ? "left out: " : "", heading->text,
+                               listing ? heading->list->str : "");
+        if (listing && heading->count > LISTED)
+            g_string_append_printf(out, "    and %u more\n", heading->count - LISTED);
+    }
+}
+
+/* Gathers the names that stay, and returns how many of them are from label files, or -1. */
+static int64_t find_others(struct session *session, const struct game *game, const char *name,
+                           GPtrArray *others, struct emu_error *err)
+{
+    const struct table *own = variables_own(session, game, err);
+    const GPtrArray *imports = own ? imports_load(session, game, err) : NULL;
+    int64_t count = 0;
+    if (!imports)
+        return -1;
+    g_ptr_array_add(others, (void *)own);
+    for (unsigned i = 0; i < imports->len; i++) {
+        const struct import *import = imports->pdata[i];
+        if (strcmp(import->name, name) != 0) {
+            g_ptr_array_add(others, import->table);
+            count += import->table->names->len;
+        }
+    }
+    if (others->len <= IMPORTS_LIMIT)
+        return count;
+    emu_fail(err, EMU_TOO_BIG, "a game has at most %d label files; remove one", IMPORTS_LIMIT);
+    return -1;
+}
+
+static bool store(struct session *session, const struct game *game, const char *name,
+                  const GString *source, struct intake intake, GString *summary,
+                  struct emu_error *err)
+{
+    g_autoptr(GPtrArray) others = intake.others = g_ptr_array_new();
+    g_autoptr(GHashTable) taken = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_autoptr(GHashTable) numbers = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_autoptr(GHashTable) doubles = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_autoptr(GString) rows = intake.rows = imports_begin();
+    g_autoptr(GArray) headings = g_array_new(FALSE, FALSE, sizeof(struct heading));
+    g_array_set_clear_func(headings, heading_clear);
+    intake.taken = taken;
+    intake.numbers = numbers;
+    intake.doubles = doubles;
+    intake.headings = headings;
+
+    int64_t before = find_others(session, game, name, others, err);
+    if (before < 0)
+        return false;
+    take_names(&intake);
+    if (before + g_hash_table_size(taken) > LABELS_LIMIT)
+        return emu_fail(err, EMU_TOO_BIG, "a game's label files give at most %d names in all",
+                        LABELS_LIMIT);
+    g_autoptr(GString) report = g_string_new(NULL);
+    describe(&intake, name, true, report);
+    if (summary)
+        describe(&intake, name, false, summary);
+    return imports_store(game, name, rows, report->str, source, err);
+}
+
+bool labels_import(struct session *session, const char *name, const GString *source,
+                   GString *summary, struct emu_error *err)
+{
+    g_autoptr(label_file_t) file =
+        imports_check_name(name, err) ? label_file_parse(source->str, source->len, err) : NULL;
+    g_autoptr(game_t) game = file ? session_game(session, err) : NULL;
+    g_autoptr(GPtrArray) values = game ? labels_bind(game, file, err) : NULL;
+    int lock = values ? store_lock(game, err) : -1;
+    if (lock < 0)
+        return false;
+    bool ok = store(session, game, name, source, (struct intake){.file = file, .values = values},
+                    summary, err);
+    close(lock);
+    return ok;
+}

@@ -1,0 +1,9 @@
+/* Taking a label file's names into a game's variables. */
+#pragma once
+
+#include "features/session.h"
+
+/* Stores the file as `name`, in place of any that has it; a failure changes nothing. Appends to
+ * `summary`, if set, the report without its lists of names. Waits. */
+bool labels_import(struct session *session, const char *name, const GString *source,
+                   GString *summary, struct emu_error *err);
