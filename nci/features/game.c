@@ -62,6 +62,15 @@ const struct region *game_region(const struct game *game, const char *name, stru
     return NULL;
 }
 
+const struct region *game_main_ram(const struct game *game)
+{
+    for (unsigned i = 0; i < game->regions->len; i++) {
+        if (game_region_at(game, i)->flags & REGION_MAIN)
+            return game_region_at(game, i);
+    }
+    return NULL;
+}
+
 const struct region *game_region_holding(const struct game *game, const struct location *at,
                                          size_t length)
 {

@@ -59,6 +59,9 @@ static inline const struct region *game_region_at(const struct game *game, unsig
 /* Fails with EMU_NOT_FOUND, naming the regions that there are. */
 const struct region *game_region(const struct game *game, const char *name, struct emu_error *err);
 
+/* NULL if it was not found. */
+const struct region *game_main_ram(const struct game *game);
+
 /* The region that has all `length` bytes at `at`, or NULL. */
 const struct region *game_region_holding(const struct game *game, const struct location *at,
                                          size_t length);

@@ -86,15 +86,6 @@ static bool add_mapped(struct game *game, const struct console *console, struct 
     return span != NULL;
 }
 
-static bool has_main_ram(const struct game *game)
-{
-    for (unsigned i = 0; i < game->regions->len; i++) {
-        if (game_region_at(game, i)->flags & REGION_MAIN)
-            return true;
-    }
-    return false;
-}
-
 static int by_bus_address(const void *a, const void *b)
 {
     uint32_t first = ((const struct region *)a)->bus;
@@ -109,9 +100,9 @@ static bool try_console(struct game *game, const struct console *console, bool a
 {
     bool by_size = !also_runs || cheevos_fits_guest(game, console);
     if ((game->has_map && console->regions && !add_mapped(game, console, err)) ||
-        (by_size && !has_main_ram(game) && !cheevos_add_regions(game, console, err)))
+        (by_size && !game_main_ram(game) && !cheevos_add_regions(game, console, err)))
         return false;
-    if (has_main_ram(game))
+    if (game_main_ram(game))
         game->console = console;
     else
         g_array_set_size(game->regions, 0);

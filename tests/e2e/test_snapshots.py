@@ -103,13 +103,15 @@ def test_the_samples_of_version_1_are_found_and_read_and_are_what_is_written(
     shutil.copytree(SAMPLES / "store-1", tmp_path / "old/emufs")
     ra = retroarch("test", SAMPLES / "sample.txt", systemid="nes")
     m = mount(ra, state_home=tmp_path / "old")
-    assert m.sh("ls vars snap/start") == "snap/start:\ndiff\nwram\n\nvars:\nhp\nlives\nplayer\n"
+    assert m.sh("ls vars snap/start") == \
+        "snap/start:\ndiff\nwram\n\nvars:\nhp\nlives\nplayer\nscore\n"
     m.write("ctl/restore", "start")
     assert ra.read_ram(0, 2048) == b"\x09\x00\x01".ljust(256, b".") + b"\xf4\x01".ljust(1792, b".")
     assert m.sh("cat vars/lives vars/player vars/hp") == "9\n256\n500\n"
 
     new = mount(ra, state_home=tmp_path / "new")
     new.sh("ln -s u8@0x0 vars/lives; ln -s u16@wram:1 vars/player; ln -s 'u16@[player]' vars/hp; "
+           f"cp {m.path}/labels/sample.nl labels; "
            f"mkdir snap/start; diff -r {SAMPLES}/store-1/games {tmp_path}/new/emufs/games")
 
 
@@ -121,7 +123,7 @@ def test_a_variables_file_edited_by_hand_is_read(retroarch, mount, tmp_path):
     file.write_text(edited.replace("\n", " \r\n"))
     m = mount(retroarch("test", SAMPLES / "sample.txt", systemid="nes"), state_home=tmp_path)
     assert m.sh("readlink vars/*").split() == [
-        "../at/u16@[player]", "../at/u8@0x0", "../at/u16@wram:1", "../at/u8@5"]
+        "../at/u16@[player]", "../at/u8@0x0", "../at/u16@wram:1", "../at/u16@0x10", "../at/u8@5"]
 
 
 @pytest.mark.once

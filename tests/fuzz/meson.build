@@ -4,6 +4,7 @@ targets = {
   'config': nci,
   'filters': nci,
   'jsonrpc': mcp,
+  'labels': nci,
   'nci': nci,
   'scripts': nci,
   'stored': nci,

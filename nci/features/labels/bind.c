@@ -89,7 +89,15 @@ static bool find_in_domain(const struct binder *binder, const struct label *labe
     return spot->region != NULL;
 }
 
-static bool find(const struct binder *binder, const struct label *label, struct spot *spot)
+static bool find_cheat(const struct game *game, struct label *label, struct spot *spot)
+{
+    const struct region *ram = layout_cheat_ram(game);
+    label->omission = LAYOUT_NO_CHEAT_RAM;
+    spot->region = ram ? ram->name : NULL;
+    return ram && label->address < ram->size;
+}
+
+static bool find(const struct binder *binder, struct label *label, struct spot *spot)
 {
     const struct game *game = binder->game;
     *spot = (struct spot){label->memory, label->address};
@@ -101,8 +109,9 @@ static bool find(const struct binder *binder, const struct label *label, struct 
     case LABEL_DOMAIN:
         return find_in_domain(binder, label, spot);
     case LABEL_CHEATS:
+        return find_cheat(game, label, spot);
     case LABEL_ACHIEVEMENTS:
-        return layout_find(game, label->space, label->address, spot);
+        return layout_find_achievement(game, label->address, spot);
     default:
         return true;
     }

@@ -146,30 +146,28 @@ static const char *add_cheats(const struct game *game, const struct freeze *free
     const struct type *type = &freeze->tracker->value.type;
     const struct location *at = &freeze->tracker->hops[0];
     const struct region *region = game_region_holding(game, at, type->size);
-    uint32_t start = 0;
     if (freeze->tracker->value.place.depth > 0)
         return BEHIND_POINTER;
-    if (!region || !layout_cheat_start(game, region, &start))
-        return "RetroArch's cheats reach only the console's main RAM";
+    if (!region || region != layout_cheat_ram(game))
+        return "it is " LAYOUT_NO_CHEAT_RAM;
 
     uint64_t offset = at->address - region->start.address;
     unsigned flip = game->console->swap - 1;
     struct type stored = {.size = type->size, .order = ORDER_LITTLE};
     if (type->kind == TYPE_BIT) {
-        add_cheat(freeze,
-                  (struct cheat){start + (offset ^ flip), 0, type_mask(type),
-                                 freeze->bytes[0] >> type->bit & 1U},
-                  count, out);
+        add_cheat(
+            freeze,
+            (struct cheat){offset ^ flip, 0, type_mask(type), freeze->bytes[0] & type_mask(type)},
+            count, out);
     } else if (flip == 0 && (type->size == 2 || type->size == 4) && offset % type->size == 0) {
-        add_cheat(freeze,
-                  (struct cheat){start + offset, 3 + type->size / 2, 0xff,
-                                 type_raw(&stored, freeze->bytes)},
-                  count, out);
+        add_cheat(
+            freeze,
+            (struct cheat){offset, 3 + type->size / 2, 0xff, type_raw(&stored, freeze->bytes)},
+            count, out);
     } else {
         for (unsigned i = 0; i < type->size; i++)
-            add_cheat(freeze,
-                      (struct cheat){start + ((offset + i) ^ flip), 3, 0xff, freeze->bytes[i]},
-                      count, out);
+            add_cheat(freeze, (struct cheat){(offset + i) ^ flip, 3, 0xff, freeze->bytes[i]}, count,
+                      out);
     }
     return NULL;
 }

@@ -4,28 +4,22 @@
 
 #define K 1024U
 
-/* `size` bytes from `start` show the region from `offset`; a NULL region is the bus. */
-struct window {
+/* The standard achievements layouts that do not simply start with main RAM: `size` bytes from
+ * `start` show the region, or with none the bus, from `offset`. The first that fits is used. */
+static const struct {
     const char *console;
-    enum label_space space;
     uint32_t start, size;
     const char *region;
     uint32_t offset;
-};
-
-/* A console with no row for a space has its main RAM there, and nothing else that all cores agree
- * on. The Game Boy Advance's cheats are in mGBA's order. */
-static const struct window windows[] = {
-    {"game_boy", LABEL_ACHIEVEMENTS, 0xa000, 8 * K, "sram", 0},
-    {"game_boy", LABEL_ACHIEVEMENTS, 0, 64 * K, NULL, 0},
-    {"game_boy", LABEL_ACHIEVEMENTS, 0x10000, 24 * K, "wramx", 0},
-    {"game_boy", LABEL_ACHIEVEMENTS, 0x16000, 120 * K, "sram", 8 * K},
-    {"nes", LABEL_ACHIEVEMENTS, 0, 64 * K, NULL, 0},
-    {"game_boy_advance", LABEL_ACHIEVEMENTS, 0, 32 * K, "iwram", 0},
-    {"game_boy_advance", LABEL_ACHIEVEMENTS, 0x8000, 256 * K, "ewram", 0},
-    {"game_boy_advance", LABEL_ACHIEVEMENTS, 0x48000, 64 * K, "sram", 0},
-    {"game_boy_advance", LABEL_CHEATS, 0, 32 * K, "iwram", 0},
-    {"game_boy_advance", LABEL_CHEATS, 0x8000, 256 * K, "ewram", 0},
+} windows[] = {
+    {"game_boy", 0xa000, 8 * K, "sram", 0},
+    {"game_boy", 0, 64 * K, NULL, 0},
+    {"game_boy", 0x10000, 24 * K, "wramx", 0},
+    {"game_boy", 0x16000, 120 * K, "sram", 8 * K},
+    {"nes", 0, 64 * K, NULL, 0},
+    {"game_boy_advance", 0, 32 * K, "iwram", 0},
+    {"game_boy_advance", 0x8000, 256 * K, "ewram", 0},
+    {"game_boy_advance", 0x48000, 64 * K, "sram", 0},
 };
 
 static bool is_console(const struct game *game, const char *id)
@@ -33,65 +27,31 @@ static bool is_console(const struct game *game, const char *id)
     return game->console && strcmp(game->console->id, id) == 0;
 }
 
-static bool applies(const struct window *window, const struct game *game, enum label_space space)
+bool layout_find_achievement(const struct game *game, uint32_t address, struct spot *spot)
 {
-    return window->space == space && is_console(game, window->console);
-}
-
-/* Without a map, a Game Boy Advance core can only have given RetroArch its EWRAM for cheats. */
-static bool has_windows(const struct game *game, enum label_space space)
-{
+    bool listed = false;
     for (size_t i = 0; i < G_N_ELEMENTS(windows); i++) {
-        if (applies(&windows[i], game, space))
-            return space != LABEL_CHEATS || game->has_map;
+        if (!is_console(game, windows[i].console))
+            continue;
+        listed = true;
+        *spot = (struct spot){windows[i].region, address - windows[i].start + windows[i].offset};
+        if (address - windows[i].start < windows[i].size)
+            return true;
     }
-    return false;
-}
-
-static const struct region *main_ram(const struct game *game)
-{
-    for (unsigned i = 0; game->console && i < game->regions->len; i++) {
-        if (game_region_at(game, i)->flags & REGION_MAIN)
-            return game_region_at(game, i);
-    }
-    return NULL;
-}
-
-bool layout_find(const struct game *game, enum label_space space, uint32_t address,
-                 struct spot *spot)
-{
-    if (has_windows(game, space)) {
-        for (const struct window *window = windows; window < windows + G_N_ELEMENTS(windows);
-             window++) {
-            *spot = (struct spot){window->region, address - window->start + window->offset};
-            if (applies(window, game, space) && address - window->start < window->size)
-                return true;
-        }
-        return false;
-    }
-    const struct region *main = main_ram(game);
+    const struct region *main = listed || !game->console ? NULL : game_main_ram(game);
     uint32_t start = 0;
-    if (!main)
-        return false;
-    if (space == LABEL_ACHIEVEMENTS && !game->console->regions &&
-        !console_standard_main(game->console, &start, &(uint32_t){0}, &(uint32_t){0}))
+    if (!main || (!game->console->regions &&
+                  !console_standard_main(game->console, &start, &(uint32_t){0}, &(uint32_t){0})))
         return false;
     *spot = (struct spot){main->name, address - start};
     return address >= start && spot->offset < main->size;
 }
 
-bool layout_cheat_start(const struct game *game, const struct region *region, uint32_t *start)
+/* A Game Boy Advance core with a map may put IWRAM first, or not, and cannot be asked. */
+const struct region *layout_cheat_ram(const struct game *game)
 {
-    *start = 0;
-    if (!has_windows(game, LABEL_CHEATS))
-        return region == main_ram(game);
-    for (size_t i = 0; i < G_N_ELEMENTS(windows); i++) {
-        *start = windows[i].start;
-        if (applies(&windows[i], game, LABEL_CHEATS) &&
-            strcmp(windows[i].region, region->name) == 0)
-            return true;
-    }
-    return false;
+    bool unclear = !game->console || (is_console(game, "game_boy_advance") && game->has_map);
+    return unclear ? NULL : game_main_ram(game);
 }
 
 /* Offsets count through all of a memory's banks; whether the region has them is judged later. */

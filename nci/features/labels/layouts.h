@@ -2,7 +2,6 @@
 #pragma once
 
 #include "features/game.h"
-#include "features/labels/label.h"
 
 /* A place as values write it: an offset in a region, or with no region a bus address. */
 struct spot {
@@ -10,13 +9,15 @@ struct spot {
     uint64_t offset;
 };
 
-/* Whether `address` of LABEL_CHEATS or LABEL_ACHIEVEMENTS is known to be somewhere. */
-bool layout_find(const struct game *game, enum label_space space, uint32_t address,
-                 struct spot *spot);
+/* Whether an address of the standard achievements layout is known to be somewhere. */
+bool layout_find_achievement(const struct game *game, uint32_t address, struct spot *spot);
 
 /* The same for a linker's bank and address. */
 bool layout_find_banked(const struct game *game, uint32_t bank, uint32_t address,
                         struct spot *spot);
 
-/* The address in LABEL_CHEATS of the region's first byte, if it is there. */
-bool layout_cheat_start(const struct game *game, const struct region *region, uint32_t *start);
+/* The region with which the addresses of RetroArch's cheats start in every core, or NULL. What
+ * follows it differs between cores. */
+const struct region *layout_cheat_ram(const struct game *game);
+
+#define LAYOUT_NO_CHEAT_RAM "outside the RAM that all cores number alike for cheats"

@@ -1,0 +1,23 @@
+/* Label files of every format, and the names made from them. */
+#include "features/labels/naming.h"
+#include "features/value.h"
+#include "fuzz.h"
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+    struct emu_error err = {0};
+    g_autoptr(label_file_t) file = label_file_parse(size ? (const char *)data : "", size, &err);
+    if (!fuzz_outcome(file, &err))
+        return 0;
+    for (unsigned i = 0; i < file->labels->len; i++) {
+        const struct label *label = &g_array_index(file->labels, struct label, i);
+        g_autofree char *name = label_name(label);
+        g_autofree char *type = type_name(&label->type);
+        g_autofree char *numbered = g_strdup_printf("%s@%s_500000", type, name);
+        struct value value;
+        g_assert_true(value_check_name(name, NULL) && value_parse(numbered, &value, NULL));
+        g_assert_cmpstr(value.place.name, ==, strchr(numbered, '@') + 1);
+        g_assert_cmpuint(value.type.size, ==, label->type.size);
+    }
+    return 0;
+}
