@@ -20,12 +20,14 @@ def demo(tmp_path, retroarch, mount):
     assert os.listdir(tmp_path) == []
 
 
-def test_the_tour_shows_a_live_game_a_poke_and_a_pause(demo):
+def test_the_tour_shows_a_live_game_a_poke_a_pause_and_the_hunt(demo):
     result = subprocess.run(**demo, stdin=subprocess.DEVNULL, capture_output=True, text=True)
     assert result.stderr == "" and "state: playing" in result.stdout
     dumps = re.findall(r"(?m)^0000c0..: (.*?)  ", result.stdout)
     running, later, lives, poked, paused, still = dumps[:6]
     assert running != later and (lives, poked) == ("03", "09") and paused == still
+    assert "results\nu8@wram:0x6 8 9\n" in result.stdout and "vars/hearts\n5\n" in result.stdout
+    assert re.search(r"player_y\n5 0 \d+ \d+\n", result.stdout)
 
 
 def test_a_terminal_gets_a_shell_in_the_mount(demo, cleanup, tmp_path_factory):
