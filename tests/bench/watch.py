@@ -18,7 +18,7 @@ SECONDS = 10
 class Load(NamedTuple):
     rate: float  # frames a second
     missed: float  # per cent of them
-    daemon_ms: float  # processor time a frame
+    daemon_ms: float  # processor time for each frame not missed
     emulator_ms: float
 
 
@@ -60,7 +60,8 @@ def carry(emulator: rig.RetroArch, watched: int, frozen: int) -> Load:
         assert emulator.read(places[-1], 2) == b"\x09\0"
     frames, seconds, daemon, game = (end - start for start, end in zip(before, after))
     missed = len(set(range(int(before[0]), int(after[0]))) - seen)
-    return Load(frames / seconds, 100 * missed / frames, daemon / frames, game / frames)
+    sampled = frames - missed
+    return Load(frames / seconds, 100 * missed / frames, daemon / sampled, game / sampled)
 
 
 def measure(bench: Bench) -> Iterator[Figure]:
@@ -69,7 +70,7 @@ def measure(bench: Bench) -> Iterator[Figure]:
     yield Figure(f"the game's frame rate with {WATCHED} watched and {FROZEN} frozen values",
                  f"{one.rate:.1f} a second", "no less than 59", one.rate >= 59)
     yield Figure.at_most("frames that a watch on the frame counter missed", one.missed, 1, "%")
-    yield Figure("processor time a frame",
+    yield Figure("processor time a sampled frame",
                  f"{one.daemon_ms:.2f} ms in emufs, {one.emulator_ms:.2f} ms in RetroArch")
     yield Figure.at_most(
         "processor time with ten times the values",
