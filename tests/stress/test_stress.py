@@ -61,12 +61,15 @@ def resident_kib(process):
     return int(re.search(r"VmRSS:\s*(\d+)", Path(f"/proc/{process.pid}/status").read_text())[1])
 
 
-def freeze(world, mount, server):
+def freeze(world, mount, server, taken):
     """Each game has addresses of its own, so a freeze that outlives it shows as a stray write."""
     if game := world.lives[-1].game:
         held = FROZEN_AT.hex()
-        mount.sh(f"echo {held} > freeze/hex4@{frozen_address(game, 0)}", check=False)
-        server.result("emu_freeze", action="hold", value=f"hex4@{frozen_address(game, 1)}", at=held)
+        line = f"echo {held} > freeze/hex4@{frozen_address(game, 0)}"
+        taken["mount"] += mount.sh(line, check=False).returncode == 0
+        taken["server"] += not server.result(
+            "emu_freeze", action="hold", value=f"hex4@{frozen_address(game, 1)}", to=held
+        ).get("isError")
 
 
 def mishaps(world, dice):
@@ -115,8 +118,9 @@ def test_stress(network, retroarch, relay, mount, mcp, cleanup):
 
     cleanup.callback(dismiss)
     dice, samples, end = random.Random(seed), [], time.monotonic() + SECONDS
+    freezes = collections.Counter()
     for mishap in mishaps(world, dice):
-        freeze(world, m, server)
+        freeze(world, m, server, freezes)
         time.sleep(dice.uniform(0.5, 3))
         world.audit()
         check()
@@ -133,9 +137,9 @@ def test_stress(network, retroarch, relay, mount, mcp, cleanup):
     dismiss()
     check()
     world.audit()
-    assert not os.listdir(m / "freeze")
+    assert not os.listdir(m / "freeze") and freezes["mount"] and freezes["server"]
 
-    print(f"{len(world.lives) - 1} restarts")
+    print(f"{len(world.lives) - 1} restarts; freezes:", dict(freezes))
     for kind in CREW:
         print(kind, dict(sum((each.outcomes for each in workers if each.name == kind),
                              collections.Counter())))
