@@ -122,7 +122,7 @@ def test_a_playing_game_is_reset_and_plays_on(launch, mount):
 
 
 @pytest.mark.parametrize("state", ["paused", "playing"])
-@pytest.mark.parametrize("name", ["ctl/step", "ctl/reset", "ctl/play"])
+@pytest.mark.parametrize("name", ["ctl/step", "ctl/reset", "ctl/play", "pad/1"])
 def test_with_the_menu_open_nothing_is_claimed(retroarch, mount, state, name):
     emulator = retroarch("test", frame_at=0)
     fs = mount(emulator)
@@ -130,9 +130,10 @@ def test_with_the_menu_open_nothing_is_claimed(retroarch, mount, state, name):
     emulator.press("MENU_TOGGLE")
     before = emulator.counters()
     with fails_with(errno.ETIMEDOUT):
-        fs.write(name, "a 2" if name == "ctl/play" else 2)
+        fs.write(name, {"ctl/play": "a 2", "pad/1": "a"}.get(name, 2))
     assert "menu" in fs.error()
-    emulator.wait_polls(3)
+    # Had A reached the menu it would have closed it, and this frame would run.
+    emulator.step()
     assert emulator.counters() == before
     assert fs.read("pad/1") == "\n"
 
@@ -199,8 +200,10 @@ def test_ending_the_daemon_in_mid_script_releases_the_buttons(paused):
 
 
 @pytest.mark.parametrize("backend", ["retroarch"])
-def test_a_menu_that_opens_in_mid_step_fails_it(paused):
-    emulator, fs = paused
+def test_a_menu_that_opens_in_mid_step_fails_it(retroarch, mount):
+    emulator = retroarch("test", frame_at=0)
+    fs = mount(emulator)
+    fs.write("ctl/pause", 1)
     start = emulator.frame()
     with ThreadPoolExecutor() as pool:
         stepping = pool.submit(fs.write, "ctl/step", 1000)

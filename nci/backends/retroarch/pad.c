@@ -94,10 +94,27 @@ static bool hold_and_pause(struct sequencer *sequencer, int buttons, struct emu_
            sequencer_do(sequencer, STEP_ENSURE, EMU_STATE_PAUSED, err);
 }
 
-static bool works_paused_frontend(const struct sequencer *sequencer)
+static bool would_start_resume(const struct sequencer *sequencer)
 {
     return sequencer->state == EMU_STATE_PAUSED &&
-           release_of(sequencer->game.version)->pad_works_frontend;
+           release_of(sequencer->game.version)->start_resumes;
+}
+
+static bool check_paused_for_menu(struct sequencer *sequencer, int unused, struct emu_error *err)
+{
+    (void)unused;
+    return witness_no_menu(sequencer, "show its game", err);
+}
+
+/* The first pad also works the menu, where its presses could restart or close the game. */
+static bool check_for_menu(struct sequencer *sequencer, struct emu_error *err)
+{
+    if (sequencer->state == EMU_STATE_PAUSED)
+        return check_paused_for_menu(sequencer, 0, err);
+    bool moving = false;
+    return sequencer->state == EMU_STATE_UNKNOWN ||
+           (witness_motion(sequencer, &moving, err) &&
+            (moving || controls_while_paused(sequencer->ra, check_paused_for_menu, 0, err)));
 }
 
 bool pad_hold(void *backend, int player, uint16_t buttons, struct emu_error *err)
@@ -107,11 +124,10 @@ bool pad_hold(void *backend, int player, uint16_t buttons, struct emu_error *err
     if (!sequencer_begin_blind(&sequencer, ra, err))
         return false;
     unsigned pressed = buttons & ~notes_get(&ra->notes).held[player];
-    if (player > 0 || !pressed || !works_paused_frontend(&sequencer))
+    if (player > 0 || !pressed)
         return hold(&sequencer, player, buttons, err);
-    if (!(pressed & START))
-        return witness_no_menu(&sequencer, "show its game", err) &&
-               hold(&sequencer, player, buttons, err);
+    if (!(pressed & START) || !would_start_resume(&sequencer))
+        return check_for_menu(&sequencer, err) && hold(&sequencer, player, buttons, err);
 
     struct emu_error failure;
     return states_detour(&sequencer, hold_and_pause, buttons, &failure) ||
@@ -123,7 +139,7 @@ bool pad_hold(void *backend, int player, uint16_t buttons, struct emu_error *err
 bool pad_resume(struct sequencer *sequencer, struct emu_error *err)
 {
     uint16_t held = notes_get(&sequencer->ra->notes).held[0];
-    return !(held & START) || !works_paused_frontend(sequencer) ||
+    return !(held & START) || !would_start_resume(sequencer) ||
            (hold(sequencer, 0, (uint16_t)(held ^ START), err) && hold(sequencer, 0, held, err));
 }
 

@@ -53,7 +53,7 @@ static const struct step reset_twice[] = {
 static const struct release releases[] = {
     {1, 21, reset_twice, .thumbnails = true, .slot_per_game = true},
     {1, 20, reset_and_pause, .thumbnails = false},
-    {0, 0, reset_once, .pad_works_frontend = true},
+    {0, 0, reset_once, .start_resumes = true},
 };
 
 const struct release *release_of(const char *version)

@@ -11,7 +11,7 @@ struct release {
     const struct step *reset; /* follows a plain frame; ends on the first frame of the game */
     bool thumbnails;          /* by default, a picture is written beside each state */
     bool slot_per_game;       /* a game does not start on retroarch.cfg's state_slot */
-    bool pad_works_frontend;  /* the first network pad works the menu, and its Start resumes */
+    bool start_resumes;       /* Start on the first network pad resumes a paused game */
 };
 
 const struct release *release_of(const char *version);

@@ -8,6 +8,8 @@
 #define STRIPE 2048
 #define STRIPES 8
 
+#define MOTION_POLLS 4
+
 #define RHYTHM_POLLS 30
 #define RHYTHM_HITS 2 /* in a row */
 #define SLEEP_MIN (9 * MILLISECONDS + 500)
@@ -64,6 +66,30 @@ struct emu_transfer witness_before(struct witness *witness)
     return transfer_into(witness, witness->before);
 }
 
+static bool look_after(struct witness *witness, struct sequencer *sequencer, bool *changed,
+                       struct emu_error *err)
+{
+    struct emu_transfer after = transfer_into(witness, witness->after);
+    bool ok = sequencer_look(sequencer, &after, err);
+    *changed = ok && memcmp(witness->before, witness->after, witness->size) != 0;
+    return ok;
+}
+
+bool witness_motion(struct sequencer *sequencer, bool *moving, struct emu_error *err)
+{
+    struct witness witness;
+    bool ok = witness_init(&witness, sequencer->ra, err);
+    if (ok) {
+        struct emu_transfer before = witness_before(&witness);
+        ok = sequencer_look(sequencer, &before, err);
+    }
+    *moving = false;
+    for (unsigned polls = 0; ok && !*moving && polls < MOTION_POLLS; polls++)
+        ok = look_after(&witness, sequencer, moving, err);
+    witness_clear(&witness);
+    return ok;
+}
+
 /* A plain pause sleeps 10 ms between polls, whereas the menu runs at the display's rate. */
 static bool has_rhythm_of_pause(struct sequencer *sequencer)
 {
@@ -99,10 +125,10 @@ bool witness_no_menu(struct sequencer *sequencer, const char *what, struct emu_e
 bool witness_confirm(struct witness *witness, struct sequencer *sequencer, const char *what,
                      struct emu_error *err)
 {
-    struct emu_transfer after = transfer_into(witness, witness->after);
-    if (!sequencer_look(sequencer, &after, err))
+    bool changed = false;
+    if (!look_after(witness, sequencer, &changed, err))
         return false;
-    if (memcmp(witness->before, witness->after, witness->size) != 0)
+    if (changed)
         return true;
 
     /* Development builds say so. */

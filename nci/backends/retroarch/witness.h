@@ -25,6 +25,9 @@ struct emu_transfer witness_before(struct witness *witness);
 bool witness_confirm(struct witness *witness, struct sequencer *sequencer, const char *what,
                      struct emu_error *err);
 
+/* Sets `*moving` if a game that is said to be playing changes its memory within a few frames. */
+bool witness_motion(struct sequencer *sequencer, bool *moving, struct emu_error *err);
+
 /* Runs no frame of the paused game. Fails if the menu seems to be open, which can be told only
  * where RetroArch's process is seen. */
 bool witness_no_menu(struct sequencer *sequencer, const char *what, struct emu_error *err);
