@@ -199,7 +199,6 @@ def test_ending_the_daemon_in_mid_script_releases_the_buttons(paused):
     assert emulator.value("pads") == (0, 0, 0, 0)
 
 
-@pytest.mark.parametrize("backend", ["retroarch"])
 def test_a_menu_that_opens_in_mid_step_fails_it(retroarch, mount):
     emulator = retroarch("test", frame_at=0)
     fs = mount(emulator)
