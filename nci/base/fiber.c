@@ -6,12 +6,14 @@
 #include <ucontext.h>
 
 #if defined(__SANITIZE_ADDRESS__) || g_macro__has_feature(address_sanitizer)
-#include <sanitizer/common_interface_defs.h>
+#include <sanitizer/asan_interface.h>
 #define LEAVE_STACK __sanitizer_start_switch_fiber
 #define ENTER_STACK __sanitizer_finish_switch_fiber
+#define FORGET_STACK __asan_unpoison_memory_region
 #else
 #define LEAVE_STACK(saved, bottom, size) ((void)(saved), (void)(bottom), (void)(size))
 #define ENTER_STACK(saved, bottom, size) ((void)(saved))
+#define FORGET_STACK(bottom, size) ((void)(bottom))
 #endif
 
 /* Only touched pages cost memory. The guard turns an overflow into a crash. */
@@ -59,6 +61,8 @@ struct fiber *fiber_new(void)
 
 void fiber_free(struct fiber *fiber)
 {
+    /* Its last frames never return, and ASan would keep their red zones for the next mapping. */
+    FORGET_STACK(fiber->mapping + GUARD_SIZE, STACK_SIZE);
     munmap(fiber->mapping, GUARD_SIZE + STACK_SIZE);
     g_free(fiber);
 }
