@@ -12,6 +12,8 @@ struct freezes {
     GPtrArray *list;
     GByteArray *pinned; /* what the emulator was last told to hold, where it can */
     bool retell;        /* it may hold something else */
+    bool telling;       /* one list at a time, or an older one could arrive last */
+    struct task_event told;
 };
 
 static void freeze_free(void *data)
@@ -83,7 +85,8 @@ static void freezes_plan(struct ticker_client *client, struct game *game, GArray
 {
     struct freezes *freezes = (struct freezes *)client;
     follow_game(freezes, game);
-    client->idle = freezes->list->len == 0;
+    bool untold = emu_can_pin(game->emu) && (freezes->retell || freezes->telling);
+    client->idle = freezes->list->len == 0 && !untold;
     for (unsigned i = 0; !emu_can_pin(game->emu) && i < freezes->list->len; i++) {
         struct freeze *freeze = freezes->list->pdata[i];
         if (is_due(freeze))
@@ -139,7 +142,7 @@ static void add_pins(const struct freeze *freeze, GArray *pins, GPtrArray *copie
 }
 
 /* Tells an emulator that holds values by itself, if they are not what it was last told. */
-static bool pin(struct freezes *freezes, struct game *game, bool always, struct emu_error *err)
+static bool pin(struct freezes *freezes, struct game *game, struct emu_error *err)
 {
     if (!emu_can_pin(game->emu))
         return true;
@@ -151,23 +154,26 @@ static bool pin(struct freezes *freezes, struct game *game, bool always, struct 
             add_pins(freezes->list->pdata[i], pins, copies, summary);
     }
     GByteArray *last = freezes->pinned;
-    if (!always && !freezes->retell && summary->len == last->len &&
+    if (!freezes->retell && summary->len == last->len &&
         (last->len == 0 || memcmp(summary->data, last->data, last->len) == 0))
         return true;
-    freezes->retell = true;
-    if (!emu_pin(game->emu, &game->status, (struct emu_pin *)(void *)pins->data, pins->len, err))
-        return false;
-    freezes->retell = false;
     g_byte_array_set_size(last, 0);
     g_byte_array_append(last, summary->data, summary->len);
-    return true;
+    freezes->retell = false;
+    freezes->telling = true;
+    bool ok =
+        emu_pin(game->emu, &game->status, (struct emu_pin *)(void *)pins->data, pins->len, err);
+    freezes->telling = false;
+    freezes->retell |= !ok;
+    task_event_fire(&freezes->told);
+    return ok;
 }
 
 static void freezes_follow_up(struct ticker_client *client, struct game *game)
 {
     struct freezes *freezes = (struct freezes *)client;
-    if (client->planned && game == freezes->game)
-        pin(freezes, game, false, NULL);
+    if (client->planned && game == freezes->game && !freezes->telling)
+        pin(freezes, game, NULL);
 }
 
 struct freezes *freezes_new(struct session *session)
@@ -218,9 +224,14 @@ static bool take_effect(struct freezes *freezes, struct emu_error *err)
 {
     struct session *session = freezes->session;
     g_autoptr(game_t) game = game_ref(freezes->game);
+    struct loop *loop = emu_loop(session->emu);
+    freezes->retell = true;
     ticker_join(session->ticker, &freezes->client);
-    ticker_drain(session->ticker);
-    return game != freezes->game || pin(freezes, game, true, err);
+    task_shield(loop);
+    for (ticker_drain(session->ticker); freezes->telling; ticker_drain(session->ticker))
+        task_event_wait(loop, &freezes->told, -1, NEVER);
+    task_unshield(loop);
+    return game != freezes->game || pin(freezes, game, err);
 }
 
 static bool check_room(const struct session *session, const char *value, struct emu_error *err)

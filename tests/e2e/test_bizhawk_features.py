@@ -2,6 +2,7 @@
 import contextlib
 import errno
 import signal
+import time
 
 import pytest
 
@@ -144,6 +145,42 @@ def test_a_freeze_never_writes_where_its_pointer_used_to_lead(bizhawk, mount):
         assert not holds(old)
     rig.wait_until(lambda: holds(new))
     assert not holds(old)
+
+
+def test_freezes_released_together_all_end(bizhawk, mcp):
+    emulator = bizhawk("test")
+    server, values = mcp(emulator), [f"u8@{BIG}", f"u8@{BIG + 1}"]
+    # The releases overlap only if they fall between two of the server's own exchanges.
+    for turn in range(40):
+        for value in values:
+            server.call("emu_freeze", action="hold", value=value, to=9)
+        time.sleep(turn % 20 / 1000)
+        releases = [server.message("tools/call", name="emu_freeze",
+                                   arguments={"action": "release", "value": value})
+                    for value in values]
+        server.send(*releases)
+        for release in releases:
+            assert not server.reply(release["id"])["result"].get("isError")
+        emulator.write(BIG, b"\0\0")
+        emulator.wait_frames(2)
+        assert emulator.read(BIG, 2) == b"\0\0"
+
+
+def test_a_release_that_timed_out_is_made_up_for(bizhawk, mount):
+    emulator = bizhawk("test")
+    mounted = mount(emulator, "--timeout", "500")
+    mounted.write(f"freeze/u8@{BIG}", 9)
+    emulator.freeze()
+    with fails_with(errno.ETIMEDOUT):
+        (mounted / f"freeze/u8@{BIG}").unlink()
+    emulator.thaw()
+
+    def is_free():
+        emulator.write(BIG, b"\0")
+        emulator.wait_frames(2)
+        return emulator.read(BIG, 1) == b"\0"
+
+    rig.wait_until(is_free, "the freeze to end")
 
 
 def test_a_freeze_outlasts_a_reboot_but_not_another_game(bizhawk, mount):
