@@ -3,7 +3,7 @@
 #include <fcntl.h>
 #include <poll.h>
 
-static struct handle *handle_of(const struct fuse_file_info *info)
+struct handle *handle_of(const struct fuse_file_info *info)
 {
     return (struct handle *)(uintptr_t)info->fh;
 }

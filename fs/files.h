@@ -10,6 +10,8 @@ struct handle {
     GList link;
 };
 
+struct handle *handle_of(const struct fuse_file_info *info);
+
 void files_operations(struct fuse_lowlevel_ops *operations);
 
 /* Opens call->inode and replies; with `entry`, as a file just created. */

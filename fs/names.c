@@ -89,12 +89,21 @@ static bool serve_touch(struct call *call)
     return (!node->touch || node->touch(call)) && serve_attributes(call);
 }
 
-/* dd and cp truncate and touch what they write to. That is accepted, and changes nothing. */
+static bool serve_truncate(struct call *call)
+{
+    return call->handle->kind->truncate(call, call->handle, call->offset) && serve_attributes(call);
+}
+
+/* dd and cp truncate and touch what they write to. That is accepted, and mostly changes nothing. */
 static void on_setattr(fuse_req_t request, fuse_ino_t id, struct stat *attributes, int to_set,
                        struct fuse_file_info *info)
 {
-    (void)attributes;
-    (void)info;
+    struct handle *handle = info && to_set & FUSE_SET_ATTR_SIZE ? handle_of(info) : NULL;
+    if (handle && handle->kind->truncate) {
+        call_start(request, id, serve_truncate,
+                   (struct call){.handle = handle, .offset = (uint64_t)attributes->st_size});
+        return;
+    }
     call_start(request, id, to_set & FUSE_SET_ATTR_ATIME ? serve_touch : serve_attributes,
                (struct call){0});
 }

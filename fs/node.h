@@ -23,6 +23,7 @@ struct kind {
                  GString *out);
     bool (*write)(struct call *call, struct handle *handle, uint64_t offset, const char *data,
                   size_t size, size_t *done);
+    bool (*truncate)(struct call *call, struct handle *handle, uint64_t size);
     bool (*flush)(struct call *call, struct handle *handle);
     /* Returns the poll(2) events that hold now. Takes over `poller`, which may be NULL. */
     unsigned (*poll)(struct handle *handle, struct fuse_pollhandle *poller);

@@ -33,6 +33,25 @@ static bool refuse_size(struct call *call)
                     call->inode->node->number);
 }
 
+static void resize(GString *content, size_t size)
+{
+    size_t length = content->len;
+    g_string_set_size(content, size);
+    if (size > length)
+        memset(content->str + length, 0, size - length);
+}
+
+/* Some editors empty a file in this way, and not as they open it. */
+static bool document_truncate(struct call *call, struct handle *handle, uint64_t size)
+{
+    struct document *document = (struct document *)handle;
+    if (size > (uint64_t)call->inode->node->number)
+        return refuse_size(call);
+    document->pending = true;
+    resize(document->content, size);
+    return true;
+}
+
 static bool document_write(struct call *call, struct handle *handle, uint64_t offset,
                            const char *data, size_t size, size_t *done)
 {
@@ -48,7 +67,7 @@ static bool document_write(struct call *call, struct handle *handle, uint64_t of
     if (document->too_big)
         return refuse_size(call);
     if (offset > length)
-        memset(g_string_set_size(content, offset)->str + length, 0, offset - length);
+        resize(content, offset);
     g_string_overwrite_len(content, offset, data, (gssize)size);
     *done = size;
     return true;
@@ -79,6 +98,7 @@ const struct kind kind_document = {
     .open = document_open,
     .read = document_read,
     .write = document_write,
+    .truncate = document_truncate,
     .flush = document_flush,
     .release = document_release,
 };

@@ -38,7 +38,7 @@ static const struct {
 struct cheat {
     unsigned line; /* its first; 0 if it has none */
     const char *description;
-    bool big_endian;
+    const char *big_endian;
     bool given[NUMBERS];
     uint32_t numbers[NUMBERS];
 };
@@ -55,16 +55,17 @@ static bool take_number(struct reader *reader, const char *text, uint32_t max, u
     return reader_refuse(reader, expected);
 }
 
+/* Of a key that is given twice, RetroArch keeps the first. */
 static bool take_field(struct reader *reader, struct cheat *cheat, const char *field,
                        const char *text)
 {
     cheat->line = cheat->line ? cheat->line : reader->number;
-    if (strcmp(field, "desc") == 0)
+    if (strcmp(field, "desc") == 0 && !cheat->description)
         cheat->description = text;
-    if (strcmp(field, "big_endian") == 0)
-        cheat->big_endian = strcmp(text, "true") == 0 || strcmp(text, "1") == 0;
+    if (strcmp(field, "big_endian") == 0 && !cheat->big_endian)
+        cheat->big_endian = text;
     for (size_t i = 0; i < NUMBERS; i++) {
-        if (strcmp(field, numbers[i].field) == 0) {
+        if (strcmp(field, numbers[i].field) == 0 && !cheat->given[i]) {
             cheat->given[i] = true;
             return take_number(reader, text, numbers[i].max, &cheat->numbers[i]);
         }
@@ -83,7 +84,9 @@ static void add_cheat(struct reader *reader, const struct cheat *cheat)
         label->omission = "a code for the core, with no address";
     } else if (size >= ONE_BYTE) {
         label->type = label_type_of_size(1U << (size - ONE_BYTE));
-        label->type.order = cheat->big_endian ? ORDER_BIG : ORDER_LITTLE;
+        bool big =
+            g_strcmp0(cheat->big_endian, "true") == 0 || g_strcmp0(cheat->big_endian, "1") == 0;
+        label->type.order = big ? ORDER_BIG : ORDER_LITTLE;
     } else if (size == ONE_BIT && mask > 0 && mask <= 0x80 && (mask & (mask - 1)) == 0) {
         label->type.kind = TYPE_BIT;
         label->type.bit = (unsigned)g_bit_nth_lsf(mask, -1);
@@ -105,7 +108,7 @@ bool read_cheats(struct reader *reader)
         const char *field = reader_text(reader, 2);
         const char *text = reader_text(reader, 3);
         uint64_t index = g_ascii_strtoull(digits, NULL, 10);
-        if (!*digits && strcmp(field, "cheats") == 0 &&
+        if (!*digits && strcmp(field, "cheats") == 0 && count == UINT32_MAX &&
             !take_number(reader, text, CHEATS_LIMIT, &count))
             return false;
         if (!*digits || index >= CHEATS_LIMIT)

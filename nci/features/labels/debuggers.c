@@ -4,6 +4,7 @@
 #include <string.h>
 
 #define NAMELESS "a comment with no name"
+#define NES_RAM_AND_MIRRORS 0x2000
 
 /* Mesen's memory types, in today's spelling and in those of Mesen 1 and Mesen-S. */
 static const struct {
@@ -50,6 +51,8 @@ static void place_in_memory(struct reader *reader, struct label *label, const ch
 bool read_mesen(struct reader *reader)
 {
     while (reader_next(reader)) {
+        if (strchr(";#", reader->line->str[0]))
+            continue;
         if (!reader_match(reader, "(\\w+):([0-9a-f]{1,8})(?:-([0-9a-f]{1,8}))?:([^:]*)"))
             return reader_refuse(reader, "TYPE:ADDRESS:NAME, as in NesInternalRam:0010:lives");
         uint32_t start = reader_hex(reader, 2);
@@ -69,13 +72,15 @@ bool read_fceux(struct reader *reader)
 {
     reader_allow_console(reader, "nes");
     while (reader_next(reader)) {
-        if (reader->line->str[0] == '\\')
+        if (strchr("\\;#", reader->line->str[0]))
             continue;
         if (!reader_match(reader, "\\$([0-9a-f]{1,4})(?:/([0-9a-f]{1,4}))?#([^#]*)"))
             return reader_refuse(reader, "$ADDRESS#NAME#COMMENT, as in $0010#lives#");
         struct label *label =
             reader_add(reader, reader_text(reader, 3), LABEL_BANKED, reader_hex(reader, 1));
         label->type = label_type_of_size(reader_hex(reader, 2));
+        if (label->address < NES_RAM_AND_MIRRORS)
+            label->space = LABEL_BUS;
         if (!*label->name)
             label->omission = NAMELESS;
     }

@@ -45,6 +45,11 @@ static const char *find_domain(const struct game *game, const GArray *domains,
         *address += console_region(game->console, "wram")->size;
         return bz_usual_domain(id, "wram");
     }
+    /* A Game Boy's bus would show whichever bank is in. */
+    if (strcmp(id, "game_boy") == 0 && strcmp(region->name, "rom") == 0)
+        return "ROM";
+    if (strcmp(id, "game_boy") == 0 && strcmp(region->name, "vram") == 0)
+        return "VRAM";
     if (!region->on_bus)
         return NULL;
     if (region->flags & REGION_MAIN || strcmp(region->name, "iwram") == 0 ||
@@ -70,9 +75,9 @@ static const char *add_watch(const struct game *game, const GArray *domains, con
     const char *domain = find_domain(game, domains, tracker, &address);
     if (!domain)
         return "its domain in BizHawk is not known";
+    bool big = type->order == ORDER_BIG || type->kind == TYPE_HEX;
     g_string_append_printf(out, "%04" PRIX64 "\t%c\t%c\t%d\t%s\t%s\n", address,
-                           "bwd"[type->size / 2], shown[type->kind],
-                           type -> order == ORDER_BIG || type -> kind == TYPE_HEX, domain, name);
+                           "bwd"[type->size / 2], shown[type->kind], big, domain, name);
     return NULL;
 }
 

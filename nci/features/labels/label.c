@@ -4,6 +4,7 @@
 #include <string.h>
 
 #define BOM "\xef\xbb\xbf"
+#define DOS_END '\x1a'
 
 /* Told by the first line that is no comment; the first that matches wins. */
 static const struct {
@@ -11,10 +12,10 @@ static const struct {
     bool (*read)(struct reader *reader);
 } formats[] = {
     {"RGBDS or sdcc .sym", "[0-9a-f]{1,4}:[0-9a-f]{4}\\s", read_banked_symbols},
-    {"no$gba .sym", "[0-9a-f]{8}\\s", read_flat_symbols},
+    {"no$gba or no$sns .sym", "[0-9a-f]{8}\\s", read_flat_symbols},
     {"sdcc .noi", "DEF\\s", read_noice},
     {"ca65/VICE label", "al\\s", read_vice},
-    {"WLA-DX .sym", "\\[[a-z][a-z0-9 -]*\\]$", read_wla},
+    {"WLA-DX .sym", "\\[[a-z][a-z0-9 -]*\\]\\s*(;|$)", read_wla},
     {"RetroAchievements notes", "[{\\[]", read_notes},
     {"RetroAchievements user", "N0:0x|\\d+(\\.\\d+)+$", read_local_notes},
     {"Mesen .mlb", "[a-z][a-z0-9]*:[0-9a-f]+(-[0-9a-f]+)?:", read_mesen},
@@ -54,6 +55,7 @@ static char *decode(const char *data, size_t length, struct emu_error *err)
         *to = text[i] == '\r' ? '\n' : text[i];
         line += *to++ == '\n';
     }
+    to -= to > text && to[-1] == DOS_END;
     *to = '\0';
     return g_steal_pointer(&text);
 }
@@ -74,12 +76,11 @@ static bool read_any(struct reader *reader)
         reader->number = 0;
         return formats[i].read(reader);
     }
-    return emu_fail(
-        reader->err, EMU_INVALID,
-        "line %u starts no known format; these are: .sym (RGBDS, WLA-DX, sdcc, no$gba), "
-        "sdcc .noi, ca65/VICE labels, Mesen .mlb, FCEUX .nl, BizHawk .wch, RetroArch "
-        ".cht and RetroAchievements notes",
-        reader->number);
+    return emu_fail(reader->err, EMU_INVALID,
+                    "line %u starts no known format; these are: .sym (RGBDS, WLA-DX, sdcc, no$), "
+                    "sdcc .noi, ca65/VICE labels, Mesen .mlb, FCEUX .nl, BizHawk .wch, RetroArch "
+                    ".cht and RetroAchievements notes",
+                    reader->number);
 }
 
 static void regex_unref(void *regex)

@@ -27,6 +27,19 @@ static bool is_console(const struct game *game, const char *id)
     return game->console && strcmp(game->console->id, id) == 0;
 }
 
+/* Main RAM, and where the standard layout has it. Of a console without a table of regions,
+ * BizHawk's main memory may be another one. */
+static const struct region *standard_main(const struct game *game, uint32_t *start)
+{
+    const struct region *main = game->console ? game_main_ram(game) : NULL;
+    uint32_t size = 0;
+    *start = 0;
+    if (!main || game->console->regions)
+        return main;
+    bool known = console_standard_main(game->console, start, &size, &(uint32_t){0});
+    return known && size == main->size ? main : NULL;
+}
+
 bool layout_find_achievement(const struct game *game, uint32_t address, struct spot *spot)
 {
     bool listed = false;
@@ -38,20 +51,21 @@ bool layout_find_achievement(const struct game *game, uint32_t address, struct s
         if (address - windows[i].start < windows[i].size)
             return true;
     }
-    const struct region *main = listed || !game->console ? NULL : game_main_ram(game);
     uint32_t start = 0;
-    if (!main || (!game->console->regions &&
-                  !console_standard_main(game->console, &start, &(uint32_t){0}, &(uint32_t){0})))
+    const struct region *main = listed ? NULL : standard_main(game, &start);
+    if (!main)
         return false;
     *spot = (struct spot){main->name, address - start};
     return address >= start && spot->offset < main->size;
 }
 
-/* A Game Boy Advance core with a map may put IWRAM first, or not, and cannot be asked. */
+/* A Game Boy Advance core with a map may put IWRAM first, or not, and cannot be asked. Where the
+ * standard layout has something before main RAM, the core's system RAM may have it too. */
 const struct region *layout_cheat_ram(const struct game *game)
 {
-    bool unclear = !game->console || (is_console(game, "game_boy_advance") && game->has_map);
-    return unclear ? NULL : game_main_ram(game);
+    uint32_t start = 0;
+    const struct region *main = standard_main(game, &start);
+    return start > 0 || (is_console(game, "game_boy_advance") && game->has_map) ? NULL : main;
 }
 
 /* Offsets count through all of a memory's banks; whether the region has them is judged later. */
@@ -85,6 +99,8 @@ static bool find_on_super_nes(uint32_t bank, uint32_t address, struct spot *spot
 
 bool layout_find_banked(const struct game *game, uint32_t bank, uint32_t address, struct spot *spot)
 {
+    if (address > 0xffff)
+        return false;
     if (is_console(game, "game_boy"))
         return find_on_game_boy(bank, address, spot);
     if (is_console(game, "super_nes"))
@@ -92,6 +108,11 @@ bool layout_find_banked(const struct game *game, uint32_t bank, uint32_t address
     *spot = (struct spot){NULL, address};
     if (!game->console)
         return bank == 0;
+
+    /* A NES's tiles are linked at the picture chip's addresses, which overlap RAM and its mirrors.
+     */
+    if (is_console(game, "nes") && address < 0x2000)
+        return bank == 0 && address < 2 * K;
 
     /* Elsewhere only RAM is sure to be where the linker put it. */
     uint32_t real = console_unmirror(game->console, address);

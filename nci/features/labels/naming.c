@@ -1,11 +1,15 @@
 #include "features/labels/naming.h"
 
-#define LONGEST 100 /* bytes, give or take one character */
+#include <string.h>
+
+#define LONGEST 100    /* bytes, give or take one character */
+#define LOOKED_AT 1024 /* bytes; normalizing takes quadratic time */
 
 char *label_name(const struct label *label)
 {
     GString *name = g_string_new(NULL);
-    g_autofree char *valid = g_utf8_make_valid(label->name, -1);
+    g_autofree char *valid =
+        g_utf8_make_valid(label->name, (gssize)strnlen(label->name, LOOKED_AT));
     g_autofree char *text = g_str_is_ascii(valid) ? g_steal_pointer(&valid)
                                                   : g_utf8_normalize(valid, -1, G_NORMALIZE_NFC);
     bool gap = false;

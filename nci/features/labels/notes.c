@@ -10,7 +10,7 @@
 enum word {
     WORD_FLOAT,
     WORD_DOUBLE,
-    WORD_MBF,
+    WORD_MBF, /* or another number of 4 bytes that we have no type for */
     WORD_MBF40,
     WORD_ASCII,
     WORD_BCD,
@@ -22,14 +22,25 @@ enum word {
 static const struct {
     const char *text;
     enum word word;
+    bool everyday; /* it is also plain English */
 } words[] = {
-    {"float", WORD_FLOAT}, {"double", WORD_DOUBLE}, {"mbf", WORD_MBF}, {"mbf32", WORD_MBF},
-    {"mbf40", WORD_MBF40}, {"ascii", WORD_ASCII},   {"bcd", WORD_BCD}, {"signed", WORD_SIGNED},
-    {"be", WORD_BIG},      {"bigendian", WORD_BIG}, {"big", WORD_BIG}, {"pointer", WORD_POINTER},
+    {"float", WORD_FLOAT, true},      {"float32", WORD_FLOAT, false},
+    {"double", WORD_DOUBLE, true},    {"double64", WORD_DOUBLE, false},
+    {"double32", WORD_MBF, false},    {"mbf", WORD_MBF, false},
+    {"mbf32", WORD_MBF, false},       {"mbf40", WORD_MBF40, false},
+    {"ascii", WORD_ASCII, false},     {"bcd", WORD_BCD, false},
+    {"signed", WORD_SIGNED, true},    {"be", WORD_BIG, true},
+    {"bigendian", WORD_BIG, false},   {"big", WORD_BIG, false},
+    {"pointer", WORD_POINTER, false},
 };
 
+/* Words that may stand among those above, and say nothing new. */
+static const char *const fillers[] = {"endian",  "little", "le",  "unsigned", "int",
+                                      "integer", "value",  "hex", "text",     NULL};
+
 struct shape {
-    uint64_t size; /* 0 until one is stated */
+    uint64_t size;  /* 0 until one is stated */
+    bool bracketed; /* the size was */
     unsigned words;
 };
 
@@ -51,30 +62,61 @@ static uint64_t size_at(char *const *word, size_t *length)
     return strcmp(unit, "byte") == 0 || strcmp(unit, "bytes") == 0 ? count : 0;
 }
 
-/* Takes what `text` says of a type, and returns whether it says anything. Words such as "be" and
- * "float" count only in brackets, or straight after a size. */
-static bool take_shape(const char *text, size_t length, bool bracketed, struct shape *shape)
+/* The place in `words` of the one at `word`, or -1. */
+static int word_at(char *const *word)
+{
+    for (size_t i = 0; i < G_N_ELEMENTS(words); i++) {
+        if (strcmp(*word, words[i].text) == 0 &&
+            (strcmp(*word, "big") != 0 || g_strcmp0(word[1], "endian") == 0))
+            return (int)i;
+    }
+    return -1;
+}
+
+static GStrv words_of(const char *text, size_t length)
 {
     g_autofree char *lower = g_ascii_strdown(text, (gssize)length);
-    g_auto(GStrv) all = text_words(g_strcanon(lower, G_CSET_a_2_z G_CSET_DIGITS, ' '), " ");
+    return text_words(g_strcanon(lower, G_CSET_a_2_z G_CSET_DIGITS, ' '), " ");
+}
+
+/* Whether the words give a type and nothing else. */
+static bool is_type(char *const *word)
+{
+    for (size_t taken = 0; *word; word += taken) {
+        if (size_at(word, &taken) > 0)
+            continue;
+        taken = 1;
+        if (word_at(word) < 0 && !g_strv_contains(fillers, *word))
+            return false;
+    }
+    return true;
+}
+
+/* Takes what `text` says of a type, and returns whether it says anything. A word counts straight
+ * after a size, or in brackets; but "(can be 0)" and "(double jump)" are prose. */
+static bool take_shape(const char *text, size_t length, bool bracketed, struct shape *shape)
+{
+    g_auto(GStrv) all = words_of(text, length);
+    bool prose = !bracketed || (*text != '[' && !is_type(all));
     bool said = false;
-    bool technical = bracketed;
+    bool follows = false;
     for (char **word = all; *word; word++) {
         size_t taken = 0;
         uint64_t size = size_at(word, &taken);
-        if (size > 0) {
-            shape->size = shape->size ? shape->size : size;
-            word += taken - 1;
+        int at = size > 0 ? -1 : word_at(word);
+        if (size > 0 && (shape->size == 0 || (!prose && !shape->bracketed))) {
+            shape->size = size;
+            shape->bracketed = !prose;
         }
-        bool known = size > 0;
-        for (size_t i = 0; !known && i < G_N_ELEMENTS(words); i++) {
-            known = (technical || words[i].word == WORD_POINTER) &&
-                    strcmp(*word, words[i].text) == 0 &&
-                    (strcmp(*word, "big") != 0 || g_strcmp0(word[1], "endian") == 0);
-            shape->words |= (unsigned)known << words[i].word;
-        }
-        said |= known;
-        technical = bracketed || known;
+        word += size > 0 ? taken - 1 : 0;
+        bool counts = at >= 0 && (!prose || follows || words[at].word == WORD_POINTER ||
+                                  (bracketed && !words[at].everyday));
+        /* In "[pointer to float]", only the order is the pointer's own. */
+        if (counts &&
+            !(bracketed && said && has(shape, WORD_POINTER) && words[at].word != WORD_BIG))
+            shape->words |= 1U << words[at].word;
+        follows = size > 0 || (counts && (bracketed || words[at].word != WORD_POINTER || follows));
+        said |= size > 0 || counts;
     }
     return said;
 }
@@ -93,6 +135,16 @@ static void take_line(const char *line, struct shape *shape, GString *name)
     }
 }
 
+/* Below the name are mostly the meanings of values, which say nothing of the type. */
+static void take_later_line(const char *line, struct shape *shape)
+{
+    g_auto(GStrv) all = words_of(line, strlen(line));
+    if (is_type(all))
+        take_shape(line, strlen(line), true, shape);
+    else if (*line == '[')
+        take_line(line, shape, NULL);
+}
+
 static struct type type_of(const struct shape *shape)
 {
     uint64_t usual = has(shape, WORD_DOUBLE)  ? 8
@@ -106,7 +158,8 @@ static struct type type_of(const struct shape *shape)
         return type;
     if (has(shape, WORD_ASCII))
         type.kind = TYPE_STRING;
-    else if (has(shape, WORD_DOUBLE) || has(shape, WORD_MBF) || has(shape, WORD_MBF40))
+    else if ((has(shape, WORD_DOUBLE) && size >= 4) || has(shape, WORD_MBF) ||
+             has(shape, WORD_MBF40))
         type.kind = TYPE_HEX;
     else if (has(shape, WORD_FLOAT))
         type.kind = size == 4 ? TYPE_FLOAT : TYPE_HEX;
@@ -130,8 +183,8 @@ static void add_note(struct reader *reader, uint32_t address, const char *note)
         bool named = g_strstrip(name->str)[0];
         if (!named)
             take_line(*line, &shape, g_string_truncate(name, 0));
-        else if (shape.size == 0 && shape.words == 0 && **line == '[')
-            take_line(*line, &shape, NULL);
+        else if (shape.size == 0 && shape.words == 0)
+            take_later_line(*line, &shape);
     }
     struct label *label =
         reader_add(reader, g_string_chunk_insert(reader->file->strings, name->str),
