@@ -29,7 +29,7 @@ static bool status_render(struct call *call, GString *out)
 static bool status_json_render(struct call *call, GString *out)
 {
     g_autoptr(cJSON) report = report_status(call->session, &call->err);
-    g_autofree char *text = report ? cJSON_PrintUnformatted(report) : NULL;
+    g_autofree char *text = report ? json_print(report) : NULL;
     if (text)
         g_string_append_printf(out, "%s\n", text);
     return text != NULL;

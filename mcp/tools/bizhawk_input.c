@@ -1,5 +1,6 @@
 /* The bizhawk_* tools that press buttons and run frames. */
 #include "emulator/control.h"
+#include "features/stillness.h"
 #include "tools/bizhawk.h"
 
 #include <inttypes.h>
@@ -65,16 +66,9 @@ bool bizhawk_press_multi(struct call *call)
 /* mcp-bizhawk's callers expect a playing game to go on playing afterwards. */
 static bool while_paused(struct call *call, bool (*action)(struct call *call))
 {
-    bool was_paused = true;
-    if (!emu_turn_begin(call->emu, &call->err))
-        return false;
-    bool ok = emu_pause(call->emu, true, &was_paused, &call->err) && action(call);
-    task_shield(emu_loop(call->emu));
-    if (!was_paused)
-        ok = emu_pause(call->emu, false, NULL, ok ? &call->err : NULL) && ok;
-    task_unshield(emu_loop(call->emu));
-    emu_turn_end(call->emu);
-    return ok;
+    struct stillness stillness;
+    return stillness_begin(&stillness, call->emu, &call->err) &&
+           stillness_end(&stillness, action(call), &call->err);
 }
 
 static bool advance_paused(struct call *call)

@@ -230,13 +230,12 @@ static bool parse_hex(struct call *call, GByteArray *bytes)
     for (char **word = words; *word; word++) {
         const char *at = *word + (g_ascii_strncasecmp(*word, "0x", 2) == 0 ? 2 : 0);
         do {
-            if (!g_ascii_isxdigit(at[0]) || !g_ascii_isxdigit(at[1]))
+            int byte = text_hex_byte(at);
+            if (byte < 0)
                 return emu_fail(&call->err, EMU_INVALID,
                                 "`hex` takes two hex digits a byte, as in \"0A FF\", not \"%s\"",
                                 *word);
-            uint8_t byte =
-                (uint8_t)(g_ascii_xdigit_value(at[0]) << 4 | g_ascii_xdigit_value(at[1]));
-            g_byte_array_append(bytes, &byte, 1);
+            g_byte_array_append(bytes, &(uint8_t){(uint8_t)byte}, 1);
             at += 2;
         } while (*at);
     }

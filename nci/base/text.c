@@ -29,6 +29,13 @@ bool text_number(const char *text, const char *what, int64_t min, int64_t max, i
     return true;
 }
 
+int text_hex_byte(const char *text)
+{
+    if (!g_ascii_isxdigit(text[0]) || !g_ascii_isxdigit(text[1]))
+        return -1;
+    return g_ascii_xdigit_value(text[0]) << 4 | g_ascii_xdigit_value(text[1]);
+}
+
 bool text_switch(const char *text, bool *on)
 {
     static const char *const words[] = {"0", "1", "off", "on", "false", "true", "no", "yes"};

@@ -10,6 +10,9 @@
 bool text_number(const char *text, const char *what, int64_t min, int64_t max, int64_t *number,
                  struct emu_error *err);
 
+/* The byte that two hex digits at the start of `text` give; -1 if they are not there. */
+int text_hex_byte(const char *text);
+
 /* 1/0, on/off, true/false or yes/no in any case. Returns false for anything else. */
 bool text_switch(const char *text, bool *on);
 

@@ -8,11 +8,6 @@ static const char *const names[EMU_BUTTONS] = {"b",    "y",     "select", "start
                                                "left", "right", "a",      "x",     "l",  "r",
                                                "l2",   "r2",    "l3",     "r3"};
 
-const char *button_name(int button)
-{
-    return names[button];
-}
-
 bool buttons_parse(const char *text, uint16_t *buttons, struct emu_error *err)
 {
     g_auto(GStrv) words = text_words(text, " \t\r+,");

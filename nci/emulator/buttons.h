@@ -3,8 +3,6 @@
 
 #include "emulator/types.h"
 
-const char *button_name(int button);
-
 /* Names in any case, joined by blanks, '+' or ','. Nothing, or "-", is no button. */
 bool buttons_parse(const char *text, uint16_t *buttons, struct emu_error *err);
 

@@ -6,7 +6,7 @@
 
 #include "base/loop.h"
 #include "emulator/options.h"
-#include "emulator/types.h"
+#include "emulator/status.h"
 
 /* The most that emu_read takes from one frame, and the most that one transfer may move. */
 #define EMU_FRAME_READ ((size_t)128 * 1024)
@@ -36,13 +36,6 @@ bool emu_status(struct emu *emu, struct emu_status *status, struct emu_error *er
 
 /* Fills in at least status->version, and is safe where asking for the whole status is not. */
 bool emu_version(struct emu *emu, struct emu_status *status, struct emu_error *err);
-
-const char *emu_state_name(enum emu_state state);
-
-/* Fails, with the cause, unless `status` shows a loaded game. */
-bool emu_require_game(const struct emu_status *status, struct emu_error *err);
-
-bool emu_same_game(const struct emu_status *a, const struct emu_status *b);
 
 /* The value is to be freed. EMU_NOT_FOUND if the emulator has no such setting. */
 bool emu_setting(struct emu *emu, const char *name, char **value, struct emu_error *err);

@@ -69,7 +69,6 @@ struct emu_domain {
     char region[64]; /* our usual name for it ("wram"), else its own made fit for a file name */
     uint64_t size;
     bool writable; /* as far as is known */
-    bool view;     /* it shows other domains' bytes, as a bus does */
     bool main;     /* the emulator takes it for the console's main memory */
     bool current;  /* the emulator uses it where no domain is named */
 };

@@ -1,7 +1,5 @@
 #include "features/access.h"
 
-#include "emulator/control.h"
-
 #include <inttypes.h>
 #include <string.h>
 
@@ -151,7 +149,8 @@ bool access_run(struct game *game, struct access *accesses, size_t count, unsign
     return true;
 }
 
-bool access_whole(struct game *game, struct access access, struct emu_error *err)
+/* A read of up to EMU_FRAME_READ bytes shows one frame where the link allows. */
+static bool access_whole(struct game *game, struct access access, struct emu_error *err)
 {
     for (size_t left = access.length; left > 0; left -= access.length) {
         access.length = MIN(left, EMU_FRAME_READ);
@@ -190,40 +189,4 @@ bool region_write(struct game *game, const struct region *region, uint64_t offse
 {
     struct access access = {.length = length, .data = (void *)data, .write = true};
     return region_move(game, region, offset, access, done, err);
-}
-
-bool stillness_begin(struct stillness *stillness, struct emu *emu, struct emu_error *err)
-{
-    *stillness = (struct stillness){.emu = emu};
-    if (!emu_turn_begin(emu, err))
-        return false;
-
-    struct emu_status status;
-    bool was_paused = true;
-    bool ok = false;
-    /* Interrupted half way, the pause could take effect with nobody to end it. */
-    task_shield(emu_loop(emu));
-    if (!emu_options(emu)->read_only)
-        ok = emu_pause(emu, true, &was_paused, err);
-    else if (emu_status(emu, &status, err))
-        ok = status.state == EMU_STATE_PAUSED ||
-             emu_fail(err, EMU_READ_ONLY,
-                      "to show one frame this needs a pause, which --read-only forbids; pause the "
-                      "game yourself, or take less memory");
-    task_unshield(emu_loop(emu));
-    stillness->resume = !was_paused;
-    if (!ok)
-        emu_turn_end(emu);
-    return ok;
-}
-
-bool stillness_end(struct stillness *stillness, bool ok, struct emu_error *err)
-{
-    struct loop *loop = emu_loop(stillness->emu);
-    task_shield(loop);
-    if (stillness->resume)
-        ok = emu_pause(stillness->emu, false, NULL, ok ? err : NULL) && ok;
-    task_unshield(loop);
-    emu_turn_end(stillness->emu);
-    return ok;
 }

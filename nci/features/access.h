@@ -28,10 +28,6 @@ bool access_run(struct game *game, struct access *accesses, size_t count, unsign
 /* Asks whether the game still runs, unless that was seen within `age`. */
 bool access_confirm(struct game *game, int64_t age, struct emu_error *err);
 
-/* Moves all of one access, of any length, or fails with the reason. A read of up to EMU_FRAME_READ
- * bytes shows one frame where the link allows. */
-bool access_whole(struct game *game, struct access access, struct emu_error *err);
-
 /* Appends the spans that store `access`. They point into `stored`, a buffer of the same
  * length, which is filled for a write. */
 void access_to_spans(const struct access *access, uint8_t *stored, GArray *spans);
@@ -41,14 +37,3 @@ bool region_read(struct game *game, const struct region *region, uint64_t offset
                  size_t length, size_t *done, struct emu_error *err);
 bool region_write(struct game *game, const struct region *region, uint64_t offset, const void *data,
                   size_t length, size_t *done, struct emu_error *err);
-
-/* Keeps the game on one frame, and other actions away, until stillness_end. */
-struct stillness {
-    struct emu *emu;
-    bool resume;
-};
-
-bool stillness_begin(struct stillness *stillness, struct emu *emu, struct emu_error *err);
-
-/* Resumes a game that was playing, even when interrupted. Returns `ok` unless that fails. */
-bool stillness_end(struct stillness *stillness, bool ok, struct emu_error *err);

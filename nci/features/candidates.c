@@ -130,7 +130,7 @@ struct candidates *candidates_filter(const struct candidates *candidates,
     return kept;
 }
 
-struct candidates *candidates_ref(struct candidates *candidates)
+static struct candidates *candidates_ref(struct candidates *candidates)
 {
     return g_rc_box_acquire(candidates);
 }

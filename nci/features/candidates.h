@@ -20,7 +20,6 @@ struct candidates *candidates_filter(const struct candidates *candidates,
                                      const struct filter *filter, const uint8_t *data,
                                      struct emu_error *err);
 
-struct candidates *candidates_ref(struct candidates *candidates);
 void candidates_unref(struct candidates *candidates);
 
 uint64_t candidates_count(const struct candidates *candidates);

@@ -1,6 +1,7 @@
 #include "features/capture.h"
 
 #include "base/text.h"
+#include "features/stillness.h"
 #include "features/value.h"
 
 #include <inttypes.h>

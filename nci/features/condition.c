@@ -80,11 +80,6 @@ void condition_free(struct condition *condition)
     g_free(condition);
 }
 
-uint32_t condition_frames(const struct condition *condition)
-{
-    return condition->frames;
-}
-
 bool condition_check(void *data, bool *met, struct emu_error *err)
 {
     struct condition *condition = data;

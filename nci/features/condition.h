@@ -15,9 +15,6 @@ void condition_free(struct condition *condition);
 typedef struct condition condition_t;
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(condition_t, condition_free)
 
-/* What "within" said, or the default. */
-uint32_t condition_frames(const struct condition *condition);
-
 /* Takes the starting value. Call it with the game paused, holding the turn. */
 bool condition_begin(struct condition *condition, bool *met, struct emu_error *err);
 

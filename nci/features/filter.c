@@ -1,5 +1,7 @@
 #include "features/filter.h"
 
+#include "base/text.h"
+
 #include <math.h>
 #include <string.h>
 
@@ -23,13 +25,13 @@ static bool parse_bytes(const char *text, struct filter *filter, struct emu_erro
 {
     for (const char *at = text; *(at += strspn(at, " \t")); at += 2, filter->length++) {
         bool any = at[0] == '?' && at[1] == '?';
-        if (!any && (!g_ascii_isxdigit(at[0]) || !g_ascii_isxdigit(at[1])))
+        int byte = any ? 0 : text_hex_byte(at);
+        if (byte < 0)
             return emu_fail(err, EMU_INVALID, "\"%s\" is not pairs of hex digits or ??", text);
         if (!check_pattern_length(filter->length + 1, err))
             return false;
         filter->mask[filter->length] = any ? 0 : UINT8_MAX;
-        filter->pattern[filter->length] =
-            (uint8_t)(any ? 0 : g_ascii_xdigit_value(at[0]) << 4 | g_ascii_xdigit_value(at[1]));
+        filter->pattern[filter->length] = (uint8_t)byte;
     }
     return check_pattern_length(filter->length, err);
 }

@@ -189,7 +189,7 @@ bool regions_probe(struct game *game, struct emu_error *err)
     return true;
 }
 
-const char *region_space_name(const struct region *region)
+static const char *space_name(const struct region *region)
 {
     int space = region->start.space;
     return space == EMU_SPACE_MEM ? "mem" : space == EMU_SPACE_RAM ? "ram" : "domain";
@@ -200,7 +200,7 @@ void regions_describe(const struct game *game, GString *out)
     for (unsigned i = 0; i < game->regions->len; i++) {
         const struct region *region = game_region_at(game, i);
         g_string_append_printf(out, "%s %s 0x%" PRIx64 " %" PRIu64 " %s\n", region->name,
-                               region_space_name(region), region->start.address, region->size,
+                               space_name(region), region->start.address, region->size,
                                region->flags & REGION_WRITABLE ? "rw" : "ro");
     }
 }

@@ -8,6 +8,3 @@ bool regions_probe(struct game *game, struct emu_error *err);
 
 /* One line for each region: name, space, start in that space, size, and rw or ro. */
 void regions_describe(const struct game *game, GString *out);
-
-/* The name of the space through which a region is reached: "mem", "ram" or "domain". */
-const char *region_space_name(const struct region *region);

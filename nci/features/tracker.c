@@ -1,5 +1,6 @@
 #include "features/tracker.h"
 
+#include "features/stillness.h"
 #include "features/variables.h"
 
 /* Exchanges granted to a running game, beyond one for each pointer. */

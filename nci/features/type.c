@@ -199,11 +199,11 @@ static bool encode_hex(const struct type *type, const char *text, uint8_t *bytes
     unsigned count = 0;
     const char *at = text + (g_ascii_strncasecmp(text, "0x", 2) == 0 ? 2 : 0);
     for (; *(at += strspn(at, " \t")); at += 2, count++) {
-        if (!g_ascii_isxdigit(at[0]) || !g_ascii_isxdigit(at[1]))
+        int byte = text_hex_byte(at);
+        if (byte < 0)
             return emu_fail(err, EMU_INVALID, "\"%s\" is not pairs of hex digits", text);
         if (count < type->size)
-            bytes[count] =
-                (uint8_t)(g_ascii_xdigit_value(at[0]) << 4 | g_ascii_xdigit_value(at[1]));
+            bytes[count] = (uint8_t)byte;
     }
     return count == type->size ||
            emu_fail(err, EMU_RANGE, "hex%u takes %u bytes, not %u", type->size, type->size, count);
@@ -216,12 +216,9 @@ static bool encode_string(const struct type *type, const char *text, uint8_t *by
     for (unsigned count = 0; *text; count++) {
         if (count == type->size)
             return emu_fail(err, EMU_RANGE, "the text is longer than str%u holds", type->size);
-        bool escape = text[0] == '\\' && text[1] == 'x' && g_ascii_isxdigit(text[2]) &&
-                      g_ascii_isxdigit(text[3]);
-        bytes[count] =
-            (uint8_t)(escape ? g_ascii_xdigit_value(text[2]) << 4 | g_ascii_xdigit_value(text[3])
-                             : text[0]);
-        text += escape ? 4 : 1;
+        int escaped = text[0] == '\\' && text[1] == 'x' ? text_hex_byte(text + 2) : -1;
+        bytes[count] = (uint8_t)(escaped < 0 ? text[0] : escaped);
+        text += escaped < 0 ? 1 : 4;
     }
     return true;
 }

@@ -1,5 +1,7 @@
 #include "features/values.h"
 
+#include "features/stillness.h"
+
 #define BYTES_LIMIT ((size_t)256 * 1024)
 /* Writes of this many bytes in all fit one datagram, however they are scattered. */
 #define ONE_FRAME_WRITE 16

@@ -123,7 +123,8 @@ static void test_region_names(void **state)
         {"GBA", "IWRAM,EWRAM", "iwram,ewram"},
         {"A26", "Main RAM,TIA", "wram,tia"},
         {"VB", "Other,WRAM", "other,wram"},
-        {"C64", "Main,RAM,../a,A,a,1541 RAM,?", "wram,domain_ram,a,a_2,a_3,domain_1541_ram,domain_"},
+        {"C64", "Main,RAM,../a,A,a,1541 RAM,?",
+         "wram,domain_ram,a,a_2,a_3,domain_1541_ram,domain_"},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
         struct emu_domain domains[8] = {{.main = true}};
@@ -141,7 +142,6 @@ static void test_kinds_of_domain(void **state)
 {
     assert_true(bz_is_rom("CHR VROM") && bz_is_rom("ARM9 BIOS") && bz_is_rom("MD CART"));
     assert_false(bz_is_rom("EEPROM") || bz_is_rom("CartRAM"));
-    assert_true(bz_is_view("M68K BUS") && bz_is_view("Combined WRAM") && !bz_is_view("WRAM"));
 }
 
 int main(void)

@@ -45,6 +45,15 @@ static void test_what_is_no_number_or_too_large(void **state)
     assert_int_equal(value, 7);
 }
 
+static void test_hex_bytes(void **state)
+{
+    assert_int_equal(text_hex_byte("aF0"), 0xaf);
+    assert_int_equal(text_hex_byte("00"), 0);
+    assert_int_equal(text_hex_byte("a"), -1);
+    assert_int_equal(text_hex_byte("g0"), -1);
+    assert_int_equal(text_hex_byte(""), -1);
+}
+
 static void test_switches(void **state)
 {
     static const char *const pairs[][2] = {
@@ -98,6 +107,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(test_any_number_reads_back_in_each_notation),
         cmocka_unit_test(test_what_is_no_number_or_too_large),
+        cmocka_unit_test(test_hex_bytes),
         cmocka_unit_test(test_switches),
         cmocka_unit_test(test_words),
         cmocka_unit_test(test_any_bytes_become_one_valid_line_within_any_limit),

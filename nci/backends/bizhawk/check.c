@@ -2,7 +2,7 @@
 
 #include "backends/bizhawk/memory.h"
 #include "emulator/diagnosis.h"
-#include "emulator/emu.h"
+#include "emulator/status.h"
 
 static void check_memory(const GArray *domains, const struct bz_info *info,
                          struct emu_diagnosis *diagnosis)

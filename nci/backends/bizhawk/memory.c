@@ -1,9 +1,7 @@
 #include "backends/bizhawk/memory.h"
 
 #include "backends/bizhawk/names.h"
-#include "emulator/emu.h"
-
-#include <string.h>
+#include "emulator/status.h"
 
 #define NAME_LIMIT 4096
 
@@ -126,7 +124,6 @@ bool bz_domains(void *backend, GArray *domains, struct emu_error *err)
             .space = EMU_SPACE_DOMAINS + (int)index,
             .size = theirs->size,
             .writable = !bz_is_rom(theirs->name),
-            .view = bz_is_view(theirs->name),
             .main = theirs->main,
             .current = theirs->current,
         };

@@ -88,12 +88,6 @@ bool bz_is_rom(const char *domain)
            strcmp(name, "WATERBOX PAGEDATA") == 0;
 }
 
-bool bz_is_view(const char *domain)
-{
-    g_autofree char *name = g_ascii_strup(domain, -1);
-    return strstr(name, " BUS") || g_str_has_prefix(name, "COMBINED ");
-}
-
 const char *bz_usual_region(const char *console, const char *domain)
 {
     for (size_t i = 0; i < G_N_ELEMENTS(usual_names); i++) {

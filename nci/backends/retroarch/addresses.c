@@ -18,11 +18,16 @@ unsigned addresses_rank(const GArray *set, uint64_t address)
     return low;
 }
 
-void addresses_add(GArray *set, uint64_t address)
+bool addresses_contain(const GArray *set, uint64_t address)
 {
     unsigned rank = addresses_rank(set, address);
-    if (rank == 0 || g_array_index(set, uint64_t, rank - 1) != address)
-        g_array_insert_val(set, rank, address);
+    return rank > 0 && g_array_index(set, uint64_t, rank - 1) == address;
+}
+
+void addresses_add(GArray *set, uint64_t address)
+{
+    if (!addresses_contain(set, address))
+        g_array_insert_val(set, addresses_rank(set, address), address);
 }
 
 uint64_t addresses_after(const GArray *set, uint64_t address)

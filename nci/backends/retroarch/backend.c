@@ -42,16 +42,6 @@ static void on_close(void *backend)
     g_free(ra);
 }
 
-static bool on_version(void *backend, struct emu_status *status, struct emu_error *err)
-{
-    struct retroarch *ra = backend;
-    struct status_query query;
-    status_query_init(ra, &query);
-    query.count = 1;
-    return link_run(ra->link, &(struct link_batch){.calls = query.calls, .count = 1}, err) &&
-           status_query_result(&query, status, err);
-}
-
 static bool on_message(void *backend, const char *line, struct emu_error *err)
 {
     struct retroarch *ra = backend;
@@ -88,7 +78,7 @@ const struct backend_type retroarch_backend = {
     .open = on_open,
     .close = on_close,
     .status = ra_status,
-    .version = on_version,
+    .version = ra_version,
     .setting = ra_setting,
     .setting_names = setting_names,
     .message = on_message,

@@ -5,7 +5,7 @@
 #include "backends/retroarch/screen.h"
 #include "backends/retroarch/slots.h"
 #include "emulator/diagnosis.h"
-#include "emulator/emu.h"
+#include "emulator/status.h"
 
 #include <inttypes.h>
 #include <unistd.h>
@@ -148,15 +148,14 @@ static void check_game(struct retroarch *ra, struct emu_diagnosis *diagnosis)
 void check_retroarch(void *backend, struct emu_diagnosis *diagnosis)
 {
     struct retroarch *ra = backend;
-    struct status_query query;
+    struct emu_status status;
     struct emu_error err;
-    status_query_init(ra, &query);
     check_config(ra, diagnosis);
-    if (!link_run(ra->link, &(struct link_batch){.calls = query.calls, .count = 1}, &err)) {
+    if (!ra_version(ra, &status, &err)) {
         diagnosis_add(diagnosis, EMU_VERDICT_FAULT, "emulator", "%s", err.text);
         return;
     }
-    diagnosis_add(diagnosis, EMU_VERDICT_OK, "emulator", "RetroArch %s at %s:%d", query.version,
+    diagnosis_add(diagnosis, EMU_VERDICT_OK, "emulator", "RetroArch %s at %s:%d", status.version,
                   ra->options->host, ra->options->port);
     check_exposure(ra, diagnosis);
     check_memory(ra, diagnosis);

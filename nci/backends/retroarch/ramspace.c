@@ -70,12 +70,6 @@ static bool probe(struct ramspace *space, const GArray *probes, GArray *mapped,
     return true;
 }
 
-static bool contains(const GArray *set, uint64_t address)
-{
-    unsigned rank = addresses_rank(set, address);
-    return rank > 0 && g_array_index(set, uint64_t, rank - 1) == address;
-}
-
 static GArray *first_probes(const struct ramspace *space, uint64_t suspect)
 {
     GArray *probes = addresses_new();
@@ -94,7 +88,7 @@ static GArray *find_edges(const GArray *seen, const GArray *mapped, GArray *prob
     uint64_t low = 0;
     for (unsigned i = 0; i < seen->len; i++) {
         uint64_t high = g_array_index(seen, uint64_t, i);
-        if (contains(mapped, high) != (edges->len % 2 == 1)) {
+        if (addresses_contain(mapped, high) != (edges->len % 2 == 1)) {
             g_array_append_val(edges, high);
             uint64_t stride = (high - low + SPLITS - 1) / SPLITS;
             for (uint64_t at = low + stride; at < high; at += stride)
@@ -143,7 +137,7 @@ bool ramspace_refresh(struct ramspace *space, struct emu_error *err)
         return false;
     for (unsigned i = 0; i < probes->len; i++) {
         uint64_t address = g_array_index(probes, uint64_t, i);
-        if (contains(mapped, address) != (ramspace_mapped_until(space, address) > address))
+        if (addresses_contain(mapped, address) != (ramspace_mapped_until(space, address) > address))
             return ramspace_remap(space, address, err);
     }
     space->confirmed = loop_now();

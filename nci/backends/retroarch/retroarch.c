@@ -36,6 +36,16 @@ bool ra_status(void *backend, struct emu_status *status, struct emu_error *err)
     return false;
 }
 
+bool ra_version(void *backend, struct emu_status *status, struct emu_error *err)
+{
+    struct retroarch *ra = backend;
+    struct status_query query;
+    status_query_init(ra, &query);
+    query.count = 1;
+    return link_run(ra->link, &(struct link_batch){.calls = query.calls, .count = 1}, err) &&
+           status_query_result(&query, status, err);
+}
+
 bool ra_transfer(void *backend, struct emu_transfer *transfer, struct emu_error *err)
 {
     struct retroarch *ra = backend;

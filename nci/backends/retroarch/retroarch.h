@@ -32,6 +32,8 @@ bool status_query_result(const struct status_query *query, struct emu_status *st
 
 bool ra_status(void *backend, struct emu_status *status, struct emu_error *err);
 
+/* As emu_version. */
+bool ra_version(void *backend, struct emu_status *status, struct emu_error *err);
 /* As emu_transfer. */
 bool ra_transfer(void *backend, struct emu_transfer *transfer, struct emu_error *err);
 

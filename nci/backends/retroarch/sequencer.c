@@ -1,6 +1,6 @@
 #include "backends/retroarch/sequencer.h"
 
-#include "emulator/emu.h"
+#include "emulator/status.h"
 
 /* A reply does not prove that its poll has ended, so the next datagram waits. A paused RetroArch
  * sleeps 10 ms between polls: this is the middle of that sleep, and replies closer together than

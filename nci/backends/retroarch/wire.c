@@ -1,6 +1,5 @@
 #include "backends/retroarch/wire.h"
 
-#include <stdio.h>
 #include <string.h>
 
 static const char *const verbs[] = {
