@@ -232,7 +232,7 @@ def test_a_banked_name_goes_out_in_its_own_domain(launch, mount):
         "SystemID GB\n4002\tb\tu\t0\tROM\ttable\n1800\tb\tu\t0\tVRAM\ttiles\n\n")
 
 
-# core: RetroArch's name for it, a free place in each RAM that cheats reach, and one that they do not
+# core: RetroArch's name for it, a free place in each RAM that cheats reach, and one out of reach
 CHEATED = {
     "gambatte": ("Gambatte", [0xC900, 0xD900], "u8@sram:0"),
     "nestopia": ("Nestopia", [0x300], None),
@@ -244,7 +244,8 @@ CHEATED = {
     "gambatte", pytest.param("nestopia", marks=once), pytest.param("bsnes", marks=once)])
 def test_freezes_go_out_as_cheats_that_retroarch_applies(retroarch, mount, tmp_path, core):
     name, places, beyond = CHEATED[core]
-    ra = retroarch(core, settings={"cheat_database_path": tmp_path, "apply_cheats_after_load": True})
+    ra = retroarch(core, settings={"cheat_database_path": tmp_path,
+                                   "apply_cheats_after_load": True})
     read, write = (ra.read_ram, ra.write_ram) if core == "nestopia" else (ra.read, ra.write)
     m = mount(ra)
     for at in places:

@@ -52,7 +52,7 @@ static char *decode(const char *data, size_t length, struct emu_error *err)
         }
         if (text[i] == '\r' && text[i + 1] == '\n')
             continue;
-        *to = text[i] == '\r' ? '\n' : text[i];
+        *to = (char)(text[i] == '\r' ? '\n' : text[i]);
         line += *to++ == '\n';
     }
     to -= to > text && to[-1] == DOS_END;
