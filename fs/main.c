@@ -62,7 +62,9 @@ static bool parse_arguments(struct program *program, int argc, char **argv, stru
         return true;
     if (program->check || argc != first + 1)
         return emu_fail(err, EMU_INVALID, "give either one mount point or --check; see --help");
-    program->mountpoint = g_canonicalize_filename(argv[first], NULL);
+    if (!*argv[first])
+        return emu_fail(err, EMU_INVALID, "the mount point's name is empty");
+    program->mountpoint = g_strdup(argv[first]);
     return true;
 }
 

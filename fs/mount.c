@@ -1,9 +1,11 @@
 #include "mount.h"
 
+#include "base/file.h"
 #include "emulator/diagnosis.h"
 
 #include <errno.h>
 #include <fcntl.h>
+#include <stdlib.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
@@ -59,6 +61,25 @@ struct fuse_session *mount_prepare(struct fs *fs, char *const *options, struct e
     return session;
 }
 
+static bool is_empty(const char *path)
+{
+    g_autoptr(GDir) folder = g_dir_open(path, 0, NULL);
+    return !folder || !g_dir_read_name(folder);
+}
+
+/* `path` is absolute, and need not exist. */
+static bool lies_in(const char *path, const struct stat *folder)
+{
+    g_autofree char *start = g_strdup(path);
+    for (char *end = start + strlen(start); end; end = strrchr(start, '/')) {
+        struct stat found;
+        *end = '\0';
+        if (stat(start, &found) == 0)
+            return found.st_dev == folder->st_dev && found.st_ino == folder->st_ino;
+    }
+    return false;
+}
+
 static bool check_mountpoint(const char *path, struct emu_error *err)
 {
     struct stat own;
@@ -75,6 +96,15 @@ static bool check_mountpoint(const char *path, struct emu_error *err)
     g_autofree char *marker = g_build_filename(path, "ctl", "pause", NULL);
     if (stat(parent, &above) == 0 && above.st_dev != own.st_dev && access(marker, F_OK) == 0)
         return emu_fail(err, EMU_BUSY, "emufs is mounted on %s already", path);
+
+    /* The daemon would wait for itself for ever on opening a file that the mount covers. */
+    if (!is_empty(path))
+        return emu_fail(err, EMU_IO, "cannot mount on %s, which is not empty; use an empty folder",
+                        path);
+    g_autofree char *store = file_state_folder();
+    if (lies_in(store, &own))
+        return emu_fail(err, EMU_IO, "cannot mount on %s, since emufs keeps its data in %s", path,
+                        store);
     return true;
 }
 
@@ -82,8 +112,12 @@ bool mount_attach(struct fuse_session *session, const char *mountpoint, struct e
 {
     if (!check_mountpoint(mountpoint, err))
         return false;
+    /* With auto_unmount, fusermount3 fails on a symbolic link. */
+    g_autofree char *real = realpath(mountpoint, NULL);
+    if (!real)
+        return emu_fail_errno(err, errno, "cannot mount on %s", mountpoint);
     struct capture capture = capture_begin();
-    bool mounted = fuse_session_mount(session, mountpoint) == 0;
+    bool mounted = fuse_session_mount(session, real) == 0;
     g_autofree char *said = capture_end(&capture);
     return mounted ||
            emu_fail(err, EMU_IO, "cannot mount on %s (see emufs --check): %s", mountpoint, said);

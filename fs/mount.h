@@ -8,6 +8,7 @@
  * EMU_INVALID. */
 struct fuse_session *mount_prepare(struct fs *fs, char *const *options, struct emu_error *err);
 
+/* `mountpoint` must lead to an empty folder. */
 bool mount_attach(struct fuse_session *session, const char *mountpoint, struct emu_error *err);
 
 /* Whether this user could mount. */

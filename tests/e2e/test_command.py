@@ -82,6 +82,27 @@ def test_a_bad_mount_point_is_named(emufs, tmp_path, mount):
         assert status == 1 and str(path) in err and cause in err
 
 
+def test_an_empty_name_is_not_the_current_folder(emufs):
+    assert emufs("") == (2, "", "emufs: the mount point's name is empty\n")
+
+
+def test_a_mount_never_covers_files_that_the_daemon_opens(emufs, point):
+    for env in {"HOME": str(point)}, {"XDG_STATE_HOME": str(point / "a/b")}:
+        status, _, err = emufs(point, **env)
+        assert status == 1 and f"keeps its data in {point}/" in err
+    (point / ".config").mkdir()
+    status, _, err = emufs(point)
+    assert status == 1 and "not empty" in err and not mounted(point)
+
+
+@pytest.mark.parametrize("name", ["links/point", "links/point/", "links/point/../mount, point"])
+def test_the_mount_point_may_be_reached_through_a_link(emufs, point, tmp_path, name):
+    (tmp_path / "links").mkdir()
+    (tmp_path / "links/point").symlink_to(point)
+    assert emufs("--port", free_port(), name) == (0, "", "")
+    assert mounted(point)
+
+
 @pytest.mark.parametrize("redirect", ["", "<&- >&- 2>&-"], ids=["pipes", "closed"])
 def test_it_returns_with_a_usable_mount_and_ends_with_it(emufs, point, launch, redirect):
     ra = launch("test")
