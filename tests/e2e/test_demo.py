@@ -6,7 +6,7 @@ import subprocess
 
 import pytest
 
-from rig import BUILD, SOURCE
+from rig import BUILD, SOURCE, transcript
 
 pytestmark = pytest.mark.once
 
@@ -30,11 +30,19 @@ def test_the_tour_shows_a_live_game_a_poke_a_pause_and_the_hunt(demo):
     assert re.search(r"player_y\n5 0 \d+ \d+\n", result.stdout)
 
 
-def test_a_terminal_gets_a_shell_in_the_mount(demo, cleanup, tmp_path_factory):
+def test_a_terminal_gets_a_shell_where_the_docs_can_be_pasted(demo, cleanup, tmp_path_factory):
+    """The README's session as the shell is left, then each recipe after the page's fresh start."""
+    readme, = transcript.sessions("README.md").values()
+    fresh, = re.findall(r"(?m)^```sh\n(.*\n)```", (SOURCE / "docs/recipes.md").read_text())
+    recipes = transcript.sessions("docs/recipes.md").values()
+    typed, shown = transcript.split(f"$ {fresh}".join([readme, *recipes]))
+    home = tmp_path_factory.mktemp("shell")
+    (home / "typed").write_text(typed)
+
     ours, theirs = pty.openpty()
     cleanup.callback(os.close, ours)
     cleanup.callback(os.close, theirs)
-    seen = tmp_path_factory.mktemp("shell") / "status"
-    os.write(ours, f"cat status > {seen}; exit\n".encode())
+    os.write(ours, f"HOME={home}; . ~/typed > ~/seen 2>&1; exit\n".encode())
     subprocess.run(**demo, stdin=theirs, stdout=theirs, stderr=theirs, start_new_session=True)
-    assert seen.read_text().startswith("state: playing\n")
+    seen = (home / "seen").read_text()
+    assert re.fullmatch(shown, seen), seen

@@ -13,10 +13,15 @@ def sessions(page):
     return found
 
 
-def replay(session, mount):
-    """Types the lines after "$ " and "> ", and expects the rest. An ellipsis is any number."""
+def split(session):
+    """The lines after "$ " and "> ", and a pattern for the rest. An ellipsis is any number."""
     lines = session.splitlines(keepends=True)
-    typed = [line[2:] for line in lines if line.startswith(("$ ", "> "))]
+    typed = "".join(line[2:] for line in lines if line.startswith(("$ ", "> ")))
     shown = "".join(line for line in lines if not line.startswith(("$ ", "> ")))
-    output = mount.sh("".join(typed))
-    assert re.fullmatch(re.escape(shown).replace("…", r"\d+"), output), output
+    return typed, re.escape(shown).replace("…", r"\d+")
+
+
+def replay(session, mount):
+    typed, shown = split(session)
+    output = mount.sh(typed)
+    assert re.fullmatch(shown, output), output
