@@ -110,21 +110,22 @@ def test_a_search_follows_its_game_through_a_restart_but_not_into_another(launch
 
 
 @pytest.mark.once
-def test_a_search_of_plain_ram_outlives_a_restart(retroarch, mount):
-    ra = retroarch("test", systemid="toaster")
-    m = mount(ra)
+def test_a_search_of_plain_ram_outlives_a_restart(launch, mount):
+    emulator = launch("test", systemid="toaster")
+    m = mount(emulator)
     m.sh("mkdir search/s")
-    ra.restart(name="other")
+    emulator.restart(name="other")
     wait_until(lambda: "game: other" in m.read("status"))
-    ra.restart(systemid="toaster")
+    emulator.restart(systemid="toaster")
+    wait_until(lambda: "game: test" in m.read("status"))
     m.write("search/s/filter", "unchanged")
     assert int(m.read("search/s/count")) == testcore.SYSTEM_RAM_SIZE + testcore.SAVE_RAM_SIZE
 
 
 @pytest.mark.parametrize("size", [64 * 1024, 288 * 1024, 1024 * 1024])
-def test_a_capture_shows_one_frame_and_the_game_plays_on(retroarch, mount, size):
-    ra = retroarch("test")
-    m = mount(ra)
+def test_a_capture_shows_one_frame_and_the_game_plays_on(launch, mount, size):
+    emulator = launch("test")
+    m = mount(emulator)
     m.sh(f"mkdir search/s; cd search/s; echo {testcore.STAMPED}..{testcore.STAMPED + size - 1} "
          "> scope; echo u16 > type")
     frames = set()
@@ -132,21 +133,21 @@ def test_a_capture_shows_one_frame_and_the_game_plays_on(retroarch, mount, size)
         m.write("search/s/filter", "reset\n>= 0")
         # Every fourth place is the frame number.
         seen = m.sh("awk 'NR % 4 == 1 { print $2 }' search/s/results | uniq").split()
-        assert len(seen) == 1 and not ra.paused()
+        assert len(seen) == 1 and not emulator.paused()
         frames |= set(seen)
     assert len(frames) == 3
 
 
 @pytest.mark.once
-def test_a_large_search_bounds_its_undo_and_resumes_the_game_when_interrupted(retroarch, mount):
-    ra = retroarch("test")
-    m = mount(ra)
+def test_a_large_search_bounds_its_undo_and_resumes_the_game_when_interrupted(launch, mount):
+    emulator = launch("test")
+    m = mount(emulator)
     m.sh(f"mkdir search/s; echo {testcore.BIG}..{testcore.BIG + testcore.BIG_SIZE - 1} "
          "> search/s/scope")
     with subprocess.Popen(["sh", "-c", "echo changed > search/s/filter"], cwd=m) as writer:
-        wait_until(ra.paused)
+        wait_until(emulator.paused)
         writer.send_signal(signal.SIGINT)
-    wait_until(lambda: not ra.paused())
+    wait_until(lambda: not emulator.paused())
     if m.read("search/s/count") == "0\n":  # the signal came too late
         m.write("search/s/filter", "undo")
     assert m.read("search/s/history") == f"{testcore.BIG_SIZE}\tstart\n"
@@ -160,8 +161,8 @@ def test_a_large_search_bounds_its_undo_and_resumes_the_game_when_interrupted(re
 
 
 @pytest.mark.once
-def test_results_can_be_read_at_any_offset_and_stay_as_they_were_opened(retroarch, mount):
-    m = mount(retroarch("gambatte"))
+def test_results_can_be_read_at_any_offset_and_stay_as_they_were_opened(launch, mount):
+    m = mount(launch("gambatte"))
     m.sh("mkdir search/s")
     whole = (m / "search/s/results").read_bytes()
     with open(m / "search/s/results", "rb", buffering=0) as file:

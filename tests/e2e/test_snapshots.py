@@ -74,12 +74,13 @@ def test_another_games_snapshot_is_refused_even_if_its_file_is_copied(launch, mo
 
 
 @pytest.mark.parametrize("size", [128 * 1024, 2048 * 1024])
-def test_a_snapshot_shows_one_frame(retroarch, mount, size):
-    ra = retroarch("test", systemid="toaster", system_ram=size, stamp_ram=True)
-    m = mount(ra)
+def test_a_snapshot_shows_one_frame(launch, mount, size):
+    emulator = launch("test", systemid="toaster", system_ram=size, stamp_ram=True)
+    m = mount(emulator)
     m.sh("mkdir snap/a snap/b")
-    (first,), (second,) = (testcore.stamps((m / f"snap/{n}/ram").read_bytes()) for n in "ab")
-    assert first < second and not ra.paused()
+    region = "ram" if emulator.backend == "retroarch" else "wram"
+    (first,), (second,) = (testcore.stamps((m / f"snap/{n}/{region}").read_bytes()) for n in "ab")
+    assert first < second and not emulator.paused()
 
 
 @pytest.mark.once

@@ -84,8 +84,8 @@ def test_a_bad_write_names_its_cause_and_changes_nothing(game):
     assert emulator.read(FREE, 8) == before
 
 
-def test_several_values_are_read_in_one_frame(retroarch, mount):
-    m = mount(retroarch("test"))
+def test_several_values_are_read_in_one_frame(launch, mount):
+    m = mount(launch("test"))
     values = ",".join(f"u32@{testcore.STAMPED + 16384 * i:#x}" for i in range(60))
     frames = [set(m.read(f"at/{values}").split()) for _ in range(20)]
     assert {len(seen) for seen in frames} == {1} and frames[0] != frames[-1]

@@ -97,8 +97,8 @@ def test_a_watch_follows_pointers_and_restarts_and_never_makes_up_a_value(launch
 
 
 @pytest.mark.once
-def test_a_slow_reader_holds_nobody_up_and_is_told_what_it_missed(retroarch, mount, watch):
-    m = mount(retroarch("test"))
+def test_a_slow_reader_holds_nobody_up_and_is_told_what_it_missed(launch, mount, watch):
+    m = mount(launch("test"))
     wide = [f"hex64@{testcore.STAMPED}"] * 40
     slow, quick = watch(m, *wide), watch(m, f"u32@{testcore.STAMPED}")
     for _ in range(100):
@@ -137,22 +137,22 @@ def test_all_watches_and_freezes_share_one_batch_which_ends_with_them(
 
 
 @pytest.mark.once
-def test_the_most_watches_and_freezes_work_and_more_are_refused(retroarch, mount, watch):
-    ra = retroarch("test")
-    m = mount(ra)
+def test_the_most_watches_and_freezes_work_and_more_are_refused(launch, mount, watch):
+    emulator = launch("test")
+    m = mount(emulator)
     streams = [watch(m, *(f"u8@{128 * i + 2 * j}" for j in range(64))) for i in range(16)]
     with fails_with(errno.EFBIG):
         watch(m, "u8@0")
-    ra.write(2046, b"\1")
+    emulator.write(2046, b"\1")
     wait_until(lambda: values(streams[-1])[-1] == "1")
     for stream in streams:
         stream.close()
 
-    ra.pause()
+    emulator.pause()
     m.sh(f"for i in {{0..255}}; do echo $i > freeze/u8@{testcore.BIG}+$i; done", timeout=200)
     with fails_with(errno.EFBIG):
         m.write("freeze/u8@0", 1)
-    returns(ra, testcore.BIG, bytes(256), bytes(range(256)))
+    returns(emulator, testcore.BIG, bytes(256), bytes(range(256)))
 
 
 def test_a_freeze_holds_until_it_is_removed(launch, mount):
