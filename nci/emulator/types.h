@@ -64,13 +64,13 @@ struct emu_transfer {
 
 /* A memory that the emulator knows by name, in the console's own byte order. */
 struct emu_domain {
+    uint64_t size;
     int space;
     char name[64];   /* the emulator's */
     char region[64]; /* our usual name for it ("wram"), else its own made fit for a file name */
-    uint64_t size;
-    bool writable; /* as far as is known */
-    bool main;     /* the emulator takes it for the console's main memory */
-    bool current;  /* the emulator uses it where no domain is named */
+    bool writable;   /* as far as is known */
+    bool main;       /* the emulator takes it for the console's main memory */
+    bool current;    /* the emulator uses it where no domain is named */
 };
 
 /* Bytes that the emulator itself writes before every frame. One whose mask is EMU_PIN_GUARD is only

@@ -26,6 +26,7 @@ static void reorder(const struct access *access, const uint8_t *from, uint8_t *t
 
 void access_to_spans(const struct access *access, uint8_t *stored, GArray *spans)
 {
+    g_assert(access->at.swap > 0);
     uint64_t flip = access->at.swap - 1;
     if (access->write)
         reorder(access, access->data, stored);

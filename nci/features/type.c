@@ -98,6 +98,7 @@ double type_number(const struct type *type, const uint8_t *bytes)
 {
     if (!type_is_number(type))
         return NAN;
+    g_assert(type->size > 0);
     uint32_t raw = type_raw(type, bytes);
     uint32_t sign = 1U << (8 * type->size - 1);
     float real = 0;
