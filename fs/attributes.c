@@ -55,7 +55,8 @@ void attributes_get(struct call *call, struct stat *attributes)
     const struct inode *inode = call->inode;
     const struct node *node = inode->node;
     uint64_t size = size_of(call);
-    mode_t access = (node_is_readable(node) ? 0444 : 0) | (node_is_writable(node) ? 0200 : 0);
+    mode_t access = (node_is_readable(node) ? 0444 : 0) |
+                    (node_is_writable(node) && !inode->read_only ? 0200 : 0);
     *attributes = (struct stat){
         .st_ino = inode_number(inode->parent ? inode->parent->path : "", inode->name),
         .st_mode = node->kind->type | (node->kind == &kind_directory ? 0755

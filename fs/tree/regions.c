@@ -26,6 +26,7 @@ static bool region_size(struct call *call, uint64_t *size)
     g_autoptr(game_t) game = session_game(call->session, &call->err);
     const struct region *region = game ? game_region(game, call->inode->name, &call->err) : NULL;
     *size = region ? region->size : 0;
+    call->inode->read_only = region && !(region->flags & REGION_WRITABLE);
     return region != NULL;
 }
 

@@ -67,9 +67,7 @@ static bool search_exists(struct call *call)
 
 static bool search_list(struct call *call, GPtrArray *names)
 {
-    g_autofree void **keys = g_hash_table_get_keys_as_array(call->session->searches, NULL);
-    for (void **key = keys; *key; key++)
-        g_ptr_array_add(names, g_strdup(*key));
+    search_names(call->session, names);
     return true;
 }
 

@@ -143,12 +143,20 @@ static bool move(struct game *game, const GArray *areas, struct access next, uns
     return true;
 }
 
+/* Pieces that were asked for again came after their exchange's status, and may be another game's.
+ */
+static bool read_in_pieces(struct game *game, const GArray *areas, struct access read,
+                           struct emu_error *err)
+{
+    return move(game, areas, read, 0, err) && access_confirm(game, 0, err);
+}
+
 bool capture_read(struct game *game, const GArray *areas, bool may_pause, uint8_t *data,
                   struct emu_error *err)
 {
     struct access read = {.data = data};
     if (!may_pause)
-        return move(game, areas, read, 0, err);
+        return read_in_pieces(game, areas, read, err);
     if (capture_size(areas) <= ONE_EXCHANGE) {
         if (move(game, areas, read, ACCESS_ONE_FRAME, err))
             return true;
@@ -157,7 +165,7 @@ bool capture_read(struct game *game, const GArray *areas, bool may_pause, uint8_
     }
     struct stillness stillness;
     return stillness_begin(&stillness, game->emu, err) &&
-           stillness_end(&stillness, move(game, areas, read, 0, err), err);
+           stillness_end(&stillness, read_in_pieces(game, areas, read, err), err);
 }
 
 bool capture_write(struct game *game, const GArray *areas, const uint8_t *data,

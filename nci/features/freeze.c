@@ -294,10 +294,15 @@ bool freeze_hold(struct session *session, const char *value, const char *text,
     g_ptr_array_remove(freezes->list, old);
     g_ptr_array_add(freezes->list, freeze);
     g_autofree char *held = g_strdup(freeze->text);
+    if (!take_effect(freezes, err)) {
+        /* Else what was reported as failed would take hold with the next telling. */
+        g_ptr_array_remove(freezes->list, (void *)freeze_find(session, value, NULL));
+        freezes->retell = true;
+        return false;
+    }
     /* The old freeze may have written once more since. */
-    return take_effect(freezes, err) &&
-           (!old || values_write(session, (const char *const[]){value, NULL},
-                                 (const char *const[]){held, NULL}, err));
+    return !old || values_write(session, (const char *const[]){value, NULL},
+                                (const char *const[]){held, NULL}, err);
 }
 
 bool freeze_release(struct session *session, const char *value, struct emu_error *err)

@@ -43,6 +43,13 @@ const struct search *search_find(struct session *session, const char *name, stru
     return find(session, name, err);
 }
 
+void search_names(const struct session *session, GPtrArray *names)
+{
+    g_autofree void **keys = g_hash_table_get_keys_as_array(session->searches, NULL);
+    for (void **key = keys; *key; key++)
+        g_ptr_array_add(names, g_strdup(*key));
+}
+
 /* Counting back from the last step, which is 0; the first step stands for any before it. */
 static struct search_step *step_back(const struct search *search, unsigned back)
 {
@@ -146,7 +153,8 @@ static bool is_in_raw_ram(const struct search *search)
 static GArray *areas_now(struct session *session, struct search *search, struct emu_error *err)
 {
     if (search->game->stale) {
-        g_autoptr(game_t) game = session_game(session, err);
+        /* The search's game may have come back within the time that another is trusted for. */
+        g_autoptr(game_t) game = session_game_now(session, err);
         if (!game)
             return NULL;
         if (!emu_same_game(&game->status, &search->game->status) ||

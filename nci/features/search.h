@@ -38,6 +38,9 @@ bool search_filter(struct session *session, const char *name, const char *filter
 
 bool search_end(struct session *session, const char *name, struct emu_error *err);
 
+/* Appends each name, to be freed. */
+void search_names(const struct session *session, GPtrArray *names);
+
 /* Valid until the next wait. Fails with EMU_NOT_FOUND. */
 const struct search *search_find(struct session *session, const char *name, struct emu_error *err);
 

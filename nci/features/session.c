@@ -79,13 +79,13 @@ static bool is_worth_trying(const struct game *game)
            (!is_provisional(game) || loop_now() - game->confirmed < ACCESS_TRUST);
 }
 
-struct game *session_game(struct session *session, struct emu_error *err)
+static struct game *game_seen_within(struct session *session, int64_t age, struct emu_error *err)
 {
     struct loop *loop = emu_loop(session->emu);
     for (;;) {
         if (is_worth_trying(session->game)) {
             g_autoptr(game_t) game = game_ref(session->game);
-            if (access_confirm(game, ACCESS_TRUST, err))
+            if (access_confirm(game, age, err))
                 return g_steal_pointer(&game);
             if (!game->stale)
                 return NULL;
@@ -105,6 +105,16 @@ struct game *session_game(struct session *session, struct emu_error *err)
             }
         }
     }
+}
+
+struct game *session_game(struct session *session, struct emu_error *err)
+{
+    return game_seen_within(session, ACCESS_TRUST, err);
+}
+
+struct game *session_game_now(struct session *session, struct emu_error *err)
+{
+    return game_seen_within(session, 0, err);
 }
 
 bool session_read(struct session *session, game_fn *read, void *data, struct emu_error *err)

@@ -31,6 +31,9 @@ void session_close(struct session *session);
 /* A reference to the running game, as seen within the last ACCESS_TRUST. */
 struct game *session_game(struct session *session, struct emu_error *err);
 
+/* The same, but the emulator is always asked. */
+struct game *session_game_now(struct session *session, struct emu_error *err);
+
 typedef bool game_fn(struct game *game, void *data, struct emu_error *err);
 
 /* Runs `read` on the last game seen without asking first, which saves a frame, and again if that

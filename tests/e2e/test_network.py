@@ -69,6 +69,16 @@ def test_a_lost_piece_does_not_mix_two_frames(retroarch, relay, mount):
         assert len(testcore.stamps(m.pread("mem", testcore.STAMPED, 128 * 1024))) == 1
 
 
+def test_a_small_read_is_never_joined_from_several_tries(retroarch, relay, mount):
+    wire = relay(retroarch("test", stamp_ram=1))
+    m = mount(wire, "--timeout", "20000")
+    assert len(m.pread("ram", 0, 16)) == 16
+    losses = iter(range(8))
+    wire.drop_reply = lambda reply: reply.startswith(b"READ_CORE_RAM 4 ") and next(losses, 9) < 9
+    assert len(testcore.stamps(m.pread("ram", 0, 16))) == 1
+    assert next(losses, None) is None
+
+
 def test_replies_to_a_read_that_gave_up_are_not_taken_for_the_next(retroarch, mount):
     ra = retroarch("test")
     m = mount(ra, "--timeout", "1000")

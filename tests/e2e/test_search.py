@@ -117,7 +117,6 @@ def test_a_search_of_plain_ram_outlives_a_restart(launch, mount):
     emulator.restart(name="other")
     wait_until(lambda: "game: other" in m.read("status"))
     emulator.restart(systemid="toaster")
-    wait_until(lambda: "game: test" in m.read("status"))
     m.write("search/s/filter", "unchanged")
     assert int(m.read("search/s/count")) == testcore.SYSTEM_RAM_SIZE + testcore.SAVE_RAM_SIZE
 

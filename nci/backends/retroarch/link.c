@@ -22,6 +22,7 @@
 /* A write that was only late must not land after the caller's next one. */
 #define WRITE_PATIENCE (250 * MILLISECONDS)
 #define WHOLE_TRIES 4
+#define WHOLE_CALLS 24 /* so few arrive together often enough, even if one in twenty is lost */
 #define DISTRUST (10 * SECONDS)
 
 struct limits {
@@ -409,11 +410,12 @@ bool link_run(struct link *link, struct link_batch *batch, struct emu_error *err
             fewest_missing = missing;
             progress = loop_now();
         }
-        /* Pieces from two tries are from two frames, so a batch starts over while that has a
-         * chance. After that, only what is missing is asked for. */
+        /* Pieces from two tries are from two frames, or even two runs of the emulator, so a batch
+         * starts over while that has a chance. After that, only what is missing is asked for. */
         bool local = link->limits == &local_limits;
         bool unproven = !batch->one_poll && local && loop_now() > link->distrusted_until;
-        bool again_whole = batch->together && only_queries && tries < WHOLE_TRIES &&
+        bool has_chance = tries < WHOLE_TRIES || (missing > 0 && batch->count <= WHOLE_CALLS);
+        bool again_whole = batch->together && only_queries && has_chance &&
                            (missing > 0 ? local || batch->one_poll : unproven);
         if (missing == 0 && !again_whole)
             return true;

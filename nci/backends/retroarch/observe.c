@@ -34,11 +34,13 @@ static void take_events(struct reading *reading)
 static bool reading_begin(struct reading *reading, struct retroarch *ra, char *const *paths,
                           size_t count, struct emu_error *err)
 {
+    *reading = (struct reading){.watches = g_array_new(FALSE, FALSE, sizeof(int))};
     if (ra->inotify < 0)
         ra->inotify = inotify_init1(IN_NONBLOCK | IN_CLOEXEC);
+    if (ra->inotify < 0)
+        return emu_fail_errno(err, errno, "cannot use inotify, by which a load is confirmed");
+    reading->inotify = ra->inotify;
     take_events(&(struct reading){.inotify = ra->inotify});
-    *reading =
-        (struct reading){.inotify = ra->inotify, .watches = g_array_new(FALSE, FALSE, sizeof(int))};
     for (size_t i = 0; i < count; i++) {
         int watch = inotify_add_watch(ra->inotify, paths[i], IN_OPEN | IN_CLOSE_NOWRITE);
         if (watch < 0)
