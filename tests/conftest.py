@@ -2,6 +2,7 @@
 import contextlib
 import functools
 import os
+import signal
 import sys
 
 import pytest
@@ -12,6 +13,8 @@ import rig  # noqa: E402
 
 
 def pytest_configure(config):
+    # A shell leaves SIGINT ignored in what it runs in the background, and children inherit that.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
     if rig.isolated():
         return
     if "EMUFS_ISOLATED" in os.environ:

@@ -160,9 +160,8 @@ def test_an_idle_mount_sends_nothing(retroarch, relay, mount):
 def test_a_signal_frees_whoever_waits(relay, mount, cleanup, sent, ends):
     wire = relay(free_port(), drop=1)
     m = mount(wire, "--timeout", "60000")
-    # A shell leaves SIGINT ignored in what it runs in the background.
     dd = cleanup.enter_context(subprocess.Popen(
-        ["env", "--default-signal=INT", "dd", "count=1", *ends.format(m / "mem").split()],
+        ["dd", "count=1", *ends.format(m / "mem").split()],
         stderr=subprocess.DEVNULL))
     wait_until(lambda: wire.requests, "the request")
     dd.send_signal(sent)

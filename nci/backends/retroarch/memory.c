@@ -304,7 +304,7 @@ bool memory_transfer(struct memory *memory, struct emu_transfer *transfer,
     size_t next = 0;
     do {
         struct emu_transfer run = *transfer;
-        run.spans += next;
+        run.spans = next > 0 ? transfer->spans + next : transfer->spans; /* which may be NULL */
         for (run.count = 0; next < transfer->count && !is_bulk(memory, &transfer->spans[next]);
              next++)
             run.count++;
