@@ -11,6 +11,9 @@ from rig.mcp import text_of
 
 from .world import AREA_SIZE, READ, WRITTEN, original, original_ram
 
+# A longer read of ram may be put together from several tries: see docs/tree.md.
+NEVER_JOINED = 1024
+
 
 class Failed(Exception):
     """An MCP call's isError."""
@@ -22,6 +25,12 @@ def games(lives):
 
 def held_by_a_game(lives, offset, data):
     return any(original(game, READ)[offset:offset + len(data)] == data for game in games(lives))
+
+
+def is_joined_from(truths, data):
+    """Whether each byte is what one of the games had there, as in a read that spans a restart."""
+    return len(data) in map(len, truths) and all(
+        any(truth[at:at + 1] == data[at:at + 1] for truth in truths) for at in range(len(data)))
 
 
 class Jobs:
@@ -60,7 +69,8 @@ class Jobs:
         with self.world.during() as lives:
             data = self.mount.pread("ram", offset, size)
             truths = [original_ram(game)[offset:offset + size] for game in games(lives)]
-            assert data in truths, (offset, size, len(data), games(lives))
+            assert data in truths or size > NEVER_JOINED and is_joined_from(truths, data), (
+                offset, size, len(data), games(lives))
 
     def _counters(self, life):
         """The core's counters, if they are that life's."""
