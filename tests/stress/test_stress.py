@@ -131,9 +131,16 @@ def test_stress(network, retroarch, relay, mount, mcp, cleanup):
 
     # With the emulator back, everything works again; and the freezes end with their game.
     world.restart(2 if world.lives[-1].game != 2 else 3, lambda: None)
-    before = [worker.outcomes["ok"] for worker in workers]
-    wait_until(lambda: check() or all(worker.outcomes["ok"] > count for worker, count
-                                      in zip(workers, before)), "every job to work", 2 * HANG)
+    before = {worker: worker.outcomes["ok"] for worker in workers}
+
+    def all_have_worked():
+        """Each stops once it has, so that the slowest do not depend on luck in the crowd."""
+        check()
+        for worker in workers:
+            worker.stopping = worker.outcomes["ok"] > before[worker]
+        return all(worker.stopping for worker in workers)
+
+    wait_until(all_have_worked, "every job to work", 2 * HANG)
     dismiss()
     check()
     world.audit()
