@@ -1,4 +1,5 @@
 /* Text files: rendered when read from the start and then sliced; acted on inside each write. */
+#include "base/text.h"
 #include "files.h"
 
 #include <fcntl.h>
@@ -57,7 +58,7 @@ static bool text_read(struct call *call, struct handle *handle, uint64_t offset,
 static bool apply(struct call *call, char *text)
 {
     const struct node *node = call->inode->node;
-    text += g_str_has_prefix(text, "\xef\xbb\xbf") ? 3 : 0;
+    text += text_mark_length(text);
     if (node->flags & NODE_WHOLE_WRITE)
         return node->apply(call, g_strchomp(text));
 

@@ -48,6 +48,12 @@ bool text_switch(const char *text, bool *on)
     return false;
 }
 
+size_t text_mark_length(const char *text)
+{
+    static const char mark[] = "\xef\xbb\xbf";
+    return g_str_has_prefix(text, mark) ? strlen(mark) : 0;
+}
+
 char *text_printable(const char *text)
 {
     char *copy = g_utf8_make_valid(text, -1);

@@ -16,6 +16,9 @@ int text_hex_byte(const char *text);
 /* 1/0, on/off, true/false or yes/no in any case. Returns false for anything else. */
 bool text_switch(const char *text, bool *on);
 
+/* The length of the UTF-8 byte-order mark that `text` starts with, or 0. */
+size_t text_mark_length(const char *text);
+
 /* A copy that is valid UTF-8 and has a space for each control character. */
 char *text_printable(const char *text);
 

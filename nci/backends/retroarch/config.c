@@ -37,7 +37,7 @@ GHashTable *config_parse(const char *text, size_t length)
 {
     GHashTable *values = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
     g_autofree char *copy = g_strndup(text, length);
-    char *rest = g_str_has_prefix(copy, "\xef\xbb\xbf") ? copy + 3 : copy;
+    char *rest = copy + text_mark_length(copy);
     while (rest)
         parse_line(values, strsep(&rest, "\r\n"));
     return values;

@@ -36,6 +36,35 @@ static void heading_clear(void *data)
     g_string_free(((struct heading *)data)->list, TRUE);
 }
 
+static GHashTable *names_new(void)
+{
+    return g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+}
+
+static struct intake intake_begin(const struct label_file *file, const GPtrArray *values)
+{
+    GArray *headings = g_array_new(FALSE, FALSE, sizeof(struct heading));
+    g_array_set_clear_func(headings, heading_clear);
+    return (struct intake){.file = file,
+                           .values = values,
+                           .others = g_ptr_array_new(),
+                           .taken = names_new(),
+                           .numbers = names_new(),
+                           .doubles = names_new(),
+                           .rows = imports_begin(),
+                           .headings = headings};
+}
+
+static void intake_clear(struct intake *intake)
+{
+    g_ptr_array_unref(intake->others);
+    g_hash_table_unref(intake->taken);
+    g_hash_table_unref(intake->numbers);
+    g_hash_table_unref(intake->doubles);
+    g_string_free(intake->rows, TRUE);
+    g_array_unref(intake->headings);
+}
+
 static void note(struct intake *intake, const char *text, const struct label *label,
                  const char *name)
 {
@@ -153,33 +182,21 @@ static int64_t find_others(struct session *session, const struct game *game, con
 }
 
 static bool store(struct session *session, const struct game *game, const char *name,
-                  const GString *source, struct intake intake, GString *summary,
+                  const GString *source, struct intake *intake, GString *summary,
                   struct emu_error *err)
 {
-    g_autoptr(GPtrArray) others = intake.others = g_ptr_array_new();
-    g_autoptr(GHashTable) taken = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    g_autoptr(GHashTable) numbers = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    g_autoptr(GHashTable) doubles = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    g_autoptr(GString) rows = intake.rows = imports_begin();
-    g_autoptr(GArray) headings = g_array_new(FALSE, FALSE, sizeof(struct heading));
-    g_array_set_clear_func(headings, heading_clear);
-    intake.taken = taken;
-    intake.numbers = numbers;
-    intake.doubles = doubles;
-    intake.headings = headings;
-
-    int64_t before = find_others(session, game, name, others, err);
+    int64_t before = find_others(session, game, name, intake->others, err);
     if (before < 0)
         return false;
-    take_names(&intake);
-    if (before + g_hash_table_size(taken) > LABELS_LIMIT)
+    take_names(intake);
+    if (before + g_hash_table_size(intake->taken) > LABELS_LIMIT)
         return emu_fail(err, EMU_TOO_BIG, "a game's label files give at most %d names in all",
                         LABELS_LIMIT);
     g_autoptr(GString) report = g_string_new(NULL);
-    describe(&intake, name, true, report);
+    describe(intake, name, true, report);
     if (summary)
-        describe(&intake, name, false, summary);
-    return imports_store(game, name, rows, report->str, source, err);
+        describe(intake, name, false, summary);
+    return imports_store(game, name, intake->rows, report->str, source, err);
 }
 
 bool labels_import(struct session *session, const char *name, const GString *source,
@@ -192,8 +209,9 @@ bool labels_import(struct session *session, const char *name, const GString *sou
     int lock = values ? store_lock(game, err) : -1;
     if (lock < 0)
         return false;
-    bool ok = store(session, game, name, source, (struct intake){.file = file, .values = values},
-                    summary, err);
+    struct intake intake = intake_begin(file, values);
+    bool ok = store(session, game, name, source, &intake, summary, err);
+    intake_clear(&intake);
     close(lock);
     return ok;
 }

@@ -1,9 +1,9 @@
 /* From a file's bytes to text, and to the reader of its format. */
+#include "base/text.h"
 #include "features/labels/reader.h"
 
 #include <string.h>
 
-#define BOM "\xef\xbb\xbf"
 #define DOS_END '\x1a'
 
 /* Told by the first line that is no comment; the first that matches wins. */
@@ -45,7 +45,7 @@ static char *decode(const char *data, size_t length, struct emu_error *err)
     }
     char *to = text;
     unsigned line = 1;
-    for (size_t i = g_str_has_prefix(text, BOM) ? strlen(BOM) : 0; i < size; i++) {
+    for (size_t i = text_mark_length(text); i < size; i++) {
         if (!text[i]) {
             emu_fail(err, EMU_INVALID, "line %u holds a NUL byte, so this is no text file", line);
             return NULL;
