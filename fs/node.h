@@ -4,7 +4,7 @@
  * Hooks run in a task and may wait. One that fails fills in call->err and returns false. */
 #pragma once
 
-#include "features/changes.h"
+#include "features/search/results.h"
 #include "features/session.h"
 
 #include <sys/types.h>

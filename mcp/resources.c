@@ -1,7 +1,7 @@
 #include "resources.h"
 
 #include "emulator/control.h"
-#include "features/report.h"
+#include "features/status.h"
 
 #include <string.h>
 

@@ -1,8 +1,8 @@
 /* Watches: the file's name is the values. A read waits for a line, and gives at most one, since a
  * shell's `read` seeks back over whatever else it is given. */
-#include "features/value.h"
-#include "features/watch.h"
+#include "features/live/watch.h"
 #include "files.h"
+#include "model/value.h"
 
 #include <fcntl.h>
 #include <poll.h>

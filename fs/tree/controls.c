@@ -2,8 +2,8 @@
 #include "base/text.h"
 #include "emulator/buttons.h"
 #include "emulator/control.h"
-#include "features/condition.h"
-#include "features/play.h"
+#include "features/play/condition.h"
+#include "features/play/play.h"
 #include "tree/tree.h"
 
 static bool pause_render(struct call *call, GString *out)

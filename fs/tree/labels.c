@@ -1,8 +1,8 @@
 /* labels/ and export/: names and cheats in other tools' files. */
 #include "features/labels/export.h"
+#include "features/labels/formats/label.h"
 #include "features/labels/import.h"
-#include "features/labels/imports.h"
-#include "features/labels/label.h"
+#include "features/store/stored_labels.h"
 #include "tree/tree.h"
 
 static bool file_exists(struct call *call)

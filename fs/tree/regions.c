@@ -1,5 +1,5 @@
 /* map and regions/. */
-#include "features/regions.h"
+#include "features/game/regions.h"
 #include "tree/tree.h"
 
 bool map_render(struct call *call, GString *out)

@@ -1,5 +1,5 @@
 /* The top folder. Nothing that lists it or touches mem and ram may ask for the status. */
-#include "features/report.h"
+#include "features/status.h"
 #include "tree/tree.h"
 
 static bool space_size(struct call *call, uint64_t *size)

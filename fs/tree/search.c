@@ -1,5 +1,5 @@
 /* search/. */
-#include "features/search.h"
+#include "features/search/search.h"
 #include "tree/tree.h"
 
 #include <inttypes.h>

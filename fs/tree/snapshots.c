@@ -1,5 +1,5 @@
 /* snap/ and ctl/restore. */
-#include "features/snapshots.h"
+#include "features/search/snapshot_store.h"
 #include "tree/tree.h"
 
 #include <string.h>

@@ -1,7 +1,7 @@
 /* at/, watch/ and freeze/: files named after values. */
-#include "features/values.h"
 #include "base/text.h"
-#include "features/freeze.h"
+#include "features/live/freeze.h"
+#include "features/live/value_io.h"
 #include "tree/tree.h"
 
 /* Only the syntax: whether the game has the value shows when it is used. */

@@ -1,5 +1,5 @@
 /* vars/: links into at/. */
-#include "features/variables.h"
+#include "features/store/variables.h"
 #include "tree/tree.h"
 
 #include <string.h>

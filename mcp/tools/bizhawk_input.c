@@ -1,6 +1,6 @@
 /* The bizhawk_* tools that press buttons and run frames. */
 #include "emulator/control.h"
-#include "features/stillness.h"
+#include "emulator/scoped_pause.h"
 #include "tools/bizhawk.h"
 
 #include <inttypes.h>

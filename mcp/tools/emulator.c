@@ -2,8 +2,8 @@
 #include "base/text.h"
 #include "emulator/buttons.h"
 #include "emulator/control.h"
-#include "features/freeze.h"
-#include "features/report.h"
+#include "features/live/freeze.h"
+#include "features/status.h"
 #include "tools/tools.h"
 
 static void describe_memory(const struct game *game, cJSON *report)

@@ -1,8 +1,8 @@
 /* Playing, and looking at where that led, in one call. */
-#include "features/play.h"
+#include "features/play/play.h"
 
 #include "emulator/control.h"
-#include "features/condition.h"
+#include "features/play/condition.h"
 #include "tools/tools.h"
 
 #include <string.h>

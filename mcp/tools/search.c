@@ -1,9 +1,9 @@
 /* Finding where a game keeps something: searches, and snapshots to compare with. */
-#include "features/search.h"
+#include "features/search/search.h"
 
-#include "features/filter.h"
-#include "features/snapshots.h"
-#include "features/value.h"
+#include "features/search/snapshot_store.h"
+#include "model/filter.h"
+#include "model/value.h"
 #include "tools/tools.h"
 
 static const char *name_of(const struct call *call)

@@ -1,7 +1,7 @@
 /* The families of tools, one a file. toolbox.c says which a server offers. */
 #pragma once
 
-#include "features/value.h"
+#include "model/value.h"
 #include "tool.h"
 
 extern const struct tool retroarch_tools[];

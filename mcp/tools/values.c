@@ -1,8 +1,8 @@
 /* Reading and writing: typed values, and ranges of bytes. */
-#include "features/values.h"
+#include "features/live/value_io.h"
 
 #include "base/text.h"
-#include "features/variables.h"
+#include "features/store/variables.h"
 #include "tools/tools.h"
 
 #include <inttypes.h>

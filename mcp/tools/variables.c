@@ -1,12 +1,12 @@
 /* What is done with a value once it is found: naming it, and holding it. */
-#include "features/variables.h"
+#include "features/store/variables.h"
 
 #include "base/file.h"
-#include "features/freeze.h"
 #include "features/labels/export.h"
+#include "features/labels/formats/label.h"
 #include "features/labels/import.h"
-#include "features/labels/imports.h"
-#include "features/labels/label.h"
+#include "features/live/freeze.h"
+#include "features/store/stored_labels.h"
 #include "tools/tools.h"
 
 #include <string.h>

@@ -1,8 +1,8 @@
 /* The inside of struct emu, for the files of this folder. */
 #pragma once
 
+#include "emulator/action_lock.h"
 #include "emulator/backend.h"
-#include "emulator/turn.h"
 
 struct emu {
     struct loop *loop;

@@ -1,12 +1,12 @@
 #include "features/session.h"
 
-#include "features/freeze.h"
-#include "features/labels/imports.h"
-#include "features/regions.h"
-#include "features/search.h"
-#include "features/snapshots.h"
-#include "features/ticker.h"
-#include "features/variables.h"
+#include "features/game/regions.h"
+#include "features/live/freeze.h"
+#include "features/live/sampler.h"
+#include "features/search/search.h"
+#include "features/search/snapshot_store.h"
+#include "features/store/stored_labels.h"
+#include "features/store/variables.h"
 
 #define PROBE_TRIES 3
 

@@ -3,7 +3,7 @@
  * Every function of this folder that takes an error waits, and must be called from a task. */
 #pragma once
 
-#include "features/access.h"
+#include "features/game/memory.h"
 
 struct session {
     struct emu *emu;

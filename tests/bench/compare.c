@@ -1,6 +1,6 @@
 /* Times a search's comparison alone. Usage: bench_compare BYTES TYPE FILTER...
  * Prints the median milliseconds of each filter, on memory whose every place is a candidate. */
-#include "features/candidates.h"
+#include "features/search/candidates.h"
 
 #include <stdio.h>
 #include <stdlib.h>

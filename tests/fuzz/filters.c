@@ -1,6 +1,6 @@
 /* A type, and on a second line a filter of a search or of ctl/until. */
-#include "features/sieve.h"
 #include "fuzz.h"
+#include "model/sieve.h"
 
 /* The test of a whole block agrees with the test of one value. */
 static void compare(const struct filter *filter, const uint8_t *data, size_t size)

@@ -1,7 +1,7 @@
 /* Label files of every format, and the names made from them. */
 #include "features/labels/naming.h"
-#include "features/value.h"
 #include "fuzz.h"
+#include "model/value.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {

@@ -1,7 +1,7 @@
 /* Input scripts. */
 #include "emulator/buttons.h"
 #include "emulator/control.h"
-#include "features/play.h"
+#include "features/play/play.h"
 #include "fuzz.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)

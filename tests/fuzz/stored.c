@@ -1,6 +1,6 @@
 /* Stored snapshots and tables of names. */
-#include "features/snapshot.h"
-#include "features/table.h"
+#include "features/search/snapshot_format.h"
+#include "features/store/name_file.h"
 #include "fuzz.h"
 
 #include <sys/mman.h>

@@ -1,6 +1,6 @@
 /* A list of values, and on a second line what is written to them. */
-#include "features/value.h"
 #include "fuzz.h"
+#include "model/value.h"
 
 /* What a value reads as can be written back, and then reads the same. */
 static void round_trip(struct type type, const char *text)

@@ -1,6 +1,6 @@
 /* The table of consoles, and how a place becomes stored bytes. */
-#include "features/access.h"
-#include "features/value.h"
+#include "features/game/memory.h"
+#include "model/value.h"
 #include "unit.h"
 
 #include <string.h>

@@ -1,7 +1,7 @@
 /* Filters, the sieve and the candidates, against a reference that looks at one place at a time and
  * shares no code with them. */
-#include "features/candidates.h"
-#include "features/sieve.h"
+#include "features/search/candidates.h"
+#include "model/sieve.h"
 #include "unit.h"
 
 #include <math.h>

@@ -1,4 +1,4 @@
-#include "features/type.h"
+#include "model/type.h"
 #include "unit.h"
 
 #include <math.h>

@@ -1,4 +1,4 @@
-#include "features/value.h"
+#include "model/value.h"
 #include "unit.h"
 
 #include <inttypes.h>

@@ -1,7 +1,7 @@
 #include "features/labels/bind.h"
 
 #include "backends/bizhawk/names.h"
-#include "features/access.h"
+#include "features/game/memory.h"
 #include "features/labels/layouts.h"
 
 #include <inttypes.h>

@@ -1,8 +1,8 @@
 /* Finding a label's bytes in the running game. */
 #pragma once
 
-#include "features/game.h"
-#include "features/labels/label.h"
+#include "features/game/game.h"
+#include "features/labels/formats/label.h"
 
 /* Returns, for each label, its VALUE, or NULL after setting its `omission`. The texts belong to
  * `file`. Fails for a file that is of another console. Waits. */

@@ -1,9 +1,9 @@
 #include "features/labels/export.h"
 
 #include "backends/bizhawk/names.h"
-#include "features/freeze.h"
 #include "features/labels/layouts.h"
-#include "features/variables.h"
+#include "features/live/freeze.h"
+#include "features/store/variables.h"
 
 #include <inttypes.h>
 #include <string.h>

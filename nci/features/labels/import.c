@@ -2,9 +2,9 @@
 
 #include "base/text.h"
 #include "features/labels/bind.h"
-#include "features/labels/imports.h"
 #include "features/labels/naming.h"
-#include "features/variables.h"
+#include "features/store/stored_labels.h"
+#include "features/store/variables.h"
 
 #include <string.h>
 #include <unistd.h>

@@ -1,7 +1,7 @@
 /* Where other tools' flat address spaces have our regions. No I/O. */
 #pragma once
 
-#include "features/game.h"
+#include "features/game/game.h"
 
 /* A place as values write it: an offset in a region, or with no region a bus address. */
 struct spot {

@@ -1,0 +1,10 @@
+nci_sources += files(
+  'backend.c',
+  'bizhawk.c',
+  'check.c',
+  'controls.c',
+  'link.c',
+  'memory.c',
+  'names.c',
+  'wire.c',
+)

@@ -1,0 +1,4 @@
+nci_sources += files(
+)
+subdir('bizhawk')
+subdir('retroarch')

@@ -1,0 +1,10 @@
+nci_sources += files(
+  'error.c',
+  'fiber.c',
+  'file.c',
+  'json.c',
+  'loop.c',
+  'net.c',
+  'signals.c',
+  'text.c',
+)

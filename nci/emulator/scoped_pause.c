@@ -1,0 +1,39 @@
+#include "emulator/scoped_pause.h"
+
+#include "emulator/control.h"
+
+bool stillness_begin(struct stillness *stillness, struct emu *emu, struct emu_error *err)
+{
+    *stillness = (struct stillness){.emu = emu};
+    if (!emu_turn_begin(emu, err))
+        return false;
+
+    struct emu_status status;
+    bool was_paused = true;
+    bool ok = false;
+    /* Interrupted half way, the pause could take effect with nobody to end it. */
+    task_shield(emu_loop(emu));
+    if (!emu_options(emu)->read_only)
+        ok = emu_pause(emu, true, &was_paused, err);
+    else if (emu_status(emu, &status, err))
+        ok = status.state == EMU_STATE_PAUSED ||
+             emu_fail(err, EMU_READ_ONLY,
+                      "to show one frame this needs a pause, which --read-only forbids; pause the "
+                      "game yourself, or take less memory");
+    task_unshield(emu_loop(emu));
+    stillness->resume = !was_paused;
+    if (!ok)
+        emu_turn_end(emu);
+    return ok;
+}
+
+bool stillness_end(struct stillness *stillness, bool ok, struct emu_error *err)
+{
+    struct loop *loop = emu_loop(stillness->emu);
+    task_shield(loop);
+    if (stillness->resume)
+        ok = emu_pause(stillness->emu, false, NULL, ok ? err : NULL) && ok;
+    task_unshield(loop);
+    emu_turn_end(stillness->emu);
+    return ok;
+}

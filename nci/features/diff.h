@@ -1,7 +1,0 @@
-#pragma once
-
-#include "features/changes.h"
-#include "features/snapshot.h"
-
-/* The bytes in which `now`, which is taken over, differs from the snapshot's data. */
-struct changes *diff_new(struct snapshot *snapshot, uint8_t *now);

@@ -1,0 +1,190 @@
+#include "features/game/capture.h"
+
+#include "base/text.h"
+#include "emulator/scoped_pause.h"
+#include "model/value.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+/* The game stands still while an exchange is served: this much takes about 60 ms. */
+#define ONE_EXCHANGE ((size_t)500 * 1024)
+#define AREAS_LIMIT 64
+
+static bool overlap(const struct area *a, const struct area *b)
+{
+    return a->start.space == b->start.space && a->start.address < b->start.address + b->size &&
+           b->start.address < a->start.address + a->size;
+}
+
+static bool add_area(const struct game *game, GArray *areas, const char *base, int64_t offset,
+                     uint64_t size, struct emu_error *err)
+{
+    struct area area = {.offset = (uint64_t)offset, .size = size};
+    g_strlcpy(area.base, base ? base : "", sizeof area.base);
+    if (size == 0)
+        return emu_fail(err, EMU_NO_GAME, "this core shows nothing in ram; %s",
+                        game->hint ? game->hint : "name a region");
+    if (areas->len == AREAS_LIMIT || capture_size(areas) + size > CAPTURE_LIMIT)
+        return emu_fail(err, EMU_TOO_BIG, "at most %zu MiB, in %d stretches, can be captured",
+                        CAPTURE_LIMIT >> 20, AREAS_LIMIT);
+    if (!game_locate(game, base, offset, size, false, &area.start, err))
+        return false;
+    for (unsigned i = 0; i < areas->len; i++) {
+        if (overlap(&area, &g_array_index(areas, struct area, i)))
+            return emu_fail(err, EMU_INVALID, "the scope names some of its memory twice");
+    }
+    g_array_append_val(areas, area);
+    return true;
+}
+
+static bool add_range(const struct game *game, GArray *areas, char *word, char *dots,
+                      struct emu_error *err)
+{
+    struct place place;
+    int64_t last = 0;
+    *dots = '\0';
+    if (!place_parse(word, &place, err) ||
+        !text_number(dots + 2, "the end of a range", place.offsets[0], UINT32_MAX, &last, err))
+        return false;
+    if (place.depth > 0 || place.base == PLACE_VARIABLE)
+        return emu_fail(err, EMU_INVALID, "a range starts at an address or at REGION:OFFSET");
+    return add_area(game, areas, place.base == PLACE_BUS ? NULL : place.name, place.offsets[0],
+                    (uint64_t)(last - place.offsets[0] + 1), err);
+}
+
+static bool add_word(const struct game *game, GArray *areas, char *word, struct emu_error *err)
+{
+    char *dots = strstr(word, "..");
+    if (dots)
+        return add_range(game, areas, word, dots, err);
+    if (strcmp(word, "ram") == 0)
+        return add_area(game, areas, word, 0, game->ram_size, err);
+    const struct region *region = game_region(game, word, err);
+    return region && add_area(game, areas, word, 0, region->size, err);
+}
+
+static bool add_default(const struct game *game, GArray *areas, struct emu_error *err)
+{
+    for (unsigned i = 0; i < game->regions->len; i++) {
+        const struct region *region = game_region_at(game, i);
+        if (region->flags & REGION_RAM &&
+            !add_area(game, areas, region->name, 0, region->size, err))
+            return false;
+    }
+    return areas->len > 0 || add_area(game, areas, "ram", 0, game->ram_size, err);
+}
+
+GArray *capture_areas(const struct game *game, const char *scope, struct emu_error *err)
+{
+    g_autoptr(GArray) areas = g_array_new(FALSE, FALSE, sizeof(struct area));
+    g_autofree char *lower = g_ascii_strdown(scope, -1);
+    g_auto(GStrv) words = text_words(lower, " \t,");
+    bool ok = true;
+    if (!words[0] || (!words[1] && strcmp(words[0], "all") == 0))
+        ok = add_default(game, areas, err);
+    else
+        for (char **word = words; ok && *word; word++)
+            ok = add_word(game, areas, *word, err);
+    return ok ? g_steal_pointer(&areas) : NULL;
+}
+
+size_t capture_size(const GArray *areas)
+{
+    size_t size = 0;
+    for (unsigned i = 0; i < areas->len; i++)
+        size += g_array_index(areas, struct area, i).size;
+    return size;
+}
+
+uint8_t *capture_allocate(size_t size, struct emu_error *err)
+{
+    uint8_t *data = g_try_malloc0(MAX(size, 1));
+    if (!data)
+        emu_fail(err, EMU_TOO_BIG, "there is no memory for a capture of %zu bytes", size);
+    return data;
+}
+
+static bool run(struct game *game, GArray *batch, unsigned flags, struct emu_error *err)
+{
+    struct access *accesses = (struct access *)(void *)batch->data;
+    if (!access_run(game, accesses, batch->len, flags, err))
+        return false;
+    for (unsigned i = 0; i < batch->len; i++) {
+        if (accesses[i].stopped.stop)
+            return emu_span_error(&accesses[i].stopped, err);
+    }
+    g_array_set_size(batch, 0);
+    return true;
+}
+
+static bool move(struct game *game, const GArray *areas, struct access next, unsigned flags,
+                 struct emu_error *err)
+{
+    g_autoptr(GArray) batch = g_array_new(FALSE, FALSE, sizeof(struct access));
+    size_t total = capture_size(areas);
+    size_t planned = 0;
+    for (unsigned i = 0; i < areas->len; i++) {
+        const struct area *area = &g_array_index(areas, struct area, i);
+        next.at = area->start;
+        for (size_t left = area->size; left > 0; left -= next.length) {
+            next.length = MIN(left, ONE_EXCHANGE - planned % ONE_EXCHANGE);
+            g_array_append_val(batch, next);
+            next.at.address += next.length;
+            next.data += next.length;
+            planned += next.length;
+            if (planned % ONE_EXCHANGE != 0 && planned < total)
+                continue;
+            if (!run(game, batch, flags, err))
+                return false;
+            task_progress(emu_loop(game->emu), planned, total);
+        }
+    }
+    return true;
+}
+
+/* Pieces that were asked for again came after their exchange's status, and may be another game's.
+ */
+static bool read_in_pieces(struct game *game, const GArray *areas, struct access read,
+                           struct emu_error *err)
+{
+    return move(game, areas, read, 0, err) && access_confirm(game, 0, err);
+}
+
+bool capture_read(struct game *game, const GArray *areas, bool may_pause, uint8_t *data,
+                  struct emu_error *err)
+{
+    struct access read = {.data = data};
+    if (!may_pause)
+        return read_in_pieces(game, areas, read, err);
+    if (capture_size(areas) <= ONE_EXCHANGE) {
+        if (move(game, areas, read, ACCESS_ONE_FRAME, err))
+            return true;
+        if (err->code != EMU_TORN)
+            return false;
+    }
+    struct stillness stillness;
+    return stillness_begin(&stillness, game->emu, err) &&
+           stillness_end(&stillness, read_in_pieces(game, areas, read, err), err);
+}
+
+bool capture_write(struct game *game, const GArray *areas, const uint8_t *data,
+                   struct emu_error *err)
+{
+    struct stillness stillness;
+    if (!emu_may_change(game->emu, err) || !stillness_begin(&stillness, game->emu, err))
+        return false;
+    /* Half of one moment and half of another is the worst that the game could be left with. */
+    task_shield(emu_loop(game->emu));
+    bool ok = move(game, areas, (struct access){.data = (uint8_t *)data, .write = true}, 0, err);
+    task_unshield(emu_loop(game->emu));
+    return stillness_end(&stillness, ok, err);
+}
+
+void area_name_place(const struct area *area, size_t offset, GString *out)
+{
+    char text[sizeof area->base + 16];
+    g_snprintf(text, sizeof text, "%s%s0x%" PRIx64, area->base, *area->base ? ":" : "",
+               area->offset + offset);
+    g_string_append(out, text);
+}

@@ -1,0 +1,13 @@
+/* Regions by way of the CHEEVOS space, for cores whose memory map lacks them.
+ *
+ * That space is plain (system RAM, then save RAM) or, for a player logged in to RetroAchievements,
+ * the console's standard layout. RetroArch does not say which; its size nearly always does. */
+#pragma once
+
+#include "features/game/game.h"
+
+/* Whether ram can be taken for `console`'s where the status names another console. */
+bool cheevos_fits_guest(const struct game *game, const struct console *console);
+
+/* Adds those regions of `console` that are certain and that the game does not have yet. */
+bool cheevos_add_regions(struct game *game, const struct console *console, struct emu_error *err);

@@ -1,0 +1,206 @@
+#include "features/game/regions.h"
+
+#include "features/game/ram_regions.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+#define SPLITS 32
+
+/* One look at the memory map: how many of the bytes at `address` are there. */
+struct look {
+    GArray *spans;
+    uint8_t ignored[2];
+};
+
+static void look_at(struct look *look, uint64_t address, size_t length, bool one_block)
+{
+    struct emu_span span = {.space = EMU_SPACE_MEM,
+                            .one_block = one_block,
+                            .address = address,
+                            .length = length,
+                            .data = look->ignored};
+    g_array_append_val(look->spans, span);
+}
+
+static const struct emu_span *look_up(struct game *game, struct look *look, struct emu_error *err)
+{
+    struct emu_transfer transfer = {.spans = (struct emu_span *)(void *)look->spans->data,
+                                    .count = look->spans->len};
+    return emu_transfer(game->emu, &transfer, err) ? transfer.spans : NULL;
+}
+
+/* Narrows down the size of memory at `bus`, of which `*size` bytes are there and `over` are not. */
+static bool find_end(struct game *game, uint32_t bus, uint64_t *size, uint64_t over,
+                     struct emu_error *err)
+{
+    while (over - *size > 1) {
+        g_autoptr(GArray) spans = g_array_new(FALSE, FALSE, sizeof(struct emu_span));
+        struct look look = {.spans = spans};
+        uint64_t stride = (over - *size + SPLITS - 1) / SPLITS;
+        for (uint64_t tried = *size + stride; tried < over; tried += stride)
+            look_at(&look, bus + tried - 1, 1, false);
+        const struct emu_span *span = look_up(game, &look, err);
+        if (!span)
+            return false;
+        for (unsigned i = 0; i < spans->len && span[i].done == 1; i++)
+            *size += stride;
+        over = MIN(over, *size + stride);
+    }
+    return true;
+}
+
+static uint64_t least_size(const struct region_spec *spec)
+{
+    return spec->least ? spec->least : spec->size;
+}
+
+/* Each region is looked at where it starts and at each size that it may have, which are powers of
+ * two; only an odd size, as of a small ROM, takes further looks. */
+static bool add_mapped(struct game *game, const struct console *console, struct emu_error *err)
+{
+    g_autoptr(GArray) spans = g_array_new(FALSE, FALSE, sizeof(struct emu_span));
+    struct look look = {.spans = spans};
+    for (const struct region_spec *spec = console->regions; spec->name; spec++) {
+        bool mirrored = spec->flags & REGION_MIRRORED;
+        look_at(&look, spec->bus, 1, false);
+        for (uint64_t size = least_size(spec); size <= spec->size; size *= 2)
+            look_at(&look, spec->bus + size - 1, mirrored ? 2 : 1, mirrored);
+    }
+    const struct emu_span *span = look_up(game, &look, err);
+
+    for (const struct region_spec *spec = console->regions; span && spec->name; spec++) {
+        bool open = span++->done == 1;
+        uint64_t found = 0;
+        for (uint64_t size = least_size(spec); size <= spec->size; size *= 2, span++) {
+            if (open && span->done > 0)
+                found = size;
+            else if (open && found > 0 && !find_end(game, spec->bus, &found, size, err))
+                return false;
+            open &= span->done == span->length;
+        }
+        if (found > 0)
+            game_add_region(game, spec, (struct location){EMU_SPACE_MEM, spec->bus, console->swap},
+                            found);
+    }
+    return span != NULL;
+}
+
+static int by_bus_address(const void *a, const void *b)
+{
+    uint32_t first = ((const struct region *)a)->bus;
+    uint32_t second = ((const struct region *)b)->bus;
+    return (first > second) - (first < second);
+}
+
+/* A console counts as confirmed once its main RAM is found. One that the core only `also_runs` must
+ * be more than a block that is large enough: another's save RAM could be that. */
+static bool try_console(struct game *game, const struct console *console, bool also_runs,
+                        struct emu_error *err)
+{
+    bool by_size = !also_runs || cheevos_fits_guest(game, console);
+    if ((game->has_map && console->regions && !add_mapped(game, console, err)) ||
+        (by_size && !game_main_ram(game) && !cheevos_add_regions(game, console, err)))
+        return false;
+    if (game_main_ram(game))
+        game->console = console;
+    else
+        g_array_set_size(game->regions, 0);
+    g_array_sort(game->regions, by_bus_address);
+    return true;
+}
+
+static void add_domain(struct game *game, const struct emu_domain *domain)
+{
+    const struct region_spec *spec = console_region(game->console, domain->region);
+    struct region region = {
+        .start = {domain->space, 0, 1},
+        .size = domain->size,
+        .flags = spec ? spec->flags : REGION_WRITABLE,
+        .on_bus = spec && domain->size <= spec->size, /* else it is banked */
+        .bus = spec ? spec->bus : 0,
+    };
+    if (!spec && strcmp(domain->region, "wram") == 0)
+        region.flags |= REGION_RAM | REGION_MAIN;
+    if (!domain->writable)
+        region.flags &= ~(unsigned)(REGION_WRITABLE | REGION_RAM);
+    g_strlcpy(region.name, domain->region, sizeof region.name);
+
+    /* A Game Boy Color's one domain is the same two regions as it is by a memory map. */
+    const struct region_spec *banks = console_region(game->console, "wramx");
+    if (banks && spec && spec->flags & REGION_MAIN && domain->size == spec->size + banks->size) {
+        region.size = spec->size;
+        g_array_append_val(game->regions, region);
+        region.start.address = spec->size;
+        region.size = banks->size;
+        region.flags = banks->flags;
+        g_strlcpy(region.name, banks->name, sizeof region.name);
+    }
+    g_array_append_val(game->regions, region);
+}
+
+static bool find_spaces(struct game *game, struct emu_error *err)
+{
+    uint8_t byte = 0;
+    struct emu_span span = {.space = EMU_SPACE_MEM, .length = 1, .data = &byte};
+    if (!emu_transfer(game->emu, &(struct emu_transfer){.spans = &span, .count = 1}, err) ||
+        !emu_space_size(game->emu, EMU_SPACE_RAM, &game->ram_size, err))
+        return false;
+    game->has_map = span.stop != EMU_UNSUPPORTED && span.stop != EMU_NO_GAME;
+    return game->has_map || game->ram_size > 0 ||
+           emu_fail(err, EMU_NO_GAME, "no game is loaded, or this core shows no memory at all");
+}
+
+static char *hint_for(const struct game *game, const struct console *tried)
+{
+    if (tried)
+        return g_strdup_printf("the memory of this core does not clearly match %s; use mem or ram, "
+                               "or name the console with --system",
+                               tried->id);
+    if (!game->status.system[0])
+        return g_strdup("the console is not known; use mem or ram, or name it with --system");
+    return g_strdup_printf(
+        "the console \"%s\" is not known; use mem or ram, or name it with --system",
+        game->status.system);
+}
+
+bool regions_probe(struct game *game, struct emu_error *err)
+{
+    const struct console *named = console_find(emu_options(game->emu)->system);
+    const struct console *first = named ? named : console_reported(game->status.system);
+    g_autoptr(GArray) domains = g_array_new(FALSE, FALSE, sizeof(struct emu_domain));
+    if (!find_spaces(game, err) || !emu_domains(game->emu, domains, err))
+        return false;
+
+    if (domains->len > 0) {
+        game->console = first;
+        for (unsigned i = 0; i < domains->len; i++)
+            add_domain(game, &g_array_index(domains, struct emu_domain, i));
+        return true;
+    }
+    for (const struct console *console = first; console && !game->console;
+         console = named ? NULL : console_find(console->also_runs)) {
+        if (!try_console(game, console, console != first, err))
+            return false;
+    }
+    if (!game->console)
+        game->hint = hint_for(game, first);
+    game->unconfirmed = first && !game->console;
+    return true;
+}
+
+static const char *space_name(const struct region *region)
+{
+    int space = region->start.space;
+    return space == EMU_SPACE_MEM ? "mem" : space == EMU_SPACE_RAM ? "ram" : "domain";
+}
+
+void regions_describe(const struct game *game, GString *out)
+{
+    for (unsigned i = 0; i < game->regions->len; i++) {
+        const struct region *region = game_region_at(game, i);
+        g_string_append_printf(out, "%s %s 0x%" PRIx64 " %" PRIu64 " %s\n", region->name,
+                               space_name(region), region->start.address, region->size,
+                               region->flags & REGION_WRITABLE ? "rw" : "ro");
+    }
+}

@@ -1,0 +1,10 @@
+/* Finding out which console a game is for, and which of that console's regions can be reached. */
+#pragma once
+
+#include "features/game/game.h"
+
+/* Fills in a new game by probing. An unknown console is no failure: it gets a hint. */
+bool regions_probe(struct game *game, struct emu_error *err);
+
+/* One line for each region: name, space, start in that space, size, and rw or ro. */
+void regions_describe(const struct game *game, GString *out);

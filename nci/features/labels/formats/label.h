@@ -1,0 +1,46 @@
+/* What a label file says, before it is held against a game. */
+#pragma once
+
+#include "model/type.h"
+
+#define LABEL_FILE_LIMIT ((size_t)16 * 1024 * 1024)
+#define LABELS_LIMIT 500000 /* in one file, and in all of a game's together */
+
+#define LABEL_UNREACHABLE "in a bank or a memory that cannot be reached here"
+
+/* What a label's address counts in. */
+enum label_space {
+    LABEL_BANKED,       /* the bus while `bank` is switched in, as a linker sees it */
+    LABEL_BUS,          /* the bus, whichever bank is in */
+    LABEL_REGION,       /* the whole of the memory that our region `memory` shows */
+    LABEL_DOMAIN,       /* BizHawk's domain `memory` */
+    LABEL_CHEATS,       /* RetroArch's system RAM, as the core stores it */
+    LABEL_ACHIEVEMENTS, /* the standard achievements layout, as the core stores it */
+};
+
+struct label {
+    const char *name; /* free text */
+    unsigned line;    /* or the entry's number, in JSON */
+    struct type type;
+    enum label_space space;
+    const char *memory;
+    const char *console; /* in a file for several: its own; else NULL */
+    uint32_t bank, address;
+    const char *omission; /* why it is left out; else NULL */
+};
+
+struct label_file {
+    const char *format;  /* its name for people */
+    const char *counted; /* "line" or "note" */
+    GPtrArray *consoles; /* the ids of those that it may be for; none if it does not tell */
+    bool any_6502;       /* it may also be for a machine that we do not know */
+    GArray *labels;
+    GStringChunk *strings;
+};
+
+/* Tells the encoding and the format from the content. No I/O. A failure names the line. */
+struct label_file *label_file_parse(const char *data, size_t length, struct emu_error *err);
+void label_file_free(struct label_file *file);
+
+typedef struct label_file label_file_t;
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(label_file_t, label_file_free)

@@ -1,0 +1,207 @@
+#include "features/live/sampler.h"
+
+#include <string.h>
+
+/* Long enough for the emulator's poll to end, so that the next exchange is of the next frame. */
+#define BETWEEN (3 * MILLISECONDS)
+#define WHILE_AWAY (250 * MILLISECONDS)
+#define SILENCE (1 * SECONDS)
+/* Where the link cannot keep the exchange within one frame, it is better spread than never done. */
+#define TORN_TRIES 3
+#define SPREAD_FOR (10 * SECONDS)
+
+struct ticker {
+    struct session *session;
+    GQueue clients;
+    struct task *task;
+    struct task_event turned; /* an exchange, or the task, has ended */
+    bool exchanging;
+    int64_t answered;
+    unsigned torn; /* exchanges in a row */
+    int64_t spread_until;
+};
+
+struct ticker *ticker_new(struct session *session)
+{
+    struct ticker *ticker = g_new0(struct ticker, 1);
+    ticker->session = session;
+    return ticker;
+}
+
+static struct loop *loop_of(const struct ticker *ticker)
+{
+    return emu_loop(ticker->session->emu);
+}
+
+void ticker_free(struct ticker *ticker)
+{
+    task_shield(loop_of(ticker));
+    while (ticker->task) {
+        task_cancel(ticker->task);
+        task_event_wait(loop_of(ticker), &ticker->turned, -1, NEVER);
+    }
+    task_unshield(loop_of(ticker));
+    g_queue_clear(&ticker->clients);
+    g_free(ticker);
+}
+
+/* What is sent for the clients' accesses. It has buffers of its own, since a client may leave, and
+ * free its buffers, during the wait. A place that several read is read once: after a write, the
+ * link would need a datagram for each repeat. */
+struct exchange {
+    struct access *distinct;
+    unsigned count;
+    unsigned *index_of; /* each of the clients' accesses, in `distinct` */
+    uint8_t *bytes;
+};
+
+static unsigned hash_access(const void *access)
+{
+    return (unsigned)((const struct access *)access)->at.address;
+}
+
+static int is_same_read(const void *one, const void *other)
+{
+    const struct access *a = one;
+    const struct access *b = other;
+    return a->at.space == b->at.space && a->at.address == b->at.address &&
+           a->at.swap == b->at.swap && a->length == b->length;
+}
+
+static struct exchange exchange_for(const GArray *accesses)
+{
+    size_t total = 0;
+    for (unsigned i = 0; i < accesses->len; i++)
+        total += g_array_index(accesses, struct access, i).length;
+    struct exchange exchange = {.distinct = g_new(struct access, accesses->len),
+                                .index_of = g_new(unsigned, accesses->len),
+                                .bytes = g_malloc(total)};
+    g_autoptr(GHashTable) reads = g_hash_table_new(hash_access, is_same_read);
+    uint8_t *next = exchange.bytes;
+    for (unsigned i = 0; i < accesses->len; i++) {
+        const struct access *access = &g_array_index(accesses, struct access, i);
+        struct access *copy = access->write ? NULL : g_hash_table_lookup(reads, access);
+        if (!copy) {
+            copy = &exchange.distinct[exchange.count++];
+            *copy = *access;
+            copy->data = memcpy(next, access->data, access->length);
+            next += access->length;
+            if (!access->write)
+                g_hash_table_add(reads, copy);
+        }
+        exchange.index_of[i] = (unsigned)(copy - exchange.distinct);
+    }
+    return exchange;
+}
+
+static void hand_back(const struct exchange *exchange, const struct ticker_client *client,
+                      GArray *accesses)
+{
+    for (unsigned i = client->first; i < client->end; i++) {
+        struct access *access = &g_array_index(accesses, struct access, i);
+        const struct access *done = &exchange->distinct[exchange->index_of[i]];
+        access->stopped = done->stopped;
+        if (!done->write)
+            memcpy(access->data, done->data, done->length);
+    }
+}
+
+static bool tick(struct ticker *ticker, struct game *game, struct emu_error *err)
+{
+    g_autoptr(GArray) accesses = g_array_new(FALSE, FALSE, sizeof(struct access));
+    for (GList *link = ticker->clients.head; link; link = link->next) {
+        struct ticker_client *client = link->data;
+        client->first = accesses->len;
+        client->plan(client, game, accesses);
+        client->end = accesses->len;
+        client->planned = true;
+    }
+
+    struct exchange exchange = exchange_for(accesses);
+    unsigned flags = loop_now() < ticker->spread_until ? 0 : ACCESS_ONE_FRAME;
+    bool ok =
+        access_run(game, exchange.distinct, exchange.count, flags | ACCESS_NO_LATE_WRITE, err);
+    ticker->torn = !ok && err->code == EMU_TORN ? ticker->torn + 1 : 0;
+    if (ticker->torn == TORN_TRIES)
+        ticker->spread_until = loop_now() + SPREAD_FOR;
+
+    for (GList *link = ticker->clients.head; ok && link; link = link->next) {
+        struct ticker_client *client = link->data;
+        if (client->planned) {
+            hand_back(&exchange, client, accesses);
+            client->digest(client, game, accesses);
+        }
+    }
+    g_free(exchange.distinct);
+    g_free(exchange.index_of);
+    g_free(exchange.bytes);
+    return ok;
+}
+
+/* Returns how long to wait before the next turn. */
+static int64_t turn(struct ticker *ticker)
+{
+    struct emu_error err;
+    g_autoptr(game_t) game = session_game(ticker->session, &err);
+    if (game && tick(ticker, game, &err)) {
+        ticker->answered = loop_now();
+        struct ticker_client *first = g_queue_peek_head(&ticker->clients);
+        if (first && first->follow_up)
+            first->follow_up(first, game);
+        return BETWEEN;
+    }
+    bool passing = game ? game->stale || err.code == EMU_TORN || err.code == EMU_TIMEOUT
+                        : err.code == EMU_TIMEOUT;
+    if (passing && loop_now() - ticker->answered < SILENCE)
+        return BETWEEN;
+    for (GList *link = ticker->clients.head; link; link = link->next) {
+        struct ticker_client *client = link->data;
+        client->lose(client, &err);
+    }
+    return passing ? BETWEEN : WHILE_AWAY;
+}
+
+static bool has_work(const struct ticker *ticker)
+{
+    for (GList *link = ticker->clients.head; link; link = link->next) {
+        if (!((struct ticker_client *)link->data)->idle)
+            return true;
+    }
+    return false;
+}
+
+static void run(void *data)
+{
+    struct ticker *ticker = data;
+    ticker->answered = loop_now();
+    for (int64_t wait = 0; task_sleep(loop_of(ticker), wait, NULL) && has_work(ticker);) {
+        ticker->exchanging = true;
+        wait = turn(ticker);
+        ticker->exchanging = false;
+        task_event_fire(&ticker->turned);
+    }
+    ticker->task = NULL;
+    task_event_fire(&ticker->turned);
+}
+
+void ticker_join(struct ticker *ticker, struct ticker_client *client)
+{
+    client->planned = client->idle = false;
+    g_queue_remove(&ticker->clients, client);
+    (client->follow_up ? g_queue_push_head : g_queue_push_tail)(&ticker->clients, client);
+    if (!ticker->task)
+        ticker->task = task_spawn(loop_of(ticker), run, ticker);
+}
+
+void ticker_leave(struct ticker *ticker, struct ticker_client *client)
+{
+    g_queue_remove(&ticker->clients, client);
+}
+
+void ticker_drain(struct ticker *ticker)
+{
+    task_shield(loop_of(ticker));
+    if (ticker->exchanging)
+        task_event_wait(loop_of(ticker), &ticker->turned, -1, NEVER);
+    task_unshield(loop_of(ticker));
+}

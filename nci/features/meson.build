@@ -1,0 +1,10 @@
+nci_sources += files(
+  'session.c',
+  'status.c',
+)
+subdir('game')
+subdir('store')
+subdir('live')
+subdir('search')
+subdir('play')
+subdir('labels')

@@ -1,0 +1,4 @@
+nci_sources += files(
+  'condition.c',
+  'play.c',
+)

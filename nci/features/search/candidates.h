@@ -1,0 +1,31 @@
+/* The places still in a search after one step, with what they held then. Unchanging once made, and
+ * without I/O. Blocks that have no candidate left are neither kept nor read again. */
+#pragma once
+
+#include "features/game/capture.h"
+#include "features/search/results.h"
+#include "model/filter.h"
+
+struct candidates;
+
+/* Every place in `areas` where a value of `size` bytes fits. `data` is a capture of the areas. */
+struct candidates *candidates_all(GArray *areas, unsigned size, const uint8_t *data,
+                                  struct emu_error *err);
+
+/* The areas that the next step must capture. */
+GArray *candidates_wanted(const struct candidates *candidates);
+
+/* Those that pass. `data` is a capture of candidates_wanted. */
+struct candidates *candidates_filter(const struct candidates *candidates,
+                                     const struct filter *filter, const uint8_t *data,
+                                     struct emu_error *err);
+
+void candidates_unref(struct candidates *candidates);
+
+uint64_t candidates_count(const struct candidates *candidates);
+size_t candidates_memory(const struct candidates *candidates);
+
+/* `before` is the step that `now` was filtered from, or `now` itself. `type` is as the user wrote
+ * it. */
+struct changes *candidates_list(struct candidates *now, struct candidates *before,
+                                const struct type *type, bool big_endian);

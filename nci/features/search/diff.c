@@ -1,0 +1,60 @@
+#include "features/search/diff.h"
+
+struct diff {
+    struct changes changes;
+    struct snapshot *snapshot;
+    uint8_t *now;
+    size_t size;
+
+    size_t at, area_start;
+    unsigned area;
+};
+
+static bool diff_next(struct changes *changes, GString *out)
+{
+    struct diff *diff = (struct diff *)changes;
+    const uint8_t *before = diff->snapshot->data;
+    while (diff->at < diff->size && diff->now[diff->at] == before[diff->at])
+        diff->at++;
+    if (diff->at == diff->size)
+        return false;
+
+    const struct area *areas = (const struct area *)(void *)diff->snapshot->areas->data;
+    while (diff->at - diff->area_start >= areas[diff->area].size)
+        diff->area_start += areas[diff->area++].size;
+    if (out) {
+        g_string_append(out, "u8@");
+        area_name_place(&areas[diff->area], diff->at - diff->area_start, out);
+        g_string_append_printf(out, " %u %u\n", diff->now[diff->at], before[diff->at]);
+    }
+    diff->at++;
+    return true;
+}
+
+static void diff_rewind(struct changes *changes)
+{
+    struct diff *diff = (struct diff *)changes;
+    diff->at = diff->area_start = diff->area = 0;
+}
+
+static void diff_free(struct changes *changes)
+{
+    struct diff *diff = (struct diff *)changes;
+    snapshot_unref(diff->snapshot);
+    g_free(diff->now);
+    g_free(diff);
+}
+
+struct changes *diff_new(struct snapshot *snapshot, uint8_t *now)
+{
+    struct diff *diff = g_new(struct diff, 1);
+    *diff = (struct diff){
+        .changes = {.next = diff_next, .rewind = diff_rewind, .free = diff_free},
+        .snapshot = snapshot_ref(snapshot),
+        .now = now,
+        .size = capture_size(snapshot->areas),
+    };
+    for (size_t i = 0; i < diff->size; i++)
+        diff->changes.count += now[i] != snapshot->data[i];
+    return &diff->changes;
+}

@@ -1,0 +1,50 @@
+/* Named searches for where a game keeps something. They last as long as the process. */
+#pragma once
+
+#include "features/search/results.h"
+#include "features/session.h"
+#include "model/type.h"
+
+#define SEARCHES_LIMIT 16
+#define SEARCH_STEPS_LIMIT 1000
+/* For one search's undo history. The oldest steps go first; the last two always stay. */
+#define SEARCH_MEMORY_LIMIT ((size_t)37 * 1024 * 1024)
+
+struct search_step {
+    char *filter; /* "start" for the first */
+    uint64_t count;
+    struct candidates *candidates; /* NULL once dropped from the undo history */
+};
+
+struct search {
+    struct game *game;
+    struct type type;
+    char *scope;
+    GArray *steps;
+    bool busy;
+};
+
+GHashTable *searches_new(void);
+
+/* Starts the search `name` with a first capture, or starts it over. NULL for `type` or `scope`
+ * keeps what it had, or is the default: u8, and all writable RAM (see capture_areas). A failure
+ * changes nothing. */
+bool search_start(struct session *session, const char *name, const char *type, const char *scope,
+                  struct emu_error *err);
+
+/* Takes a capture and keeps the candidates that pass (see filter_parse); or "undo", or "reset". */
+bool search_filter(struct session *session, const char *name, const char *filter,
+                   struct emu_error *err);
+
+bool search_end(struct session *session, const char *name, struct emu_error *err);
+
+/* Appends each name, to be freed. */
+void search_names(const struct session *session, GPtrArray *names);
+
+/* Valid until the next wait. Fails with EMU_NOT_FOUND. */
+const struct search *search_find(struct session *session, const char *name, struct emu_error *err);
+
+uint64_t search_count(const struct search *search);
+
+/* The candidates, with their values at the last capture and at the one before. */
+struct changes *search_results(const struct search *search);

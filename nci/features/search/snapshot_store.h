@@ -1,0 +1,30 @@
+/* Named copies of a game's writable RAM, stored for each game and shared by all our processes. */
+#pragma once
+
+#include "features/search/results.h"
+#include "features/search/snapshot_format.h"
+#include "features/session.h"
+
+#define SNAPSHOTS_LIMIT 1000
+
+/* The snapshot last opened, so that reading its files does not load it over and over. */
+struct snapshots *snapshots_new(void);
+void snapshots_free(struct snapshots *snapshots);
+
+/* Appends each name, to be freed. */
+bool snapshots_list(struct session *session, GPtrArray *names, struct emu_error *err);
+
+/* Fails with EMU_NOT_FOUND; a damaged one exists. */
+bool snapshots_exists(struct session *session, const char *name, struct emu_error *err);
+
+/* An existing name is EMU_EXISTS. */
+bool snapshots_take(struct session *session, const char *name, struct emu_error *err);
+bool snapshots_delete(struct session *session, const char *name, struct emu_error *err);
+
+/* Returns a reference. */
+struct snapshot *snapshots_open(struct session *session, const char *name, struct emu_error *err);
+
+/* The bytes that differ now, as u8 values. Never pauses the game. */
+struct changes *snapshots_diff(struct session *session, const char *name, struct emu_error *err);
+
+bool snapshots_restore(struct session *session, const char *name, struct emu_error *err);

@@ -1,0 +1,7 @@
+nci_sources += files(
+  'consoles.c',
+  'filter.c',
+  'sieve.c',
+  'type.c',
+  'value.c',
+)
