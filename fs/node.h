@@ -33,7 +33,7 @@ struct kind {
 extern const struct kind kind_directory; /* children */
 extern const struct kind kind_memory;    /* size, read, write */
 extern const struct kind kind_text;      /* render, apply */
-extern const struct kind kind_listing;   /* changes */
+extern const struct kind kind_listing;   /* results */
 extern const struct kind kind_document;  /* render, accept; `number` limits its size */
 extern const struct kind kind_stream;
 extern const struct kind kind_link; /* render */
@@ -67,7 +67,7 @@ struct node {
     bool (*rename)(struct call *call);
     bool (*touch)(struct call *call); /* for setting its times, which otherwise does nothing */
 
-    struct changes *(*changes)(struct call *call);
+    struct results *(*results)(struct call *call);
 
     bool (*render)(struct call *call, GString *out);
     bool (*apply)(struct call *call, const char *text); /* trimmed, with no NUL inside */

@@ -12,7 +12,7 @@ struct resource {
 
 static bool read_status(const struct toolbox *toolbox, cJSON *contents, struct emu_error *err)
 {
-    g_autoptr(cJSON) report = report_status(toolbox->session, err);
+    g_autoptr(cJSON) report = status_report(toolbox->session, err);
     if (!report)
         return false;
     g_autofree char *text = json_print(report);

@@ -3,7 +3,7 @@
 
 struct listing {
     struct handle handle;
-    struct changes *changes;
+    struct results *results;
     GString *window; /* the text from `start` on that has been produced */
     uint64_t start;
 };
@@ -12,8 +12,8 @@ static bool listing_open(struct call *call, struct handle *handle)
 {
     struct listing *listing = (struct listing *)handle;
     listing->window = g_string_new(NULL);
-    listing->changes = call->inode->node->changes(call);
-    return listing->changes != NULL;
+    listing->results = call->inode->node->results(call);
+    return listing->results != NULL;
 }
 
 static bool listing_read(struct call *call, struct handle *handle, uint64_t offset, size_t size,
@@ -23,7 +23,7 @@ static bool listing_read(struct call *call, struct handle *handle, uint64_t offs
     struct listing *listing = (struct listing *)handle;
     GString *window = listing->window;
     if (offset < listing->start) {
-        listing->changes->rewind(listing->changes);
+        listing->results->rewind(listing->results);
         listing->start = 0;
         g_string_truncate(window, 0);
     }
@@ -32,7 +32,7 @@ static bool listing_read(struct call *call, struct handle *handle, uint64_t offs
         g_string_erase(window, 0, (gssize)passed);
         listing->start += passed;
     } while (listing->start + window->len < offset + size &&
-             listing->changes->next(listing->changes, window));
+             listing->results->next(listing->results, window));
     files_slice(window, offset - listing->start, size, out);
     return true;
 }
@@ -40,7 +40,7 @@ static bool listing_read(struct call *call, struct handle *handle, uint64_t offs
 static void listing_release(struct handle *handle)
 {
     struct listing *listing = (struct listing *)handle;
-    g_clear_pointer(&listing->changes, changes_free);
+    g_clear_pointer(&listing->results, results_free);
     g_string_free(listing->window, TRUE);
 }
 

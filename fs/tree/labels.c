@@ -7,17 +7,17 @@
 
 static bool file_exists(struct call *call)
 {
-    return imports_exists(call->session, call->inode->name, &call->err);
+    return stored_labels_exists(call->session, call->inode->name, &call->err);
 }
 
 static bool file_list(struct call *call, GPtrArray *names)
 {
-    return imports_list(call->session, names, &call->err);
+    return stored_labels_list(call->session, names, &call->err);
 }
 
 static bool file_render(struct call *call, GString *out)
 {
-    return imports_source(call->session, call->inode->name, out, &call->err);
+    return stored_labels_source(call->session, call->inode->name, out, &call->err);
 }
 
 static bool file_size(struct call *call, uint64_t *size)
@@ -31,7 +31,7 @@ static bool file_size(struct call *call, uint64_t *size)
 /* The file comes to be when it is closed. */
 static bool file_make(struct call *call)
 {
-    return imports_check_name(call->inode->name, &call->err);
+    return stored_labels_check_name(call->inode->name, &call->err);
 }
 
 static bool file_accept(struct call *call, const GString *content)
@@ -41,12 +41,12 @@ static bool file_accept(struct call *call, const GString *content)
 
 static bool file_remove(struct call *call)
 {
-    return imports_remove(call->session, call->inode->name, &call->err);
+    return stored_labels_remove(call->session, call->inode->name, &call->err);
 }
 
 static bool report_render(struct call *call, GString *out)
 {
-    return imports_report(call->session, out, &call->err);
+    return stored_labels_report(call->session, out, &call->err);
 }
 
 static bool watches_render(struct call *call, GString *out)

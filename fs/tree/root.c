@@ -20,15 +20,15 @@ static bool space_write(struct call *call, uint64_t offset, const void *data, si
 
 static bool status_render(struct call *call, GString *out)
 {
-    g_autoptr(cJSON) report = report_status(call->session, &call->err);
+    g_autoptr(cJSON) report = status_report(call->session, &call->err);
     if (report)
-        report_lines(report, out);
+        status_lines(report, out);
     return report != NULL;
 }
 
 static bool status_json_render(struct call *call, GString *out)
 {
-    g_autoptr(cJSON) report = report_status(call->session, &call->err);
+    g_autoptr(cJSON) report = status_report(call->session, &call->err);
     g_autofree char *text = report ? json_print(report) : NULL;
     if (text)
         g_string_append_printf(out, "%s\n", text);

@@ -54,7 +54,7 @@ static bool filter_apply(struct call *call, const char *text)
     return search_filter(call->session, name_of(call), text, &call->err);
 }
 
-static struct changes *results_changes(struct call *call)
+static struct results *search_listing(struct call *call)
 {
     const struct search *search = search_find(call->session, name_of(call), &call->err);
     return search ? search_results(search) : NULL;
@@ -86,7 +86,7 @@ static const struct node part_nodes[] = {
     {"scope", &kind_text, .number = PART_SCOPE, .render = part_render, .apply = restart_apply},
     {"filter", &kind_text, .apply = filter_apply},
     {"count", &kind_text, .number = PART_COUNT, .render = part_render},
-    {"results", &kind_listing, .changes = results_changes},
+    {"results", &kind_listing, .results = search_listing},
     {"history", &kind_text, .number = PART_HISTORY, .render = part_render},
     {0},
 };

@@ -6,7 +6,8 @@
 
 static bool part_list(struct call *call, GPtrArray *names)
 {
-    g_autoptr(snapshot_t) snapshot = snapshots_open(call->session, call->inode->name, &call->err);
+    g_autoptr(snapshot_t) snapshot =
+        snapshot_store_open(call->session, call->inode->name, &call->err);
     for (unsigned i = 0; snapshot && i < snapshot->areas->len; i++)
         g_ptr_array_add(names, g_strdup(g_array_index(snapshot->areas, struct area, i).base));
     return snapshot != NULL;
@@ -16,7 +17,8 @@ static bool part_list(struct call *call, GPtrArray *names)
 static bool part_get(struct call *call, uint64_t offset, void *data, size_t length, size_t *size)
 {
     const struct inode *inode = call->inode;
-    g_autoptr(snapshot_t) snapshot = snapshots_open(call->session, inode->parent->name, &call->err);
+    g_autoptr(snapshot_t) snapshot =
+        snapshot_store_open(call->session, inode->parent->name, &call->err);
     const uint8_t *bytes =
         snapshot ? snapshot_region(snapshot, inode->name, size, &call->err) : NULL;
     if (bytes && length > 0) {
@@ -40,29 +42,29 @@ static bool part_exists(struct call *call)
     return part_size(call, &size);
 }
 
-static struct changes *diff_changes(struct call *call)
+static struct results *diff_results(struct call *call)
 {
-    return snapshots_diff(call->session, call->inode->parent->name, &call->err);
+    return snapshot_store_diff(call->session, call->inode->parent->name, &call->err);
 }
 
 static bool snap_exists(struct call *call)
 {
-    return snapshots_exists(call->session, call->inode->name, &call->err);
+    return snapshot_store_exists(call->session, call->inode->name, &call->err);
 }
 
 static bool snap_list(struct call *call, GPtrArray *names)
 {
-    return snapshots_list(call->session, names, &call->err);
+    return snapshot_store_list(call->session, names, &call->err);
 }
 
 static bool snap_make(struct call *call)
 {
-    return snapshots_take(call->session, call->inode->name, &call->err);
+    return snapshot_store_take(call->session, call->inode->name, &call->err);
 }
 
 static bool snap_remove(struct call *call)
 {
-    return snapshots_delete(call->session, call->inode->name, &call->err);
+    return snapshot_store_delete(call->session, call->inode->name, &call->err);
 }
 
 /* Also takes the name as a shell completes it: snap/NAME/. */
@@ -71,11 +73,11 @@ bool restore_apply(struct call *call, const char *text)
     g_autofree char *name = g_strdup(text + (g_str_has_prefix(text, "snap/") ? 5 : 0));
     if (g_str_has_suffix(name, "/"))
         name[strlen(name) - 1] = '\0';
-    return snapshots_restore(call->session, name, &call->err);
+    return snapshot_store_restore(call->session, name, &call->err);
 }
 
 static const struct node part_nodes[] = {
-    {"diff", &kind_listing, .changes = diff_changes},
+    {"diff", &kind_listing, .results = diff_results},
     {NULL, &kind_memory, .exists = part_exists, .list = part_list, .size = part_size,
      .read = part_get},
     {0},

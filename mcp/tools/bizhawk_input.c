@@ -66,9 +66,9 @@ bool bizhawk_press_multi(struct call *call)
 /* mcp-bizhawk's callers expect a playing game to go on playing afterwards. */
 static bool while_paused(struct call *call, bool (*action)(struct call *call))
 {
-    struct stillness stillness;
-    return stillness_begin(&stillness, call->emu, &call->err) &&
-           stillness_end(&stillness, action(call), &call->err);
+    struct scoped_pause pause;
+    return scoped_pause_begin(&pause, call->emu, &call->err) &&
+           scoped_pause_end(&pause, action(call), &call->err);
 }
 
 static bool advance_paused(struct call *call)

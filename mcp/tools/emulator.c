@@ -70,7 +70,7 @@ static void describe_game(struct call *call)
 
 static bool status(struct call *call)
 {
-    call->data = report_status(call->session, &call->err);
+    call->data = status_report(call->session, &call->err);
     if (!call->data)
         return false;
     if (!emu_may_change(call->emu, NULL))

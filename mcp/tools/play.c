@@ -78,12 +78,12 @@ static bool play(struct call *call)
     if (text && !script)
         return call_blame(call, "script");
 
-    /* The turn lasts through the looking, so that nothing else moves the game on first. */
-    if (!check_values(call) || !emu_turn_begin(call->emu, &call->err))
+    /* The lock is held through the looking, so that nothing else moves the game on first. */
+    if (!check_values(call) || !emu_lock(call->emu, &call->err))
         return false;
     struct play playing = {.script = script, .player = (int)arg_integer(call->args, "player") - 1};
     bool ok = play_and_look(call, until, &playing);
-    emu_turn_end(call->emu);
+    emu_unlock(call->emu);
     return ok;
 }
 

@@ -17,22 +17,21 @@ static bool check_name(struct call *call)
            call_blame(call, "name");
 }
 
-/* Takes `changes`. */
-static bool show_page(struct call *call, struct changes *changes)
+/* Takes `found`. */
+static bool show_page(struct call *call, struct results *found)
 {
-    cJSON_AddNumberToObject(call_data(call), "count", (double)changes->count);
+    cJSON_AddNumberToObject(call_data(call), "count", (double)found->count);
     cJSON *results = cJSON_AddArrayToObject(call->data, "results");
-    for (int64_t skip = arg_integer(call->args, "offset");
-         skip > 0 && changes->next(changes, NULL);)
+    for (int64_t skip = arg_integer(call->args, "offset"); skip > 0 && found->next(found, NULL);)
         skip--;
 
     g_autoptr(GString) line = g_string_new(NULL);
-    for (int64_t left = arg_integer(call->args, "limit"); left > 0 && changes->next(changes, line);
+    for (int64_t left = arg_integer(call->args, "limit"); left > 0 && found->next(found, line);
          left--) {
         cJSON_AddItemToArray(results, cJSON_CreateString(g_strchomp(line->str)));
         g_string_truncate(line, 0);
     }
-    changes_free(changes);
+    results_free(found);
     return true;
 }
 
@@ -137,26 +136,26 @@ static bool use_search(struct call *call)
 
 static bool take(struct call *call)
 {
-    return snapshots_take(call->session, name_of(call), &call->err) &&
+    return snapshot_store_take(call->session, name_of(call), &call->err) &&
            call_say(call, "Took %s", name_of(call));
 }
 
 static bool diff(struct call *call)
 {
-    struct changes *changes = snapshots_diff(call->session, name_of(call), &call->err);
-    return changes && show_page(call, changes);
+    struct results *found = snapshot_store_diff(call->session, name_of(call), &call->err);
+    return found && show_page(call, found);
 }
 
 static bool restore(struct call *call)
 {
-    return snapshots_restore(call->session, name_of(call), &call->err) &&
+    return snapshot_store_restore(call->session, name_of(call), &call->err) &&
            call_say(call, "Restored %s", name_of(call));
 }
 
 static bool list(struct call *call)
 {
     g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(g_free);
-    if (!snapshots_list(call->session, names, &call->err))
+    if (!snapshot_store_list(call->session, names, &call->err))
         return false;
     cJSON_AddNumberToObject(call_data(call), "count", names->len);
     cJSON *shown = cJSON_AddArrayToObject(call->data, "snapshots");
@@ -169,7 +168,7 @@ static bool list(struct call *call)
 
 static bool discard(struct call *call)
 {
-    return snapshots_delete(call->session, name_of(call), &call->err) &&
+    return snapshot_store_delete(call->session, name_of(call), &call->err) &&
            call_say(call, "Deleted %s", name_of(call));
 }
 

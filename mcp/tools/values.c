@@ -23,9 +23,9 @@ cJSON *tool_value_json(const struct type *type, const uint8_t *bytes)
 bool tool_check_value(struct call *call, const char *value, bool writing)
 {
     g_autoptr(game_t) game = session_game(call->session, &call->err);
-    g_autoptr(tracker_t) tracker =
-        game ? tracker_new(call->session, game, value, writing, &call->err) : NULL;
-    return tracker != NULL;
+    g_autoptr(binding_t) binding =
+        game ? binding_new(call->session, game, value, writing, &call->err) : NULL;
+    return binding != NULL;
 }
 
 char *tool_value_text(struct call *call, const char *value, const cJSON *given)
@@ -57,17 +57,17 @@ bool tool_read_values(struct call *call)
     cJSON_ArrayForEach (item, list)
         g_ptr_array_add(names, item->valuestring);
     g_ptr_array_add(names, NULL);
-    g_autoptr(GPtrArray) trackers =
+    g_autoptr(GPtrArray) bindings =
         values_read(call->session, (const char *const *)names->pdata, &call->err);
-    if (!trackers)
+    if (!bindings)
         return call_blame(call, "values");
 
     cJSON *values = cJSON_AddObjectToObject(call_data(call), "values");
-    for (unsigned i = 0; i < trackers->len; i++) {
-        const struct tracker *tracker = trackers->pdata[i];
+    for (unsigned i = 0; i < bindings->len; i++) {
+        const struct binding *binding = bindings->pdata[i];
         if (!json_get(values, names->pdata[i]))
             cJSON_AddItemToObject(values, names->pdata[i],
-                                  tool_value_json(&tracker->value.type, tracker->bytes));
+                                  tool_value_json(&binding->value.type, binding->bytes));
     }
     return true;
 }
@@ -144,11 +144,11 @@ static bool check_form(struct call *call, const char *extent, bool required)
 static bool read_whole(struct call *call, const struct range *range, uint8_t *bytes, size_t length)
 {
     g_autofree char *value = range_value(range, length);
-    g_autoptr(GPtrArray) trackers =
+    g_autoptr(GPtrArray) bindings =
         values_read(call->session, (const char *[]){value, NULL}, &call->err);
-    if (trackers)
-        memcpy(bytes, ((struct tracker *)trackers->pdata[0])->bytes, length);
-    return trackers != NULL;
+    if (bindings)
+        memcpy(bytes, ((struct binding *)bindings->pdata[0])->bytes, length);
+    return bindings != NULL;
 }
 
 static bool met_an_edge(const struct call *call)

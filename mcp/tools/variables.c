@@ -36,7 +36,7 @@ static bool list_variables(struct call *call)
     cJSON_SetNumberHelper(count, matched);
 
     g_autoptr(GPtrArray) files = g_ptr_array_new_with_free_func(g_free);
-    if (!imports_list(call->session, files, &call->err))
+    if (!stored_labels_list(call->session, files, &call->err))
         return false;
     if (files->len > 0)
         cJSON_AddItemToObject(
@@ -79,7 +79,7 @@ static bool import(struct call *call)
 static bool forget(struct call *call)
 {
     g_autofree char *name = g_path_get_basename(arg_string(call->args, "path"));
-    return (imports_remove(call->session, name, &call->err) || call_blame(call, "path")) &&
+    return (stored_labels_remove(call->session, name, &call->err) || call_blame(call, "path")) &&
            call_say(call, "Removed the names of %s", name);
 }
 
@@ -113,7 +113,7 @@ static bool list_freezes(struct call *call)
     for (unsigned i = 0; i < freezes->len; i++) {
         const struct freeze *freeze = freezes->pdata[i];
         cJSON_AddItemToObject(held, freeze->value,
-                              tool_value_json(&freeze->tracker->value.type, freeze->bytes));
+                              tool_value_json(&freeze->binding->value.type, freeze->bytes));
     }
     return true;
 }

@@ -4,18 +4,18 @@
 
 #include "base/loop.h"
 
-struct turn {
+struct action_lock {
     struct loop *loop;
     char *name;
-    GQueue queue; /* tasks; the head has the turn, or is getting it */
+    GQueue queue; /* tasks; the head has the lock, or is getting it */
     unsigned depth;
-    int lock; /* held while depth > 0 */
+    int fd; /* held while depth > 0 */
     struct task_event passed;
 };
 
 /* Processes that give the same `name` exclude each other. */
-void turn_init(struct turn *turn, struct loop *loop, const char *name);
-void turn_clear(struct turn *turn);
+void action_lock_init(struct action_lock *lock, struct loop *loop, const char *name);
+void action_lock_clear(struct action_lock *lock);
 
-bool turn_begin(struct turn *turn, struct emu_error *err);
-void turn_end(struct turn *turn);
+bool action_lock_take(struct action_lock *lock, struct emu_error *err);
+void action_lock_release(struct action_lock *lock);

@@ -3,7 +3,7 @@
 #include "backends/bizhawk/backend.h"
 #include "backends/retroarch/backend.h"
 
-static const struct backend_type *const types[] = {&retroarch_backend, &bizhawk_backend};
+static const struct backend_type *const types[] = {&ra_backend, &bz_backend};
 
 const struct backend_type *backend_type_find(const char *id, struct emu_error *err)
 {

@@ -1,7 +1,8 @@
 /* What a back end provides. Only nci/emulator calls it; emu.h states each operation's contract.
  *
  * Every operation but `open` and `close` runs in a task and may wait. Arguments arrive checked, and
- * --read-only has been enforced. Those under "controls" are called only while holding the turn. */
+ * --read-only has been enforced. Those under "controls" are called only while holding the action
+ * lock. */
 #pragma once
 
 #include "base/loop.h"

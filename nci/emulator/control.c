@@ -4,19 +4,19 @@
 
 #include <string.h>
 
-bool emu_turn_begin(struct emu *emu, struct emu_error *err)
+bool emu_lock(struct emu *emu, struct emu_error *err)
 {
-    return turn_begin(&emu->turn, err);
+    return action_lock_take(&emu->lock, err);
 }
 
-void emu_turn_end(struct emu *emu)
+void emu_unlock(struct emu *emu)
 {
-    turn_end(&emu->turn);
+    action_lock_release(&emu->lock);
 }
 
 static bool begin_change(struct emu *emu, struct emu_error *err)
 {
-    if (!emu_may_change(emu, err) || !emu_turn_begin(emu, err))
+    if (!emu_may_change(emu, err) || !emu_lock(emu, err))
         return false;
     emu->changes++;
     return true;
@@ -25,7 +25,7 @@ static bool begin_change(struct emu *emu, struct emu_error *err)
 static bool end_change(struct emu *emu, bool ok)
 {
     emu->changes++;
-    emu_turn_end(emu);
+    emu_unlock(emu);
     return ok;
 }
 
@@ -120,10 +120,10 @@ bool emu_message(struct emu *emu, const char *line, struct emu_error *err)
 
 bool emu_screenshot(struct emu *emu, GBytes **png, struct emu_error *err)
 {
-    if ((!png && !emu_may_change(emu, err)) || !emu_turn_begin(emu, err))
+    if ((!png && !emu_may_change(emu, err)) || !emu_lock(emu, err))
         return false;
     bool ok = emu->type->screenshot(emu->backend, png, err);
-    emu_turn_end(emu);
+    emu_unlock(emu);
     return ok;
 }
 

@@ -1,7 +1,7 @@
 /* Acting on the emulator. Every function waits, and returns true only once its effect has happened.
  *
- * Actions take turns, across tasks and across our processes. Each takes the turn by itself; take
- * it around several to keep others from coming between them. */
+ * Actions take turns, across tasks and across our processes. Each takes the action lock by itself;
+ * take it around several to keep others from coming between them. */
 #pragma once
 
 #include "emulator/emu.h"
@@ -9,9 +9,9 @@
 #define EMU_STEP_LIMIT 36000 /* frames in one request */
 #define EMU_MESSAGE_LIMIT 1000
 
-/* A task may take the turn that it holds again. Each success needs one emu_turn_end. */
-bool emu_turn_begin(struct emu *emu, struct emu_error *err);
-void emu_turn_end(struct emu *emu);
+/* A task may take the lock that it holds again. Each success needs one emu_unlock. */
+bool emu_lock(struct emu *emu, struct emu_error *err);
+void emu_unlock(struct emu *emu);
 
 /* `was_paused` may be NULL. */
 bool emu_pause(struct emu *emu, bool paused, bool *was_paused, struct emu_error *err);

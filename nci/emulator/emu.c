@@ -16,8 +16,8 @@ struct emu *emu_open(struct loop *loop, const struct emu_options *options, struc
     struct emu *emu = g_new(struct emu, 1);
     *emu = (struct emu){.loop = loop, .options = options, .type = type, .backend = backend};
     g_autofree char *endpoint = net_endpoint_key(&address);
-    g_autofree char *turn_name = g_strdup_printf("emufs-turn-%s-%s", type->id, endpoint);
-    turn_init(&emu->turn, loop, turn_name);
+    g_autofree char *lock_name = g_strdup_printf("emufs-turn-%s-%s", type->id, endpoint);
+    action_lock_init(&emu->lock, loop, lock_name);
     return emu;
 }
 
@@ -30,7 +30,7 @@ void emu_close(struct emu *emu)
     }
     emu->type->close(emu->backend);
     task_unshield(emu->loop);
-    turn_clear(&emu->turn);
+    action_lock_clear(&emu->lock);
     g_free(emu);
 }
 

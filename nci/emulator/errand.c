@@ -21,13 +21,13 @@ bool emu_errand(struct emu *emu, struct emu_errand *errand, struct emu_error *er
         changes |= errand->accesses[i].write;
     if (!emu->type->errand)
         return lacks(emu, err);
-    if ((changes && !emu_may_change(emu, err)) || (controls && !emu_turn_begin(emu, err)))
+    if ((changes && !emu_may_change(emu, err)) || (controls && !emu_lock(emu, err)))
         return false;
 
     emu->changes += changes;
     bool ok = emu->type->errand(emu->backend, errand, err);
     emu->changes += changes;
     if (controls)
-        emu_turn_end(emu);
+        emu_unlock(emu);
     return ok;
 }

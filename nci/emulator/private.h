@@ -9,7 +9,7 @@ struct emu {
     const struct emu_options *options;
     const struct backend_type *type;
     void *backend;
-    struct turn turn;
+    struct action_lock lock;
     uint64_t changes;
     bool holding[EMU_PLAYERS]; /* this process may have left buttons down */
 };

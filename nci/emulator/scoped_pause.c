@@ -2,10 +2,10 @@
 
 #include "emulator/control.h"
 
-bool stillness_begin(struct stillness *stillness, struct emu *emu, struct emu_error *err)
+bool scoped_pause_begin(struct scoped_pause *pause, struct emu *emu, struct emu_error *err)
 {
-    *stillness = (struct stillness){.emu = emu};
-    if (!emu_turn_begin(emu, err))
+    *pause = (struct scoped_pause){.emu = emu};
+    if (!emu_lock(emu, err))
         return false;
 
     struct emu_status status;
@@ -21,19 +21,19 @@ bool stillness_begin(struct stillness *stillness, struct emu *emu, struct emu_er
                       "to show one frame this needs a pause, which --read-only forbids; pause the "
                       "game yourself, or take less memory");
     task_unshield(emu_loop(emu));
-    stillness->resume = !was_paused;
+    pause->resume = !was_paused;
     if (!ok)
-        emu_turn_end(emu);
+        emu_unlock(emu);
     return ok;
 }
 
-bool stillness_end(struct stillness *stillness, bool ok, struct emu_error *err)
+bool scoped_pause_end(struct scoped_pause *pause, bool ok, struct emu_error *err)
 {
-    struct loop *loop = emu_loop(stillness->emu);
+    struct loop *loop = emu_loop(pause->emu);
     task_shield(loop);
-    if (stillness->resume)
-        ok = emu_pause(stillness->emu, false, NULL, ok ? err : NULL) && ok;
+    if (pause->resume)
+        ok = emu_pause(pause->emu, false, NULL, ok ? err : NULL) && ok;
     task_unshield(loop);
-    emu_turn_end(stillness->emu);
+    emu_unlock(pause->emu);
     return ok;
 }

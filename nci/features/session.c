@@ -25,21 +25,21 @@ struct session *session_open(struct loop *loop, const struct emu_options *option
     struct session *session = g_new0(struct session, 1);
     session->emu = emu;
     session->variables = variables_new();
-    session->imports = imports_new();
+    session->labels = stored_labels_new();
     session->searches = searches_new();
-    session->ticker = ticker_new(session);
+    session->sampler = sampler_new(session);
     session->freezes = freezes_new(session);
-    session->snapshots = snapshots_new();
+    session->snapshots = snapshot_store_new();
     return session;
 }
 
 void session_close(struct session *session)
 {
-    ticker_free(session->ticker);
+    sampler_free(session->sampler);
     freezes_free(session->freezes);
     g_hash_table_unref(session->searches);
-    snapshots_free(session->snapshots);
-    imports_free(session->imports);
+    snapshot_store_free(session->snapshots);
+    stored_labels_free(session->labels);
     variables_free(session->variables);
     g_clear_pointer(&session->game, game_unref);
     emu_close(session->emu);
@@ -56,7 +56,7 @@ static bool probe(struct session *session, struct emu_error *err)
         g_autoptr(game_t) game = game_new(session->emu, &status);
         if (!regions_probe(game, err))
             return false;
-        if (access_confirm(game, 0, err)) {
+        if (game_confirm(game, 0, err)) {
             g_clear_pointer(&session->game, game_unref);
             session->game = g_steal_pointer(&game);
             return true;
@@ -85,7 +85,7 @@ static struct game *game_seen_within(struct session *session, int64_t age, struc
     for (;;) {
         if (is_worth_trying(session->game)) {
             g_autoptr(game_t) game = game_ref(session->game);
-            if (access_confirm(game, age, err))
+            if (game_confirm(game, age, err))
                 return g_steal_pointer(&game);
             if (!game->stale)
                 return NULL;

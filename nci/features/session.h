@@ -13,10 +13,10 @@ struct session {
 
     /* Each is its own file's business. */
     struct variables *variables;
-    struct imports *imports;
-    struct snapshots *snapshots;
+    struct stored_labels *labels;
+    struct snapshot_store *snapshots;
     GHashTable *searches;
-    struct ticker *ticker;
+    struct sampler *sampler;
     struct freezes *freezes;
     size_t watches, watched;
 };
@@ -37,5 +37,5 @@ struct game *session_game_now(struct session *session, struct emu_error *err);
 typedef bool game_fn(struct game *game, void *data, struct emu_error *err);
 
 /* Runs `read` on the last game seen without asking first, which saves a frame, and again if that
- * turns out to have been replaced. `read` changes nothing, and uses access.h, which notices. */
+ * turns out to have been replaced. `read` changes nothing, and uses memory.h, which notices. */
 bool session_read(struct session *session, game_fn *read, void *data, struct emu_error *err);

@@ -12,7 +12,7 @@ static void add(cJSON *report, const char *key, const char *value)
         cJSON_AddStringToObject(report, key, printable);
 }
 
-cJSON *report_status(struct session *session, struct emu_error *err)
+cJSON *status_report(struct session *session, struct emu_error *err)
 {
     struct emu *emu = session->emu;
     struct emu_status status;
@@ -50,7 +50,7 @@ cJSON *report_status(struct session *session, struct emu_error *err)
     return report;
 }
 
-void report_lines(const cJSON *report, GString *out)
+void status_lines(const cJSON *report, GString *out)
 {
     const cJSON *item = NULL;
     cJSON_ArrayForEach (item, report) {

@@ -6,7 +6,7 @@
 
 /* An object of printable strings: `state` always, the others where known, and for an emulator that
  * is offline the `cause`. Waits. Returns NULL only when interrupted. */
-cJSON *report_status(struct session *session, struct emu_error *err);
+cJSON *status_report(struct session *session, struct emu_error *err);
 
 /* One "key: value" line for each string in `report`. */
-void report_lines(const cJSON *report, GString *out);
+void status_lines(const cJSON *report, GString *out);

@@ -22,7 +22,7 @@ static void as_table(const uint8_t *data, size_t size)
     int fd = memfd_create("table", 0);
     g_assert_true(write(fd, data, size) == (ssize_t)size);
     g_autofree char *path = g_strdup_printf("/proc/self/fd/%d", fd);
-    g_autoptr(table_t) table = table_load(path, "variables", &err);
+    g_autoptr(name_file_t) table = name_file_load(path, "variables", &err);
     if (fuzz_outcome(table, &err))
         g_assert_cmpuint(table->names->len, ==, g_hash_table_size(table->values));
     close(fd);

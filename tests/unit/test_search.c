@@ -240,7 +240,7 @@ static void assert_line(const struct model *model, const char *line, const struc
 
 /* Returns how many places are left. */
 static uint64_t compare(struct model *model, const struct question *q, const char *text,
-                        struct changes *results)
+                        struct results *results)
 {
     g_autoptr(GString) line = g_string_new(NULL);
     uint64_t count = 0;
@@ -284,7 +284,7 @@ static uint64_t hunt(struct model *model, enum test first)
         g_autoptr(GArray) wanted = candidates_wanted(last);
         g_autofree uint8_t *data = capture(model, wanted);
         struct candidates *kept = candidates_filter(last, &filter, data, NULL);
-        g_autoptr(changes_t) results = candidates_list(kept, last, &model->type, false);
+        g_autoptr(results_t) results = candidates_list(kept, last, &model->type, false);
         uint64_t count = compare(model, &q, text, results);
         passed += step == 0 ? count : 0;
         candidates_unref(last);

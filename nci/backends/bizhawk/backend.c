@@ -9,8 +9,8 @@ static void *on_open(struct loop *loop, const struct emu_options *options,
                      const struct sockaddr_in *address, struct emu_error *err)
 {
     (void)err;
-    struct bizhawk *bz = g_new(struct bizhawk, 1);
-    *bz = (struct bizhawk){
+    struct bz *bz = g_new(struct bz, 1);
+    *bz = (struct bz){
         .loop = loop,
         .options = options,
         .link = bz_link_new(loop, address, options->timeout_ms * MILLISECONDS),
@@ -21,7 +21,7 @@ static void *on_open(struct loop *loop, const struct emu_options *options,
 
 static void on_close(void *backend)
 {
-    struct bizhawk *bz = backend;
+    struct bz *bz = backend;
     bz_link_free(bz->link);
     g_ptr_array_unref(bz->domain_names);
     g_free(bz);
@@ -69,7 +69,7 @@ static bool on_slots(void *backend, const struct emu_status *status, struct emu_
 
 static const char *const setting_names[] = {NULL};
 
-const struct backend_type bizhawk_backend = {
+const struct backend_type bz_backend = {
     .id = "bizhawk",
     .name = "BizHawk",
     .host_variable = "BIZHAWK_HOST",

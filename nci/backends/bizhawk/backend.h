@@ -2,4 +2,4 @@
 
 #include "emulator/backend.h"
 
-extern const struct backend_type bizhawk_backend;
+extern const struct backend_type bz_backend;

@@ -2,7 +2,7 @@
 
 #include "backends/bizhawk/names.h"
 
-bool bz_ask_info(struct bizhawk *bz, struct bz_info *info, struct emu_error *err)
+bool bz_ask_info(struct bz *bz, struct bz_info *info, struct emu_error *err)
 {
     g_auto(bz_call) call = bz_call_new(false);
     bz_put_info(call.batch);
@@ -21,7 +21,7 @@ void bz_status_of(const struct bz_info *info, struct emu_status *status)
     g_strlcpy(status->hash, info->hash, sizeof status->hash);
 }
 
-bool bz_do(struct bizhawk *bz, struct bz_call *call, struct emu_error *err)
+bool bz_do(struct bz *bz, struct bz_call *call, struct emu_error *err)
 {
     struct bz_bytes body;
     return bz_link_run(bz->link, call, err) && bz_take_result(&call->results, &body, err);

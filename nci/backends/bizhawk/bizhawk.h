@@ -4,7 +4,7 @@
 #include "backends/bizhawk/link.h"
 #include "emulator/options.h"
 
-struct bizhawk {
+struct bz {
     struct loop *loop;
     const struct emu_options *options;
     struct bz_link *link;
@@ -14,9 +14,9 @@ struct bizhawk {
 };
 
 /* Waits. */
-bool bz_ask_info(struct bizhawk *bz, struct bz_info *info, struct emu_error *err);
+bool bz_ask_info(struct bz *bz, struct bz_info *info, struct emu_error *err);
 
 void bz_status_of(const struct bz_info *info, struct emu_status *status);
 
 /* Runs a call of one operation whose result says no more than that it worked. Waits. */
-bool bz_do(struct bizhawk *bz, struct bz_call *call, struct emu_error *err);
+bool bz_do(struct bz *bz, struct bz_call *call, struct emu_error *err);

@@ -26,7 +26,7 @@ static void check_memory(const GArray *domains, const struct bz_info *info,
                       "game; a newer release has memory.read_bytes_as_binary_string");
 }
 
-static void check_pad(struct bizhawk *bz, struct emu_diagnosis *diagnosis)
+static void check_pad(struct bz *bz, struct emu_diagnosis *diagnosis)
 {
     struct emu_error err;
     struct bz_bytes names;
@@ -41,7 +41,7 @@ static void check_pad(struct bizhawk *bz, struct emu_diagnosis *diagnosis)
 
 void bz_check(void *backend, struct emu_diagnosis *diagnosis)
 {
-    struct bizhawk *bz = backend;
+    struct bz *bz = backend;
     struct emu_error err;
     struct bz_info info;
     struct emu_status status;

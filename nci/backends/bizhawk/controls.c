@@ -9,7 +9,7 @@
 #define SLOW_ACTION (30 * SECONDS)
 
 /* Once sent, an action is waited for, so that its outcome is known. */
-static bool act(struct bizhawk *bz, struct bz_call *call, struct emu_error *err)
+static bool act(struct bz *bz, struct bz_call *call, struct emu_error *err)
 {
     if (!task_may_continue(bz->loop, err))
         return false;
@@ -20,7 +20,7 @@ static bool act(struct bizhawk *bz, struct bz_call *call, struct emu_error *err)
 }
 
 /* The long wait is only for a BizHawk that has just been seen to answer. */
-static bool allow_long(struct bizhawk *bz, struct bz_call *call, struct emu_error *err)
+static bool allow_long(struct bz *bz, struct bz_call *call, struct emu_error *err)
 {
     struct bz_info info;
     call->runs_for = SLOW_ACTION;
@@ -46,7 +46,7 @@ bool bz_pause(void *backend, bool paused, bool *was_paused, struct emu_error *er
 
 bool bz_step(void *backend, uint32_t frames, uint32_t *stepped, struct emu_error *err)
 {
-    struct bizhawk *bz = backend;
+    struct bz *bz = backend;
     do {
         uint32_t part = MIN(frames - *stepped, STEP_PART);
         g_auto(bz_call) call = bz_call_new(true);
@@ -68,7 +68,7 @@ bool bz_reset(void *backend, struct emu_error *err)
     return allow_long(backend, &call, err) && act(backend, &call, err) && take_success(&call, err);
 }
 
-static bool use_slot(struct bizhawk *bz, bool save, int slot, struct emu_error *err)
+static bool use_slot(struct bz *bz, bool save, int slot, struct emu_error *err)
 {
     g_auto(bz_call) call = bz_call_new(true);
     bz_put_state(call.batch, save, slot == EMU_SLOT_CURRENT ? BZ_SLOT_SELECTED : (uint16_t)slot,
@@ -105,7 +105,7 @@ static bool take_picture(struct bz_call *call, GBytes **png, struct emu_error *e
 
 bool bz_screenshot(void *backend, GBytes **png, struct emu_error *err)
 {
-    struct bizhawk *bz = backend;
+    struct bz *bz = backend;
     g_auto(bz_call) call = bz_call_new(!png);
     bz_put_screenshot(call.batch, png != NULL, NULL);
     return bz_link_run(bz->link, &call, err) && take_picture(&call, png, err);
@@ -127,7 +127,7 @@ bool bz_hold(void *backend, int player, uint16_t buttons, struct emu_error *err)
 
 bool bz_held(void *backend, int player, uint16_t *buttons, struct emu_error *err)
 {
-    struct bizhawk *bz = backend;
+    struct bz *bz = backend;
     uint32_t mask = 0;
     g_auto(bz_call) call = bz_call_new(false);
     bz_put_held(call.batch, (uint8_t)(player + 1));
@@ -172,7 +172,7 @@ static unsigned put_errand(const struct emu_errand *errand, struct bz_call *call
 
 bool bz_errand(void *backend, struct emu_errand *errand, struct emu_error *err)
 {
-    struct bizhawk *bz = backend;
+    struct bz *bz = backend;
     g_auto(bz_call) call = bz_call_new(false);
     unsigned controls = put_errand(errand, &call);
     if (((errand->load || errand->save) && !allow_long(bz, &call, err)) ||

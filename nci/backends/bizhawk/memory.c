@@ -6,13 +6,13 @@
 #define NAME_LIMIT 4096
 
 /* NULL unless the space is a named domain. */
-static const char *name_of(const struct bizhawk *bz, int space)
+static const char *name_of(const struct bz *bz, int space)
 {
     unsigned index = (unsigned)(space - EMU_SPACE_DOMAINS);
     return index < bz->domain_names->len ? bz->domain_names->pdata[index] : NULL;
 }
 
-static struct bz_target target_of(const struct bizhawk *bz, int space, uint64_t address)
+static struct bz_target target_of(const struct bz *bz, int space, uint64_t address)
 {
     enum bz_target_kind kind = space == EMU_SPACE_MEM   ? BZ_BUS
                                : space == EMU_SPACE_RAM ? BZ_MAIN
@@ -20,13 +20,13 @@ static struct bz_target target_of(const struct bizhawk *bz, int space, uint64_t 
     return (struct bz_target){kind, name_of(bz, space), (uint32_t)address};
 }
 
-static bool is_rom(const struct bizhawk *bz, int space)
+static bool is_rom(const struct bz *bz, int space)
 {
     const char *name = name_of(bz, space);
     return name && bz_is_rom(name);
 }
 
-static bool take_span(struct bizhawk *bz, struct bz_call *call, struct emu_span *span,
+static bool take_span(struct bz *bz, struct bz_call *call, struct emu_span *span,
                       struct emu_error *err)
 {
     if (span->write && is_rom(bz, span->space)) {
@@ -44,7 +44,7 @@ static bool take_span(struct bizhawk *bz, struct bz_call *call, struct emu_span 
 /* A batch runs between two frames, so every transfer is coherent. */
 bool bz_transfer(void *backend, struct emu_transfer *transfer, struct emu_error *err)
 {
-    struct bizhawk *bz = backend;
+    struct bz *bz = backend;
     g_auto(bz_call) call = bz_call_new(false);
     call.start_by = transfer->write_by;
     if (transfer->status)
@@ -72,7 +72,7 @@ bool bz_transfer(void *backend, struct emu_transfer *transfer, struct emu_error 
     return true;
 }
 
-GArray *bz_ask_domains(struct bizhawk *bz, struct bz_info *info, struct emu_error *err)
+GArray *bz_ask_domains(struct bz *bz, struct bz_info *info, struct emu_error *err)
 {
     g_autoptr(GArray) found = g_array_new(FALSE, FALSE, sizeof(struct bz_domain));
     g_auto(bz_call) call = bz_call_new(false);
@@ -86,7 +86,7 @@ GArray *bz_ask_domains(struct bizhawk *bz, struct bz_info *info, struct emu_erro
 
 bool bz_space_size(void *backend, int space, uint64_t *size, struct emu_error *err)
 {
-    struct bizhawk *bz = backend;
+    struct bz *bz = backend;
     *size = space == EMU_SPACE_MEM ? EMU_SPACE_LIMIT : 0;
     if (space == EMU_SPACE_MEM)
         return true;
@@ -103,7 +103,7 @@ bool bz_space_size(void *backend, int space, uint64_t *size, struct emu_error *e
 
 bool bz_domains(void *backend, GArray *domains, struct emu_error *err)
 {
-    struct bizhawk *bz = backend;
+    struct bz *bz = backend;
     struct bz_info info;
     g_autoptr(GArray) found = bz_ask_domains(bz, &info, err);
     if (!found)
@@ -135,7 +135,7 @@ bool bz_domains(void *backend, GArray *domains, struct emu_error *err)
     return true;
 }
 
-static bool put_pins(struct bizhawk *bz, const struct emu_status *game, const struct emu_pin *pins,
+static bool put_pins(struct bz *bz, const struct emu_status *game, const struct emu_pin *pins,
                      size_t count, GByteArray *batch, struct emu_error *err)
 {
     struct bz_info info = {0};
@@ -159,14 +159,14 @@ static bool put_pins(struct bizhawk *bz, const struct emu_status *game, const st
 
 void bz_forget_pins(void *backend)
 {
-    bz_link_set_preamble(((struct bizhawk *)backend)->link, NULL);
+    bz_link_set_preamble(((struct bz *)backend)->link, NULL);
 }
 
 /* Rebooting from the menu restarts the bridge, which forgets; a new connection tells it again. */
 bool bz_pin(void *backend, const struct emu_status *game, const struct emu_pin *pins, size_t count,
             struct emu_error *err)
 {
-    struct bizhawk *bz = backend;
+    struct bz *bz = backend;
     g_auto(bz_call) call = bz_call_new(false);
     bz_forget_pins(bz);
     if (!put_pins(bz, game, pins, count, call.batch, err))

@@ -11,4 +11,4 @@ bool bz_pin(void *backend, const struct emu_status *game, const struct emu_pin *
 void bz_forget_pins(void *backend);
 
 /* Returns an array of struct bz_domain, and `info` from the same frame. Waits. */
-GArray *bz_ask_domains(struct bizhawk *bz, struct bz_info *info, struct emu_error *err);
+GArray *bz_ask_domains(struct bz *bz, struct bz_info *info, struct emu_error *err);

@@ -69,7 +69,7 @@ static const char *const setting_names[] = {
     NULL,
 };
 
-const struct backend_type retroarch_backend = {
+const struct backend_type ra_backend = {
     .id = "retroarch",
     .name = "RetroArch",
     .host_variable = "RETROARCH_HOST",

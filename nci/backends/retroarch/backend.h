@@ -2,4 +2,4 @@
 
 #include "emulator/backend.h"
 
-extern const struct backend_type retroarch_backend;
+extern const struct backend_type ra_backend;

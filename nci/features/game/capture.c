@@ -108,7 +108,7 @@ uint8_t *capture_allocate(size_t size, struct emu_error *err)
 static bool run(struct game *game, GArray *batch, unsigned flags, struct emu_error *err)
 {
     struct access *accesses = (struct access *)(void *)batch->data;
-    if (!access_run(game, accesses, batch->len, flags, err))
+    if (!memory_access(game, accesses, batch->len, flags, err))
         return false;
     for (unsigned i = 0; i < batch->len; i++) {
         if (accesses[i].stopped.stop)
@@ -148,7 +148,7 @@ static bool move(struct game *game, const GArray *areas, struct access next, uns
 static bool read_in_pieces(struct game *game, const GArray *areas, struct access read,
                            struct emu_error *err)
 {
-    return move(game, areas, read, 0, err) && access_confirm(game, 0, err);
+    return move(game, areas, read, 0, err) && game_confirm(game, 0, err);
 }
 
 bool capture_read(struct game *game, const GArray *areas, bool may_pause, uint8_t *data,
@@ -163,22 +163,22 @@ bool capture_read(struct game *game, const GArray *areas, bool may_pause, uint8_
         if (err->code != EMU_TORN)
             return false;
     }
-    struct stillness stillness;
-    return stillness_begin(&stillness, game->emu, err) &&
-           stillness_end(&stillness, read_in_pieces(game, areas, read, err), err);
+    struct scoped_pause pause;
+    return scoped_pause_begin(&pause, game->emu, err) &&
+           scoped_pause_end(&pause, read_in_pieces(game, areas, read, err), err);
 }
 
 bool capture_write(struct game *game, const GArray *areas, const uint8_t *data,
                    struct emu_error *err)
 {
-    struct stillness stillness;
-    if (!emu_may_change(game->emu, err) || !stillness_begin(&stillness, game->emu, err))
+    struct scoped_pause pause;
+    if (!emu_may_change(game->emu, err) || !scoped_pause_begin(&pause, game->emu, err))
         return false;
     /* Half of one moment and half of another is the worst that the game could be left with. */
     task_shield(emu_loop(game->emu));
     bool ok = move(game, areas, (struct access){.data = (uint8_t *)data, .write = true}, 0, err);
     task_unshield(emu_loop(game->emu));
-    return stillness_end(&stillness, ok, err);
+    return scoped_pause_end(&pause, ok, err);
 }
 
 void area_name_place(const struct area *area, size_t offset, GString *out)

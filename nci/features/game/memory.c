@@ -112,7 +112,7 @@ static bool exchange(struct game *game, GArray *spans, struct emu_transfer *tran
     return true;
 }
 
-bool access_confirm(struct game *game, int64_t age, struct emu_error *err)
+bool game_confirm(struct game *game, int64_t age, struct emu_error *err)
 {
     g_autoptr(GArray) spans = g_array_new(FALSE, FALSE, sizeof(struct emu_span));
     if (game->stale)
@@ -121,8 +121,8 @@ bool access_confirm(struct game *game, int64_t age, struct emu_error *err)
            exchange(game, spans, &(struct emu_transfer){0}, err);
 }
 
-bool access_run(struct game *game, struct access *accesses, size_t count, unsigned flags,
-                struct emu_error *err)
+bool memory_access(struct game *game, struct access *accesses, size_t count, unsigned flags,
+                   struct emu_error *err)
 {
     size_t total = 0;
     bool writes = false;
@@ -130,7 +130,7 @@ bool access_run(struct game *game, struct access *accesses, size_t count, unsign
         total += accesses[i].length;
         writes |= accesses[i].write;
     }
-    if (writes && (!emu_may_change(game->emu, err) || !access_confirm(game, ACCESS_TRUST / 2, err)))
+    if (writes && (!emu_may_change(game->emu, err) || !game_confirm(game, ACCESS_TRUST / 2, err)))
         return false;
 
     g_autofree uint8_t *stored = g_malloc(total);
@@ -155,7 +155,7 @@ static bool access_whole(struct game *game, struct access access, struct emu_err
 {
     for (size_t left = access.length; left > 0; left -= access.length) {
         access.length = MIN(left, EMU_FRAME_READ);
-        if (!access_run(game, &access, 1, 0, err))
+        if (!memory_access(game, &access, 1, 0, err))
             return false;
         if (access.stopped.stop)
             return emu_span_error(&access.stopped, err);
@@ -170,7 +170,7 @@ static bool region_move(struct game *game, const struct region *region, uint64_t
 {
     *done = access.length = offset < region->size ? MIN(access.length, region->size - offset) : 0;
     if (*done == 0 && !access.write)
-        return access_confirm(game, ACCESS_TRUST, err);
+        return game_confirm(game, ACCESS_TRUST, err);
     if (*done == 0)
         return emu_fail(err, EMU_PAST_END, "0x%" PRIx64 " is past the end of %s", offset,
                         region->name);

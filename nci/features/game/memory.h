@@ -22,11 +22,11 @@ enum access_flag {
 
 /* One exchange of less than EMU_TRANSFER_LIMIT bytes; before writes, the game is confirmed. If it
  * has changed, it is marked stale and this fails. */
-bool access_run(struct game *game, struct access *accesses, size_t count, unsigned flags,
-                struct emu_error *err);
+bool memory_access(struct game *game, struct access *accesses, size_t count, unsigned flags,
+                   struct emu_error *err);
 
 /* Asks whether the game still runs, unless that was seen within `age`. */
-bool access_confirm(struct game *game, int64_t age, struct emu_error *err);
+bool game_confirm(struct game *game, int64_t age, struct emu_error *err);
 
 /* Appends the spans that store `access`. They point into `stored`, a buffer of the same
  * length, which is filled for a write. */

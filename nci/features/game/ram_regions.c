@@ -150,7 +150,7 @@ static void add_main_only(struct game *game, const struct console *console)
     g_array_index(game->regions, struct region, 0).on_bus = false;
 }
 
-bool cheevos_fits_guest(const struct game *game, const struct console *console)
+bool ram_regions_fit_guest(const struct game *game, const struct console *console)
 {
     /* The cores that run Game Boy games beside another console's all have a map. */
     if (strcmp(console->id, "game_boy") == 0)
@@ -159,7 +159,7 @@ bool cheevos_fits_guest(const struct game *game, const struct console *console)
     return game->ram_size == main || is_among(game->ram_size - main, save_ram_sizes);
 }
 
-bool cheevos_add_regions(struct game *game, const struct console *console, struct emu_error *err)
+bool ram_regions_add(struct game *game, const struct console *console, struct emu_error *err)
 {
     if (!console->regions) {
         add_main_only(game, console);

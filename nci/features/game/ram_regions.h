@@ -7,7 +7,7 @@
 #include "features/game/game.h"
 
 /* Whether ram can be taken for `console`'s where the status names another console. */
-bool cheevos_fits_guest(const struct game *game, const struct console *console);
+bool ram_regions_fit_guest(const struct game *game, const struct console *console);
 
 /* Adds those regions of `console` that are certain and that the game does not have yet. */
-bool cheevos_add_regions(struct game *game, const struct console *console, struct emu_error *err);
+bool ram_regions_add(struct game *game, const struct console *console, struct emu_error *err);

@@ -98,9 +98,9 @@ static int by_bus_address(const void *a, const void *b)
 static bool try_console(struct game *game, const struct console *console, bool also_runs,
                         struct emu_error *err)
 {
-    bool by_size = !also_runs || cheevos_fits_guest(game, console);
+    bool by_size = !also_runs || ram_regions_fit_guest(game, console);
     if ((game->has_map && console->regions && !add_mapped(game, console, err)) ||
-        (by_size && !game_main_ram(game) && !cheevos_add_regions(game, console, err)))
+        (by_size && !game_main_ram(game) && !ram_regions_add(game, console, err)))
         return false;
     if (game_main_ram(game))
         game->console = console;

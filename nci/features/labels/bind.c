@@ -195,7 +195,7 @@ static bool settle_some(struct binder *binder, unsigned *next, struct emu_error 
         }
         reads[count - 1].length = address + 1 - reads[count - 1].at.address;
     }
-    if (!access_run(binder->game, reads, count, 0, err))
+    if (!memory_access(binder->game, reads, count, 0, err))
         return false;
 
     for (const struct access *read = reads; *next < end; ++*next) {

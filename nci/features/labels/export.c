@@ -28,16 +28,16 @@ static const char *domain_called(const GArray *domains, int space)
 /* BizHawk takes a domain that the core lacks for main memory, so only those that all of a console's
  * cores have are named; the rest goes by the bus. */
 static const char *find_domain(const struct game *game, const GArray *domains,
-                               const struct tracker *tracker, uint64_t *address)
+                               const struct binding *binding, uint64_t *address)
 {
-    const struct location *at = &tracker->hops[0];
+    const struct location *at = &binding->hops[0];
     *address = at->address;
     const char *own = at->space >= EMU_SPACE_DOMAINS ? domain_called(domains, at->space) : NULL;
     if (own || !game->console)
         return own;
 
     const char *id = game->console->id;
-    const struct region *region = game_region_holding(game, at, tracker->value.type.size);
+    const struct region *region = game_region_holding(game, at, binding->value.type.size);
     if (!region)
         return at->space == EMU_SPACE_MEM ? bz_main_bus(id) : NULL;
     *address -= region->start.address;
@@ -61,18 +61,18 @@ static const char *find_domain(const struct game *game, const GArray *domains,
 
 /* Returns why it cannot, or NULL. */
 static const char *add_watch(const struct game *game, const GArray *domains, const char *name,
-                             const struct tracker *tracker, GString *out)
+                             const struct binding *binding, GString *out)
 {
     static const char shown[] = {
         [TYPE_UNSIGNED] = 'u', [TYPE_SIGNED] = 's', [TYPE_FLOAT] = 'f', [TYPE_BCD] = 'h',
         [TYPE_BIT] = 0,        [TYPE_HEX] = 'h',    [TYPE_STRING] = 0};
-    const struct type *type = &tracker->value.type;
+    const struct type *type = &binding->value.type;
     uint64_t address = 0;
-    if (tracker->value.place.depth > 0)
+    if (binding->value.place.depth > 0)
         return BEHIND_POINTER;
     if (!shown[type->kind] || type->size == 3 || type->size > 4)
         return "a watch has no such type";
-    const char *domain = find_domain(game, domains, tracker, &address);
+    const char *domain = find_domain(game, domains, binding, &address);
     if (!domain)
         return "its domain in BizHawk is not known";
     bool big = type->order == ORDER_BIG || type->kind == TYPE_HEX;
@@ -104,9 +104,9 @@ bool export_watches(struct session *session, const char *match, GString *out, st
         struct emu_error failure;
         if (match && !strcasestr(name, match))
             continue;
-        g_autoptr(tracker_t) tracker = tracker_new(session, game, name, false, &failure);
+        g_autoptr(binding_t) binding = binding_new(session, game, name, false, &failure);
         leave_out(omitted, name,
-                  tracker ? add_watch(game, domains, name, tracker, out) : failure.text);
+                  binding ? add_watch(game, domains, name, binding, out) : failure.text);
     }
     g_string_append_printf(out, "%s\n", omitted->str);
     return true;
@@ -148,10 +148,10 @@ static void add_cheat(const struct freeze *freeze, struct cheat cheat, unsigned 
 static const char *add_cheats(const struct game *game, const struct freeze *freeze, unsigned *count,
                               GString *out)
 {
-    const struct type *type = &freeze->tracker->value.type;
-    const struct location *at = &freeze->tracker->hops[0];
+    const struct type *type = &freeze->binding->value.type;
+    const struct location *at = &freeze->binding->hops[0];
     const struct region *region = game_region_holding(game, at, type->size);
-    if (freeze->tracker->value.place.depth > 0)
+    if (freeze->binding->value.place.depth > 0)
         return BEHIND_POINTER;
     if (!region || region != layout_cheat_ram(game))
         return "it is " LAYOUT_NO_CHEAT_RAM;

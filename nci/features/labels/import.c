@@ -51,7 +51,7 @@ static struct intake intake_begin(const struct label_file *file, const GPtrArray
                            .taken = names_new(),
                            .numbers = names_new(),
                            .doubles = names_new(),
-                           .rows = imports_begin(),
+                           .rows = stored_labels_begin(),
                            .headings = headings};
 }
 
@@ -87,7 +87,8 @@ static const char *meaning(const struct intake *intake, const char *name)
 {
     const char *value = g_hash_table_lookup(intake->taken, name);
     for (unsigned i = 0; !value && i < intake->others->len; i++)
-        value = g_hash_table_lookup(((const struct table *)intake->others->pdata[i])->values, name);
+        value =
+            g_hash_table_lookup(((const struct name_file *)intake->others->pdata[i])->values, name);
     return value;
 }
 
@@ -98,7 +99,7 @@ static bool claim(struct intake *intake, const char *name, const char *value)
     if (known && strcmp(known, value) != 0)
         return false;
     if (g_hash_table_insert(intake->taken, g_strdup(name), (void *)value))
-        table_add(intake->rows, name, value);
+        name_file_add(intake->rows, name, value);
     return true;
 }
 
@@ -162,22 +163,23 @@ static void describe(const struct intake *intake, const char *name, bool listing
 static int64_t find_others(struct session *session, const struct game *game, const char *name,
                            GPtrArray *others, struct emu_error *err)
 {
-    const struct table *own = variables_own(session, game, err);
-    const GPtrArray *imports = own ? imports_load(session, game, err) : NULL;
+    const struct name_file *own = variables_own(session, game, err);
+    const GPtrArray *imports = own ? stored_labels_load(session, game, err) : NULL;
     int64_t count = 0;
     if (!imports)
         return -1;
     g_ptr_array_add(others, (void *)own);
     for (unsigned i = 0; i < imports->len; i++) {
-        const struct import *import = imports->pdata[i];
+        const struct stored_label_file *import = imports->pdata[i];
         if (strcmp(import->name, name) != 0) {
-            g_ptr_array_add(others, import->table);
-            count += import->table->names->len;
+            g_ptr_array_add(others, import->file);
+            count += import->file->names->len;
         }
     }
-    if (others->len <= IMPORTS_LIMIT)
+    if (others->len <= STORED_LABELS_LIMIT)
         return count;
-    emu_fail(err, EMU_TOO_BIG, "a game has at most %d label files; remove one", IMPORTS_LIMIT);
+    emu_fail(err, EMU_TOO_BIG, "a game has at most %d label files; remove one",
+             STORED_LABELS_LIMIT);
     return -1;
 }
 
@@ -196,14 +198,15 @@ static bool store(struct session *session, const struct game *game, const char *
     describe(intake, name, true, report);
     if (summary)
         describe(intake, name, false, summary);
-    return imports_store(game, name, intake->rows, report->str, source, err);
+    return stored_labels_store(game, name, intake->rows, report->str, source, err);
 }
 
 bool labels_import(struct session *session, const char *name, const GString *source,
                    GString *summary, struct emu_error *err)
 {
-    g_autoptr(label_file_t) file =
-        imports_check_name(name, err) ? label_file_parse(source->str, source->len, err) : NULL;
+    g_autoptr(label_file_t) file = stored_labels_check_name(name, err)
+                                       ? label_file_parse(source->str, source->len, err)
+                                       : NULL;
     g_autoptr(game_t) game = file ? session_game(session, err) : NULL;
     g_autoptr(GPtrArray) values = game ? labels_bind(game, file, err) : NULL;
     int lock = values ? store_lock(game, err) : -1;

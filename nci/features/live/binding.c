@@ -6,18 +6,18 @@
 /* Exchanges granted to a running game, beyond one for each pointer. */
 #define SPARE_ROUNDS 3
 
-static size_t size_at(const struct tracker *tracker, unsigned hop)
+static size_t size_at(const struct binding *binding, unsigned hop)
 {
-    const struct value *value = &tracker->value;
+    const struct value *value = &binding->value;
     return hop < value->place.depth ? value->place.pointers[hop].size : value->type.size;
 }
 
-static bool locate(const struct tracker *tracker, const struct game *game, const char *base,
+static bool locate(const struct binding *binding, const struct game *game, const char *base,
                    int64_t address, unsigned hop, struct location *location, struct emu_error *err)
 {
-    const struct place *place = &tracker->value.place;
-    bool writing = tracker->writing && hop == place->depth;
-    size_t size = size_at(tracker, hop);
+    const struct place *place = &binding->value.place;
+    bool writing = binding->writing && hop == place->depth;
+    size_t size = size_at(binding, hop);
     address += place->offsets[hop];
     if (!game_locate(game, base, address, size, writing, location, err))
         return false;
@@ -27,11 +27,11 @@ static bool locate(const struct tracker *tracker, const struct game *game, const
     return !rom || emu_fail(err, EMU_READ_ONLY, "%s is read-only", rom->name);
 }
 
-struct tracker *tracker_new(struct session *session, const struct game *game, const char *text,
+struct binding *binding_new(struct session *session, const struct game *game, const char *text,
                             bool writing, struct emu_error *err)
 {
-    g_autoptr(tracker_t) tracker = g_new0(struct tracker, 1);
-    struct value *value = &tracker->value;
+    g_autoptr(binding_t) binding = g_new0(struct binding, 1);
+    struct value *value = &binding->value;
     if (!variables_resolve(session, game, text, value, err))
         return NULL;
     value->type = type_ordered(value->type, game_is_big_endian(game));
@@ -41,28 +41,28 @@ struct tracker *tracker_new(struct session *session, const struct game *game, co
             pointer->size = game->console ? game->console->pointer : 4;
         *pointer = type_ordered(*pointer, game_is_big_endian(game));
     }
-    tracker->writing = writing;
-    tracker->bytes = g_malloc0(value->type.size);
-    tracker->known = 1;
+    binding->writing = writing;
+    binding->bytes = g_malloc0(value->type.size);
+    binding->known = 1;
     const char *base = value->place.base == PLACE_BUS ? NULL : value->place.name;
-    return locate(tracker, game, base, 0, 0, &tracker->hops[0], err) ? g_steal_pointer(&tracker)
+    return locate(binding, game, base, 0, 0, &binding->hops[0], err) ? g_steal_pointer(&binding)
                                                                      : NULL;
 }
 
-void tracker_free(struct tracker *tracker)
+void binding_free(struct binding *binding)
 {
-    g_free(tracker->bytes);
-    g_free(tracker);
+    g_free(binding->bytes);
+    g_free(binding);
 }
 
-void tracker_plan(struct tracker *tracker, GArray *accesses)
+void binding_plan(struct binding *binding, GArray *accesses)
 {
-    tracker->first_access = accesses->len;
-    for (unsigned hop = 0; hop < tracker->known; hop++) {
+    binding->first_access = accesses->len;
+    for (unsigned hop = 0; hop < binding->known; hop++) {
         struct access access = {
-            .at = tracker->hops[hop],
-            .length = size_at(tracker, hop),
-            .data = hop < tracker->value.place.depth ? tracker->pointers[hop] : tracker->bytes,
+            .at = binding->hops[hop],
+            .length = size_at(binding, hop),
+            .data = hop < binding->value.place.depth ? binding->pointers[hop] : binding->bytes,
         };
         g_array_append_val(accesses, access);
     }
@@ -73,52 +73,52 @@ static bool is_same_location(struct location a, struct location b)
     return a.space == b.space && a.address == b.address;
 }
 
-static enum tracker_state follow(struct tracker *tracker, const struct game *game,
+static enum binding_state follow(struct binding *binding, const struct game *game,
                                  const struct access *accesses)
 {
-    const struct place *place = &tracker->value.place;
-    unsigned planned = tracker->known;
+    const struct place *place = &binding->value.place;
+    unsigned planned = binding->known;
     for (unsigned hop = 0;; hop++) {
-        tracker->known = hop + 1;
+        binding->known = hop + 1;
         if (accesses[hop].stopped.stop) {
-            emu_span_error(&accesses[hop].stopped, &tracker->failure);
-            return TRACKER_FAILED;
+            emu_span_error(&accesses[hop].stopped, &binding->failure);
+            return BINDING_FAILED;
         }
         if (hop == place->depth)
-            return TRACKER_SETTLED;
+            return BINDING_SETTLED;
 
         struct location next;
-        uint32_t pointer = type_raw(&place->pointers[hop], tracker->pointers[hop]);
-        if (pointer == 0 ? !emu_fail(&tracker->failure, EMU_UNMAPPED, "the pointer is null")
-                         : !locate(tracker, game, NULL, pointer, hop + 1, &next, &tracker->failure))
-            return TRACKER_FAILED;
-        if (hop + 1 == planned || !is_same_location(next, tracker->hops[hop + 1])) {
-            tracker->hops[tracker->known++] = next;
-            return TRACKER_UNSETTLED;
+        uint32_t pointer = type_raw(&place->pointers[hop], binding->pointers[hop]);
+        if (pointer == 0 ? !emu_fail(&binding->failure, EMU_UNMAPPED, "the pointer is null")
+                         : !locate(binding, game, NULL, pointer, hop + 1, &next, &binding->failure))
+            return BINDING_FAILED;
+        if (hop + 1 == planned || !is_same_location(next, binding->hops[hop + 1])) {
+            binding->hops[binding->known++] = next;
+            return BINDING_UNSETTLED;
         }
     }
 }
 
-void tracker_digest(struct tracker *tracker, const struct game *game, const GArray *accesses)
+void binding_digest(struct binding *binding, const struct game *game, const GArray *accesses)
 {
-    tracker->state =
-        follow(tracker, game, &g_array_index(accesses, struct access, tracker->first_access));
+    binding->state =
+        follow(binding, game, &g_array_index(accesses, struct access, binding->first_access));
 }
 
-bool tracker_needs_reading(const struct tracker *tracker)
+bool binding_needs_reading(const struct binding *binding)
 {
-    return tracker->value.place.depth > 0 || tracker->value.type.kind == TYPE_BIT;
+    return binding->value.place.depth > 0 || binding->value.type.kind == TYPE_BIT;
 }
 
-void tracker_plan_write(const struct tracker *tracker, uint8_t *bytes, GArray *accesses)
+void binding_plan_write(const struct binding *binding, uint8_t *bytes, GArray *accesses)
 {
-    const struct value *value = &tracker->value;
-    struct access access = {.at = tracker->hops[value->place.depth],
+    const struct value *value = &binding->value;
+    struct access access = {.at = binding->hops[value->place.depth],
                             .length = value->type.size,
                             .data = bytes,
                             .write = true};
     if (value->type.kind == TYPE_BIT) {
-        uint8_t others = tracker->bytes[0];
+        uint8_t others = binding->bytes[0];
         for (unsigned i = 0; i < accesses->len; i++) {
             const struct access *earlier = &g_array_index(accesses, struct access, i);
             uint64_t inside = access.at.address - earlier->at.address;
@@ -131,49 +131,49 @@ void tracker_plan_write(const struct tracker *tracker, uint8_t *bytes, GArray *a
     g_array_append_val(accesses, access);
 }
 
-static bool read_once(struct game *game, const GPtrArray *trackers, unsigned flags, bool *settled,
+static bool read_once(struct game *game, const GPtrArray *bindings, unsigned flags, bool *settled,
                       struct emu_error *err)
 {
     g_autoptr(GArray) accesses = g_array_new(FALSE, FALSE, sizeof(struct access));
-    for (unsigned i = 0; i < trackers->len; i++)
-        tracker_plan(trackers->pdata[i], accesses);
-    if (!access_run(game, (struct access *)(void *)accesses->data, accesses->len, flags, err))
+    for (unsigned i = 0; i < bindings->len; i++)
+        binding_plan(bindings->pdata[i], accesses);
+    if (!memory_access(game, (struct access *)(void *)accesses->data, accesses->len, flags, err))
         return false;
 
     *settled = true;
-    for (unsigned i = 0; i < trackers->len; i++) {
-        struct tracker *tracker = trackers->pdata[i];
-        tracker_digest(tracker, game, accesses);
-        if (tracker->state == TRACKER_FAILED) {
-            *err = tracker->failure;
+    for (unsigned i = 0; i < bindings->len; i++) {
+        struct binding *binding = bindings->pdata[i];
+        binding_digest(binding, game, accesses);
+        if (binding->state == BINDING_FAILED) {
+            *err = binding->failure;
             return false;
         }
-        *settled &= tracker->state == TRACKER_SETTLED;
+        *settled &= binding->state == BINDING_SETTLED;
     }
     return true;
 }
 
-static bool read_until_settled(struct game *game, const GPtrArray *trackers, unsigned flags,
+static bool read_until_settled(struct game *game, const GPtrArray *bindings, unsigned flags,
                                struct emu_error *err)
 {
     unsigned rounds = SPARE_ROUNDS;
-    for (unsigned i = 0; i < trackers->len; i++)
+    for (unsigned i = 0; i < bindings->len; i++)
         rounds =
-            MAX(rounds, ((struct tracker *)trackers->pdata[i])->value.place.depth + SPARE_ROUNDS);
+            MAX(rounds, ((struct binding *)bindings->pdata[i])->value.place.depth + SPARE_ROUNDS);
     for (bool settled = false; !settled; rounds--) {
         if (rounds == 0)
             return emu_fail(err, EMU_TORN, "the pointer keeps changing; pause the game first");
-        if (!read_once(game, trackers, flags, &settled, err))
+        if (!read_once(game, bindings, flags, &settled, err))
             return false;
     }
     return true;
 }
 
-bool trackers_settle(struct game *game, const GPtrArray *trackers, struct emu_error *err)
+bool bindings_settle(struct game *game, const GPtrArray *bindings, struct emu_error *err)
 {
-    struct stillness stillness;
-    if (read_until_settled(game, trackers, ACCESS_ONE_FRAME, err))
+    struct scoped_pause pause;
+    if (read_until_settled(game, bindings, ACCESS_ONE_FRAME, err))
         return true;
-    return err->code == EMU_TORN && stillness_begin(&stillness, game->emu, NULL) &&
-           stillness_end(&stillness, read_until_settled(game, trackers, 0, err), err);
+    return err->code == EMU_TORN && scoped_pause_begin(&pause, game->emu, NULL) &&
+           scoped_pause_end(&pause, read_until_settled(game, bindings, 0, err), err);
 }

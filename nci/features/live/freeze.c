@@ -6,7 +6,7 @@
 #include <string.h>
 
 struct freezes {
-    struct ticker_client client;
+    struct sampler_client client;
     struct session *session;
     struct game *game; /* that they are bound to; NULL while there are none */
     GPtrArray *list;
@@ -21,24 +21,24 @@ static void freeze_free(void *data)
     struct freeze *freeze = data;
     g_free(freeze->value);
     g_free(freeze->text);
-    g_clear_pointer(&freeze->tracker, tracker_free);
+    g_clear_pointer(&freeze->binding, binding_free);
     g_free(freeze);
 }
 
 static bool bind_to(struct freeze *freeze, struct session *session, const struct game *game,
                     struct emu_error *err)
 {
-    g_clear_pointer(&freeze->tracker, tracker_free);
+    g_clear_pointer(&freeze->binding, binding_free);
     freeze->steady = false;
-    freeze->tracker = tracker_new(session, game, freeze->value, true, err);
-    if (freeze->tracker && freeze->tracker->value.type.size > FREEZE_SIZE_LIMIT)
+    freeze->binding = binding_new(session, game, freeze->value, true, err);
+    if (freeze->binding && freeze->binding->value.type.size > FREEZE_SIZE_LIMIT)
         return emu_fail(err, EMU_TOO_BIG, "a frozen value has at most %d bytes", FREEZE_SIZE_LIMIT);
-    return freeze->tracker != NULL;
+    return freeze->binding != NULL;
 }
 
 static bool encode(struct freeze *freeze, struct emu_error *err)
 {
-    return type_encode(&freeze->tracker->value.type, freeze->text, freeze->bytes, err);
+    return type_encode(&freeze->binding->value.type, freeze->text, freeze->bytes, err);
 }
 
 static void end_all(struct freezes *freezes)
@@ -69,19 +69,19 @@ static void follow_game(struct freezes *freezes, struct game *game)
 
 static bool has_place(const struct freeze *freeze)
 {
-    return freeze->tracker->value.place.depth == 0 || freeze->steady;
+    return freeze->binding->value.place.depth == 0 || freeze->steady;
 }
 
 /* A bit is written only when it is wrong, since its byte's other bits are a frame old. */
 static bool is_due(const struct freeze *freeze)
 {
-    const struct type *type = &freeze->tracker->value.type;
+    const struct type *type = &freeze->binding->value.type;
     if (type->kind != TYPE_BIT)
         return has_place(freeze);
-    return freeze->steady && (freeze->tracker->bytes[0] ^ freeze->bytes[0]) & type_mask(type);
+    return freeze->steady && (freeze->binding->bytes[0] ^ freeze->bytes[0]) & type_mask(type);
 }
 
-static void freezes_plan(struct ticker_client *client, struct game *game, GArray *accesses)
+static void freezes_plan(struct sampler_client *client, struct game *game, GArray *accesses)
 {
     struct freezes *freezes = (struct freezes *)client;
     follow_game(freezes, game);
@@ -90,30 +90,30 @@ static void freezes_plan(struct ticker_client *client, struct game *game, GArray
     for (unsigned i = 0; !emu_can_pin(game->emu) && i < freezes->list->len; i++) {
         struct freeze *freeze = freezes->list->pdata[i];
         if (is_due(freeze))
-            tracker_plan_write(freeze->tracker, freeze->bytes, accesses);
+            binding_plan_write(freeze->binding, freeze->bytes, accesses);
     }
     for (unsigned i = 0; i < freezes->list->len; i++) {
         struct freeze *freeze = freezes->list->pdata[i];
         /* Until this exchange is digested, what was read before is too old to write by. */
         freeze->steady = false;
-        if (tracker_needs_reading(freeze->tracker))
-            tracker_plan(freeze->tracker, accesses);
+        if (binding_needs_reading(freeze->binding))
+            binding_plan(freeze->binding, accesses);
     }
 }
 
-static void freezes_digest(struct ticker_client *client, struct game *game, const GArray *accesses)
+static void freezes_digest(struct sampler_client *client, struct game *game, const GArray *accesses)
 {
     struct freezes *freezes = (struct freezes *)client;
     for (unsigned i = 0; i < freezes->list->len; i++) {
         struct freeze *freeze = freezes->list->pdata[i];
-        if (tracker_needs_reading(freeze->tracker)) {
-            tracker_digest(freeze->tracker, game, accesses);
-            freeze->steady = freeze->tracker->state == TRACKER_SETTLED;
+        if (binding_needs_reading(freeze->binding)) {
+            binding_digest(freeze->binding, game, accesses);
+            freeze->steady = freeze->binding->state == BINDING_SETTLED;
         }
     }
 }
 
-static void freezes_lose(struct ticker_client *client, const struct emu_error *cause)
+static void freezes_lose(struct sampler_client *client, const struct emu_error *cause)
 {
     struct freezes *freezes = (struct freezes *)client;
     freezes->retell = true;
@@ -125,13 +125,13 @@ static void freezes_lose(struct ticker_client *client, const struct emu_error *c
 static void add_pins(const struct freeze *freeze, GArray *pins, GPtrArray *copies,
                      GByteArray *summary)
 {
-    const struct tracker *tracker = freeze->tracker;
-    const struct value *value = &tracker->value;
+    const struct binding *binding = freeze->binding;
+    const struct value *value = &binding->value;
     for (unsigned hop = 0; hop <= value->place.depth; hop++) {
         bool guard = hop < value->place.depth;
-        const struct location *at = &tracker->hops[hop];
+        const struct location *at = &binding->hops[hop];
         size_t length = guard ? value->place.pointers[hop].size : value->type.size;
-        uint8_t *data = g_memdup2(guard ? tracker->pointers[hop] : freeze->bytes, length);
+        uint8_t *data = g_memdup2(guard ? binding->pointers[hop] : freeze->bytes, length);
         struct emu_pin each = {at->space, at->address, length, data,
                                guard ? EMU_PIN_GUARD : type_mask(&value->type)};
         g_ptr_array_add(copies, data);
@@ -169,7 +169,7 @@ static bool pin(struct freezes *freezes, struct game *game, struct emu_error *er
     return ok;
 }
 
-static void freezes_follow_up(struct ticker_client *client, struct game *game)
+static void freezes_follow_up(struct sampler_client *client, struct game *game)
 {
     struct freezes *freezes = (struct freezes *)client;
     if (client->planned && game == freezes->game && !freezes->telling)
@@ -219,16 +219,16 @@ const struct freeze *freeze_find(const struct session *session, const char *valu
     return NULL;
 }
 
-/* Has the ticker take up the list as it is now, and waits until the old one is out of use. */
+/* Has the sampler take up the list as it is now, and waits until the old one is out of use. */
 static bool take_effect(struct freezes *freezes, struct emu_error *err)
 {
     struct session *session = freezes->session;
     g_autoptr(game_t) game = game_ref(freezes->game);
     struct loop *loop = emu_loop(session->emu);
     freezes->retell = true;
-    ticker_join(session->ticker, &freezes->client);
+    sampler_join(session->sampler, &freezes->client);
     task_shield(loop);
-    for (ticker_drain(session->ticker); freezes->telling; ticker_drain(session->ticker))
+    for (sampler_drain(session->sampler); freezes->telling; sampler_drain(session->sampler))
         task_event_wait(loop, &freezes->told, -1, NEVER);
     task_unshield(loop);
     return game != freezes->game || pin(freezes, game, err);
@@ -247,8 +247,8 @@ static bool encode_present(struct session *session, struct freeze *freeze, struc
         values_read(session, (const char *const[]){freeze->value, NULL}, err);
     if (!read)
         return false;
-    const struct tracker *now = read->pdata[0];
-    const struct type *type = &freeze->tracker->value.type;
+    const struct binding *now = read->pdata[0];
+    const struct type *type = &freeze->binding->value.type;
     g_autoptr(GString) shown = g_string_new(NULL);
     values_format(read, ' ', shown);
     bool exact = now->value.type.size == type->size &&
@@ -267,14 +267,14 @@ static bool prepare(struct session *session, struct game *game, struct freeze *f
     if (!emu_require_game(&game->status, err) || !bind_to(freeze, session, game, err) ||
         !check_room(session, freeze->value, err))
         return false;
-    if (*text ? !type_encode(&freeze->tracker->value.type, text, freeze->bytes, err)
+    if (*text ? !type_encode(&freeze->binding->value.type, text, freeze->bytes, err)
               : !encode_present(session, freeze, err))
         return false;
     g_autoptr(GString) shown = g_string_new(NULL);
-    type_format(&freeze->tracker->value.type, freeze->bytes, false, shown);
+    type_format(&freeze->binding->value.type, freeze->bytes, false, shown);
     freeze->text = g_strdup(shown->str);
     return values_write(session, values, (const char *const[]){freeze->text, NULL}, err) &&
-           access_confirm(game, ACCESS_TRUST, err) && check_room(session, freeze->value, err);
+           game_confirm(game, ACCESS_TRUST, err) && check_room(session, freeze->value, err);
 }
 
 bool freeze_hold(struct session *session, const char *value, const char *text,

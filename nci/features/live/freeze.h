@@ -10,14 +10,14 @@
 struct freeze {
     char *value; /* as it was given */
     char *text;  /* what it is held at */
-    struct tracker *tracker;
+    struct binding *binding;
     uint8_t bytes[FREEZE_SIZE_LIMIT];
     bool steady; /* the last exchange read it, and found its pointers unmoved */
 };
 
 struct freezes *freezes_new(struct session *session);
 
-/* After the ticker's end. */
+/* After the sampler's end. */
 void freezes_free(struct freezes *freezes);
 
 /* Writes the value, and holds it from then on. An empty `text` holds what it has now. */

@@ -10,7 +10,7 @@
 #define TORN_TRIES 3
 #define SPREAD_FOR (10 * SECONDS)
 
-struct ticker {
+struct sampler {
     struct session *session;
     GQueue clients;
     struct task *task;
@@ -21,28 +21,28 @@ struct ticker {
     int64_t spread_until;
 };
 
-struct ticker *ticker_new(struct session *session)
+struct sampler *sampler_new(struct session *session)
 {
-    struct ticker *ticker = g_new0(struct ticker, 1);
-    ticker->session = session;
-    return ticker;
+    struct sampler *sampler = g_new0(struct sampler, 1);
+    sampler->session = session;
+    return sampler;
 }
 
-static struct loop *loop_of(const struct ticker *ticker)
+static struct loop *loop_of(const struct sampler *sampler)
 {
-    return emu_loop(ticker->session->emu);
+    return emu_loop(sampler->session->emu);
 }
 
-void ticker_free(struct ticker *ticker)
+void sampler_free(struct sampler *sampler)
 {
-    task_shield(loop_of(ticker));
-    while (ticker->task) {
-        task_cancel(ticker->task);
-        task_event_wait(loop_of(ticker), &ticker->turned, -1, NEVER);
+    task_shield(loop_of(sampler));
+    while (sampler->task) {
+        task_cancel(sampler->task);
+        task_event_wait(loop_of(sampler), &sampler->turned, -1, NEVER);
     }
-    task_unshield(loop_of(ticker));
-    g_queue_clear(&ticker->clients);
-    g_free(ticker);
+    task_unshield(loop_of(sampler));
+    g_queue_clear(&sampler->clients);
+    g_free(sampler);
 }
 
 /* What is sent for the clients' accesses. It has buffers of its own, since a client may leave, and
@@ -94,7 +94,7 @@ static struct exchange exchange_for(const GArray *accesses)
     return exchange;
 }
 
-static void hand_back(const struct exchange *exchange, const struct ticker_client *client,
+static void hand_back(const struct exchange *exchange, const struct sampler_client *client,
                       GArray *accesses)
 {
     for (unsigned i = client->first; i < client->end; i++) {
@@ -106,11 +106,11 @@ static void hand_back(const struct exchange *exchange, const struct ticker_clien
     }
 }
 
-static bool tick(struct ticker *ticker, struct game *game, struct emu_error *err)
+static bool tick(struct sampler *sampler, struct game *game, struct emu_error *err)
 {
     g_autoptr(GArray) accesses = g_array_new(FALSE, FALSE, sizeof(struct access));
-    for (GList *link = ticker->clients.head; link; link = link->next) {
-        struct ticker_client *client = link->data;
+    for (GList *link = sampler->clients.head; link; link = link->next) {
+        struct sampler_client *client = link->data;
         client->first = accesses->len;
         client->plan(client, game, accesses);
         client->end = accesses->len;
@@ -118,15 +118,15 @@ static bool tick(struct ticker *ticker, struct game *game, struct emu_error *err
     }
 
     struct exchange exchange = exchange_for(accesses);
-    unsigned flags = loop_now() < ticker->spread_until ? 0 : ACCESS_ONE_FRAME;
+    unsigned flags = loop_now() < sampler->spread_until ? 0 : ACCESS_ONE_FRAME;
     bool ok =
-        access_run(game, exchange.distinct, exchange.count, flags | ACCESS_NO_LATE_WRITE, err);
-    ticker->torn = !ok && err->code == EMU_TORN ? ticker->torn + 1 : 0;
-    if (ticker->torn == TORN_TRIES)
-        ticker->spread_until = loop_now() + SPREAD_FOR;
+        memory_access(game, exchange.distinct, exchange.count, flags | ACCESS_NO_LATE_WRITE, err);
+    sampler->torn = !ok && err->code == EMU_TORN ? sampler->torn + 1 : 0;
+    if (sampler->torn == TORN_TRIES)
+        sampler->spread_until = loop_now() + SPREAD_FOR;
 
-    for (GList *link = ticker->clients.head; ok && link; link = link->next) {
-        struct ticker_client *client = link->data;
+    for (GList *link = sampler->clients.head; ok && link; link = link->next) {
+        struct sampler_client *client = link->data;
         if (client->planned) {
             hand_back(&exchange, client, accesses);
             client->digest(client, game, accesses);
@@ -139,32 +139,32 @@ static bool tick(struct ticker *ticker, struct game *game, struct emu_error *err
 }
 
 /* Returns how long to wait before the next turn. */
-static int64_t turn(struct ticker *ticker)
+static int64_t turn(struct sampler *sampler)
 {
     struct emu_error err;
-    g_autoptr(game_t) game = session_game(ticker->session, &err);
-    if (game && tick(ticker, game, &err)) {
-        ticker->answered = loop_now();
-        struct ticker_client *first = g_queue_peek_head(&ticker->clients);
+    g_autoptr(game_t) game = session_game(sampler->session, &err);
+    if (game && tick(sampler, game, &err)) {
+        sampler->answered = loop_now();
+        struct sampler_client *first = g_queue_peek_head(&sampler->clients);
         if (first && first->follow_up)
             first->follow_up(first, game);
         return BETWEEN;
     }
     bool passing = game ? game->stale || err.code == EMU_TORN || err.code == EMU_TIMEOUT
                         : err.code == EMU_TIMEOUT;
-    if (passing && loop_now() - ticker->answered < SILENCE)
+    if (passing && loop_now() - sampler->answered < SILENCE)
         return BETWEEN;
-    for (GList *link = ticker->clients.head; link; link = link->next) {
-        struct ticker_client *client = link->data;
+    for (GList *link = sampler->clients.head; link; link = link->next) {
+        struct sampler_client *client = link->data;
         client->lose(client, &err);
     }
     return passing ? BETWEEN : WHILE_AWAY;
 }
 
-static bool has_work(const struct ticker *ticker)
+static bool has_work(const struct sampler *sampler)
 {
-    for (GList *link = ticker->clients.head; link; link = link->next) {
-        if (!((struct ticker_client *)link->data)->idle)
+    for (GList *link = sampler->clients.head; link; link = link->next) {
+        if (!((struct sampler_client *)link->data)->idle)
             return true;
     }
     return false;
@@ -172,36 +172,36 @@ static bool has_work(const struct ticker *ticker)
 
 static void run(void *data)
 {
-    struct ticker *ticker = data;
-    ticker->answered = loop_now();
-    for (int64_t wait = 0; task_sleep(loop_of(ticker), wait, NULL) && has_work(ticker);) {
-        ticker->exchanging = true;
-        wait = turn(ticker);
-        ticker->exchanging = false;
-        task_event_fire(&ticker->turned);
+    struct sampler *sampler = data;
+    sampler->answered = loop_now();
+    for (int64_t wait = 0; task_sleep(loop_of(sampler), wait, NULL) && has_work(sampler);) {
+        sampler->exchanging = true;
+        wait = turn(sampler);
+        sampler->exchanging = false;
+        task_event_fire(&sampler->turned);
     }
-    ticker->task = NULL;
-    task_event_fire(&ticker->turned);
+    sampler->task = NULL;
+    task_event_fire(&sampler->turned);
 }
 
-void ticker_join(struct ticker *ticker, struct ticker_client *client)
+void sampler_join(struct sampler *sampler, struct sampler_client *client)
 {
     client->planned = client->idle = false;
-    g_queue_remove(&ticker->clients, client);
-    (client->follow_up ? g_queue_push_head : g_queue_push_tail)(&ticker->clients, client);
-    if (!ticker->task)
-        ticker->task = task_spawn(loop_of(ticker), run, ticker);
+    g_queue_remove(&sampler->clients, client);
+    (client->follow_up ? g_queue_push_head : g_queue_push_tail)(&sampler->clients, client);
+    if (!sampler->task)
+        sampler->task = task_spawn(loop_of(sampler), run, sampler);
 }
 
-void ticker_leave(struct ticker *ticker, struct ticker_client *client)
+void sampler_leave(struct sampler *sampler, struct sampler_client *client)
 {
-    g_queue_remove(&ticker->clients, client);
+    g_queue_remove(&sampler->clients, client);
 }
 
-void ticker_drain(struct ticker *ticker)
+void sampler_drain(struct sampler *sampler)
 {
-    task_shield(loop_of(ticker));
-    if (ticker->exchanging)
-        task_event_wait(loop_of(ticker), &ticker->turned, -1, NEVER);
-    task_unshield(loop_of(ticker));
+    task_shield(loop_of(sampler));
+    if (sampler->exchanging)
+        task_event_wait(loop_of(sampler), &sampler->turned, -1, NEVER);
+    task_unshield(loop_of(sampler));
 }

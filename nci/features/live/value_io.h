@@ -3,7 +3,7 @@
 
 #include "features/live/binding.h"
 
-/* Returns a settled struct tracker for each value: see its `value.type` and `bytes`, and
+/* Returns a settled struct binding for each value: see its `value.type` and `bytes`, and
  * type_format. If one cannot be read, all fails and the error names it. */
 GPtrArray *values_read(struct session *session, const char *const *values, struct emu_error *err);
 
@@ -13,4 +13,4 @@ bool values_write(struct session *session, const char *const *values, const char
                   struct emu_error *err);
 
 /* The values as one line, without its end. */
-void values_format(const GPtrArray *trackers, char separator, GString *out);
+void values_format(const GPtrArray *bindings, char separator, GString *out);

@@ -10,12 +10,12 @@
 #define UNSETTLED_FRAMES (VALUE_POINTER_LIMIT + 2)
 
 struct watch {
-    struct ticker_client client;
+    struct sampler_client client;
     struct session *session;
     char **values;
     size_t count;
     struct game *game;
-    struct tracker **trackers; /* NULL where the value has no place in this game */
+    struct binding **bindings; /* NULL where the value has no place in this game */
     unsigned unsettled;
 
     int64_t began;
@@ -47,14 +47,14 @@ static void report(struct watch *watch, const GString *values)
         watch->on_line(watch->data);
 }
 
-static void report_trackers(struct watch *watch, struct tracker *const *trackers)
+static void report_bindings(struct watch *watch, struct binding *const *bindings)
 {
     g_autoptr(GString) values = g_string_new(NULL);
     for (size_t i = 0; i < watch->count; i++) {
-        const struct tracker *tracker = trackers ? trackers[i] : NULL;
+        const struct binding *binding = bindings ? bindings[i] : NULL;
         g_string_append_c(values, '\t');
-        if (tracker && tracker->state == TRACKER_SETTLED)
-            type_format(&tracker->value.type, tracker->bytes, false, values);
+        if (binding && binding->state == BINDING_SETTLED)
+            type_format(&binding->value.type, binding->bytes, false, values);
         else
             g_string_append_c(values, '?');
     }
@@ -64,47 +64,47 @@ static void report_trackers(struct watch *watch, struct tracker *const *trackers
 static void unbind(struct watch *watch)
 {
     for (size_t i = 0; i < watch->count; i++)
-        g_clear_pointer(&watch->trackers[i], tracker_free);
+        g_clear_pointer(&watch->bindings[i], binding_free);
     g_clear_pointer(&watch->game, game_unref);
 }
 
-static void watch_plan(struct ticker_client *client, struct game *game, GArray *accesses)
+static void watch_plan(struct sampler_client *client, struct game *game, GArray *accesses)
 {
     struct watch *watch = (struct watch *)client;
     if (game != watch->game) {
         unbind(watch);
         watch->game = game_ref(game);
         for (size_t i = 0; i < watch->count; i++) {
-            watch->trackers[i] = tracker_new(watch->session, game, watch->values[i], false, NULL);
-            if (watch->trackers[i] && watch->trackers[i]->value.type.size > WATCH_SIZE_LIMIT)
-                g_clear_pointer(&watch->trackers[i], tracker_free);
+            watch->bindings[i] = binding_new(watch->session, game, watch->values[i], false, NULL);
+            if (watch->bindings[i] && watch->bindings[i]->value.type.size > WATCH_SIZE_LIMIT)
+                g_clear_pointer(&watch->bindings[i], binding_free);
         }
     }
     for (size_t i = 0; i < watch->count; i++) {
-        if (watch->trackers[i])
-            tracker_plan(watch->trackers[i], accesses);
+        if (watch->bindings[i])
+            binding_plan(watch->bindings[i], accesses);
     }
 }
 
-static void watch_digest(struct ticker_client *client, struct game *game, const GArray *accesses)
+static void watch_digest(struct sampler_client *client, struct game *game, const GArray *accesses)
 {
     struct watch *watch = (struct watch *)client;
     bool settled = true;
     for (size_t i = 0; i < watch->count; i++) {
-        if (watch->trackers[i]) {
-            tracker_digest(watch->trackers[i], game, accesses);
-            settled &= watch->trackers[i]->state != TRACKER_UNSETTLED;
+        if (watch->bindings[i]) {
+            binding_digest(watch->bindings[i], game, accesses);
+            settled &= watch->bindings[i]->state != BINDING_UNSETTLED;
         }
     }
     watch->unsettled = settled ? 0 : watch->unsettled + 1;
     if (settled || watch->unsettled > UNSETTLED_FRAMES)
-        report_trackers(watch, watch->trackers);
+        report_bindings(watch, watch->bindings);
 }
 
-static void watch_lose(struct ticker_client *client, const struct emu_error *cause)
+static void watch_lose(struct sampler_client *client, const struct emu_error *cause)
 {
     (void)cause;
-    report_trackers((struct watch *)client, NULL);
+    report_bindings((struct watch *)client, NULL);
 }
 
 static bool check_limits(const struct session *session, const GPtrArray *first,
@@ -116,7 +116,7 @@ static bool check_limits(const struct session *session, const GPtrArray *first,
         return emu_fail(err, EMU_TOO_BIG, "at most %d values can be watched at once",
                         WATCH_VALUES_LIMIT);
     for (unsigned i = 0; i < first->len; i++) {
-        if (((struct tracker *)first->pdata[i])->value.type.size > WATCH_SIZE_LIMIT)
+        if (((struct binding *)first->pdata[i])->value.type.size > WATCH_SIZE_LIMIT)
             return emu_fail(err, EMU_TOO_BIG, "a watched value has at most %d bytes",
                             WATCH_SIZE_LIMIT);
     }
@@ -136,26 +136,26 @@ struct watch *watch_open(struct session *session, const char *const *values,
         .session = session,
         .values = g_strdupv((char **)values),
         .count = first->len,
-        .trackers = g_new0(struct tracker *, first->len),
+        .bindings = g_new0(struct binding *, first->len),
         .began = loop_now(),
         .last = g_string_new(NULL),
         .on_line = on_line,
         .data = data,
     };
-    report_trackers(watch, (struct tracker *const *)first->pdata);
+    report_bindings(watch, (struct binding *const *)first->pdata);
     session->watches++;
     session->watched += watch->count;
-    ticker_join(session->ticker, &watch->client);
+    sampler_join(session->sampler, &watch->client);
     return watch;
 }
 
 void watch_close(struct watch *watch)
 {
-    ticker_leave(watch->session->ticker, &watch->client);
+    sampler_leave(watch->session->sampler, &watch->client);
     watch->session->watches--;
     watch->session->watched -= watch->count;
     unbind(watch);
-    g_free(watch->trackers);
+    g_free(watch->bindings);
     g_strfreev(watch->values);
     g_string_free(watch->last, TRUE);
     g_queue_clear_full(&watch->lines, g_free);

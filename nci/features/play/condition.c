@@ -9,15 +9,15 @@
 
 struct condition {
     struct game *game;
-    GPtrArray *trackers; /* of one */
+    GPtrArray *bindings; /* of one */
     struct filter filter;
     uint32_t frames;
     uint8_t *start; /* NULL until the value could be read */
 };
 
-static struct tracker *tracker_of(const struct condition *condition)
+static struct binding *binding_of(const struct condition *condition)
 {
-    return condition->trackers->pdata[0];
+    return condition->bindings->pdata[0];
 }
 
 static bool take_within(char *text, uint32_t *frames, struct emu_error *err)
@@ -37,7 +37,7 @@ static bool take_within(char *text, uint32_t *frames, struct emu_error *err)
 static bool parse_test(struct condition *condition, const char *text, struct emu_error *err)
 {
     static const struct type byte = {.kind = TYPE_UNSIGNED, .size = 1, .order = ORDER_LITTLE};
-    const struct type *type = &tracker_of(condition)->value.type;
+    const struct type *type = &binding_of(condition)->value.type;
     struct filter *filter = &condition->filter;
     if (!filter_parse(text, type_is_number(type) ? type : &byte, filter, err))
         return false;
@@ -50,7 +50,7 @@ static bool parse_test(struct condition *condition, const char *text, struct emu
 struct condition *condition_parse(struct session *session, const char *text, struct emu_error *err)
 {
     g_autoptr(condition_t) condition = g_new0(struct condition, 1);
-    condition->trackers = g_ptr_array_new_with_free_func((GDestroyNotify)tracker_free);
+    condition->bindings = g_ptr_array_new_with_free_func((GDestroyNotify)binding_free);
     g_autofree char *line = g_strstrip(g_strdup(text));
     if (!take_within(line, &condition->frames, err))
         return NULL;
@@ -64,18 +64,18 @@ struct condition *condition_parse(struct session *session, const char *text, str
     }
 
     condition->game = session_game(session, err);
-    struct tracker *tracker =
-        condition->game ? tracker_new(session, condition->game, value, false, err) : NULL;
-    if (!tracker)
+    struct binding *binding =
+        condition->game ? binding_new(session, condition->game, value, false, err) : NULL;
+    if (!binding)
         return NULL;
-    g_ptr_array_add(condition->trackers, tracker);
+    g_ptr_array_add(condition->bindings, binding);
     return parse_test(condition, line + length, err) ? g_steal_pointer(&condition) : NULL;
 }
 
 void condition_free(struct condition *condition)
 {
     g_clear_pointer(&condition->game, game_unref);
-    g_ptr_array_unref(condition->trackers);
+    g_ptr_array_unref(condition->bindings);
     g_free(condition->start);
     g_free(condition);
 }
@@ -83,16 +83,16 @@ void condition_free(struct condition *condition)
 bool condition_check(void *data, bool *met, struct emu_error *err)
 {
     struct condition *condition = data;
-    struct tracker *tracker = tracker_of(condition);
-    const struct type *type = &tracker->value.type;
+    struct binding *binding = binding_of(condition);
+    const struct type *type = &binding->value.type;
     *met = false;
-    tracker->state = TRACKER_UNSETTLED;
-    if (!trackers_settle(condition->game, condition->trackers, err))
-        return tracker->state == TRACKER_FAILED && tracker->value.place.depth > 0;
+    binding->state = BINDING_UNSETTLED;
+    if (!bindings_settle(condition->game, condition->bindings, err))
+        return binding->state == BINDING_FAILED && binding->value.place.depth > 0;
     if (!condition->start)
-        condition->start = g_memdup2(tracker->bytes, type->size);
-    *met = type_is_number(type) ? sieve_one(&condition->filter, tracker->bytes, condition->start)
-                                : memcmp(tracker->bytes, condition->start, type->size) != 0;
+        condition->start = g_memdup2(binding->bytes, type->size);
+    *met = type_is_number(type) ? sieve_one(&condition->filter, binding->bytes, condition->start)
+                                : memcmp(binding->bytes, condition->start, type->size) != 0;
     return true;
 }
 
@@ -124,9 +124,9 @@ bool condition_step_until(struct session *session, const char *text, uint32_t *f
 {
     *frames = 0;
     g_autoptr(condition_t) condition = condition_parse(session, text, err);
-    if (!condition || !emu_turn_begin(session->emu, err))
+    if (!condition || !emu_lock(session->emu, err))
         return false;
     bool ok = step_until(condition, text, frames, err);
-    emu_turn_end(session->emu);
+    emu_unlock(session->emu);
     return ok;
 }

@@ -15,7 +15,7 @@ void condition_free(struct condition *condition);
 typedef struct condition condition_t;
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(condition_t, condition_free)
 
-/* Takes the starting value. Call it with the game paused, holding the turn. */
+/* Takes the starting value. Call it with the game paused, holding the action lock. */
 bool condition_begin(struct condition *condition, bool *met, struct emu_error *err);
 
 /* Fits struct play's after_frame. A pointer that leads nowhere yet does not meet the condition. */

@@ -81,7 +81,7 @@ bool play_run(struct emu *emu, struct play *play, struct emu_error *err)
     struct loop *loop = emu_loop(emu);
     play->frames = 0;
     play->stopped = false;
-    if (!emu_may_change(emu, err) || !emu_turn_begin(emu, err))
+    if (!emu_may_change(emu, err) || !emu_lock(emu, err))
         return false;
 
     bool ok = emu_pause(emu, true, NULL, err);
@@ -92,6 +92,6 @@ bool play_run(struct emu *emu, struct play *play, struct emu_error *err)
         ok = emu_hold(emu, play->player, 0, ok ? err : NULL) && ok;
         task_unshield(loop);
     }
-    emu_turn_end(emu);
+    emu_unlock(emu);
     return ok;
 }

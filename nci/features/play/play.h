@@ -26,5 +26,6 @@ struct play {
     bool stopped;    /* out */
 };
 
-/* Pauses and plays the script in one turn. However it ends, the player's buttons are released. */
+/* Pauses and plays the script under the action lock. However it ends, the player's buttons are
+ * released. */
 bool play_run(struct emu *emu, struct play *play, struct emu_error *err);

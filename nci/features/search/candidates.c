@@ -158,7 +158,7 @@ size_t candidates_memory(const struct candidates *candidates)
 }
 
 struct listing {
-    struct changes changes;
+    struct results results;
     struct candidates *now, *before;
     struct type type;
     char *type_name;
@@ -180,9 +180,9 @@ static void describe(struct listing *listing, const struct block *block, GString
     g_string_append_c(out, '\n');
 }
 
-static bool listing_next(struct changes *changes, GString *out)
+static bool listing_next(struct results *results, GString *out)
 {
-    struct listing *listing = (struct listing *)changes;
+    struct listing *listing = (struct listing *)results;
     for (; listing->block < listing->now->block_count; listing->block++, listing->place = 0) {
         const struct block *block = &listing->now->blocks[listing->block];
         for (; listing->place < SIEVE_BLOCK; listing->place++) {
@@ -197,31 +197,31 @@ static bool listing_next(struct changes *changes, GString *out)
     return false;
 }
 
-static void listing_rewind(struct changes *changes)
+static void listing_rewind(struct results *results)
 {
-    struct listing *listing = (struct listing *)changes;
+    struct listing *listing = (struct listing *)results;
     listing->block = listing->old_block = listing->place = 0;
 }
 
-static void listing_free(struct changes *changes)
+static void listing_free(struct results *results)
 {
-    struct listing *listing = (struct listing *)changes;
+    struct listing *listing = (struct listing *)results;
     candidates_unref(listing->now);
     candidates_unref(listing->before);
     g_free(listing->type_name);
     g_free(listing);
 }
 
-struct changes *candidates_list(struct candidates *now, struct candidates *before,
+struct results *candidates_list(struct candidates *now, struct candidates *before,
                                 const struct type *type, bool big_endian)
 {
     struct listing *listing = g_new(struct listing, 1);
     *listing = (struct listing){
-        .changes = {now->count, listing_next, listing_rewind, listing_free},
+        .results = {now->count, listing_next, listing_rewind, listing_free},
         .now = candidates_ref(now),
         .before = candidates_ref(before),
         .type = type_ordered(*type, big_endian),
         .type_name = type_name(type),
     };
-    return &listing->changes;
+    return &listing->results;
 }

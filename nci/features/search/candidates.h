@@ -27,5 +27,5 @@ size_t candidates_memory(const struct candidates *candidates);
 
 /* `before` is the step that `now` was filtered from, or `now` itself. `type` is as the user wrote
  * it. */
-struct changes *candidates_list(struct candidates *now, struct candidates *before,
+struct results *candidates_list(struct candidates *now, struct candidates *before,
                                 const struct type *type, bool big_endian);

@@ -1,7 +1,7 @@
 #include "features/search/diff.h"
 
 struct diff {
-    struct changes changes;
+    struct results results;
     struct snapshot *snapshot;
     uint8_t *now;
     size_t size;
@@ -10,9 +10,9 @@ struct diff {
     unsigned area;
 };
 
-static bool diff_next(struct changes *changes, GString *out)
+static bool diff_next(struct results *results, GString *out)
 {
-    struct diff *diff = (struct diff *)changes;
+    struct diff *diff = (struct diff *)results;
     const uint8_t *before = diff->snapshot->data;
     while (diff->at < diff->size && diff->now[diff->at] == before[diff->at])
         diff->at++;
@@ -31,30 +31,30 @@ static bool diff_next(struct changes *changes, GString *out)
     return true;
 }
 
-static void diff_rewind(struct changes *changes)
+static void diff_rewind(struct results *results)
 {
-    struct diff *diff = (struct diff *)changes;
+    struct diff *diff = (struct diff *)results;
     diff->at = diff->area_start = diff->area = 0;
 }
 
-static void diff_free(struct changes *changes)
+static void diff_free(struct results *results)
 {
-    struct diff *diff = (struct diff *)changes;
+    struct diff *diff = (struct diff *)results;
     snapshot_unref(diff->snapshot);
     g_free(diff->now);
     g_free(diff);
 }
 
-struct changes *diff_new(struct snapshot *snapshot, uint8_t *now)
+struct results *diff_new(struct snapshot *snapshot, uint8_t *now)
 {
     struct diff *diff = g_new(struct diff, 1);
     *diff = (struct diff){
-        .changes = {.next = diff_next, .rewind = diff_rewind, .free = diff_free},
+        .results = {.next = diff_next, .rewind = diff_rewind, .free = diff_free},
         .snapshot = snapshot_ref(snapshot),
         .now = now,
         .size = capture_size(snapshot->areas),
     };
     for (size_t i = 0; i < diff->size; i++)
-        diff->changes.count += now[i] != snapshot->data[i];
-    return &diff->changes;
+        diff->results.count += now[i] != snapshot->data[i];
+    return &diff->results;
 }

@@ -6,18 +6,18 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-struct changes {
+struct results {
     uint64_t count;
     /* Appends "VALUE current previous" and a line feed; false at the end. With NULL, skips one. */
-    bool (*next)(struct changes *changes, GString *out);
-    void (*rewind)(struct changes *changes);
-    void (*free)(struct changes *changes);
+    bool (*next)(struct results *results, GString *out);
+    void (*rewind)(struct results *results);
+    void (*free)(struct results *results);
 };
 
-static inline void changes_free(struct changes *changes)
+static inline void results_free(struct results *results)
 {
-    changes->free(changes);
+    results->free(results);
 }
 
-typedef struct changes changes_t;
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(changes_t, changes_free)
+typedef struct results results_t;
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(results_t, results_free)

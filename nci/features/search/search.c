@@ -242,7 +242,7 @@ uint64_t search_count(const struct search *search)
     return step_back(search, 0)->count;
 }
 
-struct changes *search_results(const struct search *search)
+struct results *search_results(const struct search *search)
 {
     return candidates_list(step_back(search, 0)->candidates, step_back(search, 1)->candidates,
                            &search->type, game_is_big_endian(search->game));

@@ -47,4 +47,4 @@ const struct search *search_find(struct session *session, const char *name, stru
 uint64_t search_count(const struct search *search);
 
 /* The candidates, with their values at the last capture and at the one before. */
-struct changes *search_results(const struct search *search);
+struct results *search_results(const struct search *search);

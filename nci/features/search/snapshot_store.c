@@ -12,24 +12,24 @@
 #define FOLDER "snapshots"
 #define FILE_LIMIT (CAPTURE_LIMIT + 65536)
 
-struct snapshots {
+struct snapshot_store {
     struct snapshot *last;
     char *path;
     struct store_stamp stamp;
 };
 
-struct snapshots *snapshots_new(void)
+struct snapshot_store *snapshot_store_new(void)
 {
-    return g_new0(struct snapshots, 1);
+    return g_new0(struct snapshot_store, 1);
 }
 
-static void forget(struct snapshots *snapshots)
+static void forget(struct snapshot_store *snapshots)
 {
     g_clear_pointer(&snapshots->last, snapshot_unref);
     g_clear_pointer(&snapshots->path, g_free);
 }
 
-void snapshots_free(struct snapshots *snapshots)
+void snapshot_store_free(struct snapshot_store *snapshots)
 {
     forget(snapshots);
     g_free(snapshots);
@@ -56,13 +56,13 @@ static bool list_for(const struct game *game, GPtrArray *names, struct emu_error
     return folder != NULL;
 }
 
-bool snapshots_list(struct session *session, GPtrArray *names, struct emu_error *err)
+bool snapshot_store_list(struct session *session, GPtrArray *names, struct emu_error *err)
 {
     g_autoptr(game_t) game = session_game(session, err);
     return list_for(game, names, err);
 }
 
-bool snapshots_exists(struct session *session, const char *name, struct emu_error *err)
+bool snapshot_store_exists(struct session *session, const char *name, struct emu_error *err)
 {
     g_autoptr(game_t) game = session_game(session, err);
     g_autofree char *path = path_of(game, name, err);
@@ -97,7 +97,7 @@ static bool store(const struct game *game, const char *path, const GArray *areas
     return file_write(path, file, header_size + size, err);
 }
 
-bool snapshots_take(struct session *session, const char *name, struct emu_error *err)
+bool snapshot_store_take(struct session *session, const char *name, struct emu_error *err)
 {
     g_autoptr(game_t) game = session_game(session, err);
     g_autofree char *path = path_of(game, name, err);
@@ -113,7 +113,7 @@ bool snapshots_take(struct session *session, const char *name, struct emu_error 
     return ok;
 }
 
-bool snapshots_delete(struct session *session, const char *name, struct emu_error *err)
+bool snapshot_store_delete(struct session *session, const char *name, struct emu_error *err)
 {
     g_autoptr(game_t) game = session_game(session, err);
     g_autofree char *path = path_of(game, name, err);
@@ -124,7 +124,7 @@ bool snapshots_delete(struct session *session, const char *name, struct emu_erro
                            : emu_fail_errno(err, errno, "cannot delete %s", path);
 }
 
-static struct snapshot *open_for(struct snapshots *snapshots, const struct game *game,
+static struct snapshot *open_for(struct snapshot_store *snapshots, const struct game *game,
                                  const char *name, struct emu_error *err)
 {
     g_autofree char *path = path_of(game, name, err);
@@ -145,7 +145,8 @@ static struct snapshot *open_for(struct snapshots *snapshots, const struct game 
     return snapshot_ref(snapshots->last);
 }
 
-struct snapshot *snapshots_open(struct session *session, const char *name, struct emu_error *err)
+struct snapshot *snapshot_store_open(struct session *session, const char *name,
+                                     struct emu_error *err)
 {
     g_autoptr(game_t) game = session_game(session, err);
     return open_for(session->snapshots, game, name, err);
@@ -173,7 +174,8 @@ static GArray *locate(const struct snapshot *snapshot, const struct game *game, 
     return g_steal_pointer(&areas);
 }
 
-struct changes *snapshots_diff(struct session *session, const char *name, struct emu_error *err)
+struct results *snapshot_store_diff(struct session *session, const char *name,
+                                    struct emu_error *err)
 {
     g_autoptr(game_t) game = session_game(session, err);
     g_autoptr(snapshot_t) snapshot = open_for(session->snapshots, game, name, err);
@@ -184,7 +186,7 @@ struct changes *snapshots_diff(struct session *session, const char *name, struct
     return diff_new(snapshot, g_steal_pointer(&now));
 }
 
-bool snapshots_restore(struct session *session, const char *name, struct emu_error *err)
+bool snapshot_store_restore(struct session *session, const char *name, struct emu_error *err)
 {
     g_autoptr(game_t) game = session_game(session, err);
     g_autoptr(snapshot_t) snapshot = open_for(session->snapshots, game, name, err);

@@ -10,88 +10,89 @@
 #define SOURCE_MARK "#source "
 
 /* The files last read, each good for as long as it is unchanged. */
-struct imports {
+struct stored_labels {
     char *folder;
     GPtrArray *all;
 };
 
-static void import_free(void *data)
+static void stored_free(void *data)
 {
-    struct import *import = data;
-    g_free(import->name);
-    table_free(import->table);
-    g_free(import);
+    struct stored_label_file *stored = data;
+    g_free(stored->name);
+    name_file_free(stored->file);
+    g_free(stored);
 }
 
-struct imports *imports_new(void)
+struct stored_labels *stored_labels_new(void)
 {
-    struct imports *imports = g_new0(struct imports, 1);
-    imports->all = g_ptr_array_new_with_free_func(import_free);
-    return imports;
+    struct stored_labels *labels = g_new0(struct stored_labels, 1);
+    labels->all = g_ptr_array_new_with_free_func(stored_free);
+    return labels;
 }
 
-void imports_free(struct imports *imports)
+void stored_labels_free(struct stored_labels *labels)
 {
-    g_free(imports->folder);
-    g_ptr_array_unref(imports->all);
-    g_free(imports);
+    g_free(labels->folder);
+    g_ptr_array_unref(labels->all);
+    g_free(labels);
 }
 
-static struct import *load_one(struct imports *imports, const char *name, struct emu_error *err)
+static struct stored_label_file *load_one(struct stored_labels *labels, const char *name,
+                                          struct emu_error *err)
 {
-    g_autofree char *path = g_build_filename(imports->folder, name, NULL);
-    for (unsigned i = 0; i < imports->all->len; i++) {
-        const struct import *known = imports->all->pdata[i];
+    g_autofree char *path = g_build_filename(labels->folder, name, NULL);
+    for (unsigned i = 0; i < labels->all->len; i++) {
+        const struct stored_label_file *known = labels->all->pdata[i];
         if (strcmp(known->name, name) == 0 &&
-            store_stamp_equal(known->table->stamp, store_stamp_of(path)))
-            return g_ptr_array_steal_index(imports->all, i);
+            store_stamp_equal(known->file->stamp, store_stamp_of(path)))
+            return g_ptr_array_steal_index(labels->all, i);
     }
-    struct table *table = table_load(path, FORMAT, err);
-    if (!table)
+    struct name_file *file = name_file_load(path, FORMAT, err);
+    if (!file)
         return NULL;
-    struct import *import = g_new(struct import, 1);
-    *import = (struct import){g_strdup(name), table};
-    return import;
+    struct stored_label_file *stored = g_new(struct stored_label_file, 1);
+    *stored = (struct stored_label_file){g_strdup(name), file};
+    return stored;
 }
 
-const GPtrArray *imports_load(struct session *session, const struct game *game,
-                              struct emu_error *err)
+const GPtrArray *stored_labels_load(struct session *session, const struct game *game,
+                                    struct emu_error *err)
 {
-    struct imports *imports = session->imports;
+    struct stored_labels *labels = session->labels;
     char *folder = store_path(game, FORMAT, err);
     if (!folder)
         return NULL;
-    if (g_strcmp0(folder, imports->folder) != 0)
-        g_ptr_array_set_size(imports->all, 0);
-    g_free(imports->folder);
-    imports->folder = folder;
+    if (g_strcmp0(folder, labels->folder) != 0)
+        g_ptr_array_set_size(labels->all, 0);
+    g_free(labels->folder);
+    labels->folder = folder;
 
     g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(g_free);
-    GPtrArray *all = g_ptr_array_new_with_free_func(import_free);
+    GPtrArray *all = g_ptr_array_new_with_free_func(stored_free);
     bool ok = true;
     store_list(folder, names);
     for (unsigned i = 0; i < names->len; i++) {
-        struct import *import = load_one(imports, names->pdata[i], ok ? err : NULL);
-        if (import)
-            g_ptr_array_add(all, import);
-        ok &= import != NULL;
+        struct stored_label_file *stored = load_one(labels, names->pdata[i], ok ? err : NULL);
+        if (stored)
+            g_ptr_array_add(all, stored);
+        ok &= stored != NULL;
     }
-    g_ptr_array_unref(imports->all);
-    imports->all = all;
+    g_ptr_array_unref(labels->all);
+    labels->all = all;
     return ok ? all : NULL;
 }
 
-const struct import *imports_holder(const GPtrArray *all, const char *variable)
+const struct stored_label_file *stored_labels_holder(const GPtrArray *all, const char *variable)
 {
     for (unsigned i = 0; i < all->len; i++) {
-        const struct import *import = all->pdata[i];
-        if (g_hash_table_contains(import->table->values, variable))
-            return import;
+        const struct stored_label_file *stored = all->pdata[i];
+        if (g_hash_table_contains(stored->file->values, variable))
+            return stored;
     }
     return NULL;
 }
 
-bool imports_check_name(const char *name, struct emu_error *err)
+bool stored_labels_check_name(const char *name, struct emu_error *err)
 {
     bool ok = *name && *name != '.' && strlen(name) <= NAME_LIMIT && strcmp(name, "report") != 0;
     for (const char *c = name; ok && *c; c++)
@@ -104,17 +105,18 @@ bool imports_check_name(const char *name, struct emu_error *err)
 
 static char *path_of(const struct game *game, const char *name, struct emu_error *err)
 {
-    g_autofree char *folder = imports_check_name(name, err) ? store_path(game, FORMAT, err) : NULL;
+    g_autofree char *folder =
+        stored_labels_check_name(name, err) ? store_path(game, FORMAT, err) : NULL;
     return folder ? g_build_filename(folder, name, NULL) : NULL;
 }
 
-GString *imports_begin(void)
+GString *stored_labels_begin(void)
 {
-    return table_begin(FORMAT);
+    return name_file_begin(FORMAT);
 }
 
-bool imports_store(const struct game *game, const char *name, GString *rows, const char *report,
-                   const GString *source, struct emu_error *err)
+bool stored_labels_store(const struct game *game, const char *name, GString *rows,
+                         const char *report, const GString *source, struct emu_error *err)
 {
     g_autofree char *path = path_of(game, name, err);
     g_autofree char *encoded = g_base64_encode((const uint8_t *)source->str, source->len);
@@ -122,10 +124,10 @@ bool imports_store(const struct game *game, const char *name, GString *rows, con
     for (char **line = lines; *line && **line; line++)
         g_string_append_printf(rows, REPORT_MARK "%s\n", *line);
     g_string_append_c(g_string_append(g_string_append(rows, SOURCE_MARK), encoded), '\n');
-    return path && table_store(rows, path, err);
+    return path && name_file_store(rows, path, err);
 }
 
-bool imports_list(struct session *session, GPtrArray *names, struct emu_error *err)
+bool stored_labels_list(struct session *session, GPtrArray *names, struct emu_error *err)
 {
     g_autoptr(game_t) game = session_game(session, err);
     g_autofree char *folder = game ? store_path(game, FORMAT, err) : NULL;
@@ -150,22 +152,23 @@ static char *find(struct session *session, const char *name, struct emu_error *e
     return NULL;
 }
 
-bool imports_exists(struct session *session, const char *name, struct emu_error *err)
+bool stored_labels_exists(struct session *session, const char *name, struct emu_error *err)
 {
     g_autofree char *path = find(session, name, err);
     return path != NULL;
 }
 
-bool imports_remove(struct session *session, const char *name, struct emu_error *err)
+bool stored_labels_remove(struct session *session, const char *name, struct emu_error *err)
 {
     g_autofree char *path = find(session, name, err);
     return path && (unlink(path) == 0 || emu_fail_errno(err, errno, "cannot remove %s", path));
 }
 
-/* What follows `mark` in the import's next such remark from `*index` on, or NULL. */
-static const char *next_remark(const struct import *import, const char *mark, unsigned *index)
+/* What follows `mark` in the stored's next such remark from `*index` on, or NULL. */
+static const char *next_remark(const struct stored_label_file *stored, const char *mark,
+                               unsigned *index)
 {
-    for (const GPtrArray *remarks = import->table->remarks; *index < remarks->len;) {
+    for (const GPtrArray *remarks = stored->file->remarks; *index < remarks->len;) {
         const char *remark = remarks->pdata[(*index)++];
         if (strncmp(remark, mark, strlen(mark)) == 0)
             return remark + strlen(mark);
@@ -173,15 +176,16 @@ static const char *next_remark(const struct import *import, const char *mark, un
     return NULL;
 }
 
-bool imports_source(struct session *session, const char *name, GString *out, struct emu_error *err)
+bool stored_labels_source(struct session *session, const char *name, GString *out,
+                          struct emu_error *err)
 {
     g_autoptr(game_t) game = session_game(session, err);
-    const GPtrArray *all = game ? imports_load(session, game, err) : NULL;
+    const GPtrArray *all = game ? stored_labels_load(session, game, err) : NULL;
     for (unsigned i = 0; all && i < all->len; i++) {
-        const struct import *import = all->pdata[i];
-        if (strcmp(import->name, name) != 0)
+        const struct stored_label_file *stored = all->pdata[i];
+        if (strcmp(stored->name, name) != 0)
             continue;
-        const char *encoded = next_remark(import, SOURCE_MARK, &(unsigned){0});
+        const char *encoded = next_remark(stored, SOURCE_MARK, &(unsigned){0});
         if (!encoded)
             return store_damaged(name, "it lacks the file that it was made from", err);
         size_t length = 0;
@@ -192,10 +196,10 @@ bool imports_source(struct session *session, const char *name, GString *out, str
     return all && fail_missing(name, err);
 }
 
-bool imports_report(struct session *session, GString *out, struct emu_error *err)
+bool stored_labels_report(struct session *session, GString *out, struct emu_error *err)
 {
     g_autoptr(game_t) game = session_game(session, err);
-    const GPtrArray *all = game ? imports_load(session, game, err) : NULL;
+    const GPtrArray *all = game ? stored_labels_load(session, game, err) : NULL;
     for (unsigned i = 0; all && i < all->len; i++) {
         unsigned index = 0;
         for (const char *line; (line = next_remark(all->pdata[i], REPORT_MARK, &index));)

@@ -8,10 +8,10 @@
 #define FORMAT "variables"
 #define NESTING_LIMIT 8
 
-/* The table last read, good for as long as its file is unchanged. */
+/* The file last read, good for as long as its file is unchanged. */
 struct variables {
     char *path;
-    struct table *table;
+    struct name_file *file;
 };
 
 struct variables *variables_new(void)
@@ -22,7 +22,7 @@ struct variables *variables_new(void)
 static void forget(struct variables *variables)
 {
     g_clear_pointer(&variables->path, g_free);
-    g_clear_pointer(&variables->table, table_free);
+    g_clear_pointer(&variables->file, name_file_free);
 }
 
 void variables_free(struct variables *variables)
@@ -31,61 +31,61 @@ void variables_free(struct variables *variables)
     g_free(variables);
 }
 
-const struct table *variables_own(struct session *session, const struct game *game,
-                                  struct emu_error *err)
+const struct name_file *variables_own(struct session *session, const struct game *game,
+                                      struct emu_error *err)
 {
     struct variables *variables = session->variables;
     g_autofree char *path = store_path(game, FORMAT, err);
     if (!path)
         return NULL;
-    if (!variables->table || strcmp(path, variables->path) != 0 ||
-        !store_stamp_equal(variables->table->stamp, store_stamp_of(path))) {
+    if (!variables->file || strcmp(path, variables->path) != 0 ||
+        !store_stamp_equal(variables->file->stamp, store_stamp_of(path))) {
         forget(variables);
-        variables->table = table_load(path, FORMAT, err);
+        variables->file = name_file_load(path, FORMAT, err);
         variables->path = g_steal_pointer(&path);
     }
-    return variables->table;
+    return variables->file;
 }
 
 bool variables_list(struct session *session, const struct game *game, GPtrArray *names,
                     struct emu_error *err)
 {
-    const struct table *own = variables_own(session, game, err);
-    const GPtrArray *imports = own ? imports_load(session, game, err) : NULL;
-    if (!imports)
+    const struct name_file *own = variables_own(session, game, err);
+    const GPtrArray *labels = own ? stored_labels_load(session, game, err) : NULL;
+    if (!labels)
         return false;
     for (unsigned i = 0; i < own->names->len; i++)
         g_ptr_array_add(names, g_strdup(own->names->pdata[i]));
-    for (unsigned i = 0; i < imports->len; i++) {
-        const struct import *import = imports->pdata[i];
-        for (unsigned row = 0; row < import->table->names->len; row++) {
-            const char *name = import->table->names->pdata[row];
+    for (unsigned i = 0; i < labels->len; i++) {
+        const struct stored_label_file *stored = labels->pdata[i];
+        for (unsigned row = 0; row < stored->file->names->len; row++) {
+            const char *name = stored->file->names->pdata[row];
             if (!g_hash_table_contains(own->values, name) &&
-                imports_holder(imports, name) == import)
+                stored_labels_holder(labels, name) == stored)
                 g_ptr_array_add(names, g_strdup(name));
         }
     }
     return true;
 }
 
-/* `*import` gets the label file that the variable is from, or NULL. */
+/* `*stored` gets the label file that the variable is from, or NULL. */
 static const char *find(struct session *session, const struct game *game, const char *name,
-                        const struct import **import, struct emu_error *err)
+                        const struct stored_label_file **stored, struct emu_error *err)
 {
-    const struct table *own = variables_own(session, game, err);
+    const struct name_file *own = variables_own(session, game, err);
     const char *value = own ? g_hash_table_lookup(own->values, name) : NULL;
-    const GPtrArray *imports = own && !value ? imports_load(session, game, err) : NULL;
-    *import = imports ? imports_holder(imports, name) : NULL;
-    if (imports && !*import)
+    const GPtrArray *labels = own && !value ? stored_labels_load(session, game, err) : NULL;
+    *stored = labels ? stored_labels_holder(labels, name) : NULL;
+    if (labels && !*stored)
         emu_fail(err, EMU_NOT_FOUND, "this game has no variable \"%s\"", name);
-    return *import ? g_hash_table_lookup((*import)->table->values, name) : value;
+    return *stored ? g_hash_table_lookup((*stored)->file->values, name) : value;
 }
 
 const char *variables_get(struct session *session, const struct game *game, const char *name,
                           struct emu_error *err)
 {
-    const struct import *import = NULL;
-    return find(session, game, name, &import, err);
+    const struct stored_label_file *stored = NULL;
+    return find(session, game, name, &stored, err);
 }
 
 /* `avoid`, if set, is a name that the value must not rest on. */
@@ -150,13 +150,13 @@ static bool rewrite(struct session *session, const struct game *game, struct edi
 {
     /* A stamp can miss a change within one tick of the clock, and a write must not. */
     forget(session->variables);
-    const struct import *import = NULL;
+    const struct stored_label_file *stored = NULL;
     g_autofree char *given =
-        g_strdup(edit.from ? find(session, game, edit.from, &import, err) : edit.value);
-    if (import)
+        g_strdup(edit.from ? find(session, game, edit.from, &stored, err) : edit.value);
+    if (stored)
         return emu_fail(err, EMU_DENIED,
                         "\"%s\" is from the label file %s, and goes only with that file", edit.from,
-                        import->name);
+                        stored->name);
     if (!given)
         return false;
     edit.value = given;
@@ -166,16 +166,16 @@ static bool rewrite(struct session *session, const struct game *game, struct edi
         return false;
     if (edit.to && !edit.replace && variables_get(session, game, edit.to, NULL))
         return emu_fail(err, EMU_EXISTS, "the variable \"%s\" exists already", edit.to);
-    const struct table *table = variables_own(session, game, err);
-    if (!table)
+    const struct name_file *file = variables_own(session, game, err);
+    if (!file)
         return false;
 
-    g_autoptr(GString) text = table_begin(FORMAT);
+    g_autoptr(GString) text = name_file_begin(FORMAT);
     unsigned kept = 0;
-    for (unsigned i = 0; i < table->names->len; i++) {
-        const char *name = table->names->pdata[i];
+    for (unsigned i = 0; i < file->names->len; i++) {
+        const char *name = file->names->pdata[i];
         if (g_strcmp0(name, edit.from) != 0 && g_strcmp0(name, edit.to) != 0) {
-            table_add(text, name, g_hash_table_lookup(table->values, name));
+            name_file_add(text, name, g_hash_table_lookup(file->values, name));
             kept++;
         }
     }
@@ -183,8 +183,8 @@ static bool rewrite(struct session *session, const struct game *game, struct edi
         return emu_fail(err, EMU_TOO_BIG, "a game has at most %d variables of your own",
                         VARIABLES_LIMIT);
     if (edit.to)
-        table_add(text, edit.to, edit.value);
-    bool ok = table_store(text, session->variables->path, err);
+        name_file_add(text, edit.to, edit.value);
+    bool ok = name_file_store(text, session->variables->path, err);
     forget(session->variables);
     return ok;
 }

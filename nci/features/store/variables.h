@@ -12,8 +12,8 @@ struct variables *variables_new(void);
 void variables_free(struct variables *variables);
 
 /* The user's own; valid until the next wait or call. */
-const struct table *variables_own(struct session *session, const struct game *game,
-                                  struct emu_error *err);
+const struct name_file *variables_own(struct session *session, const struct game *game,
+                                      struct emu_error *err);
 
 /* Appends each name, to be freed. */
 bool variables_list(struct session *session, const struct game *game, GPtrArray *names,
