@@ -1,4 +1,5 @@
 /* emufs: the command line, and the daemon's life. */
+#include "backends/options.h"
 #include "base/signals.h"
 #include "mount.h"
 

@@ -1,4 +1,5 @@
 /* emufs-mcp: the command line, and the server's life. */
+#include "backends/options.h"
 #include "base/signals.h"
 #include "transport.h"
 

@@ -1,4 +1,6 @@
 nci_sources += files(
+  'list.c',
+  'options.c',
 )
 subdir('bizhawk')
 subdir('retroarch')

@@ -5,6 +5,7 @@ nci_sources += files(
   'json.c',
   'loop.c',
   'net.c',
+  'printable.c',
   'signals.c',
   'text.c',
 )

@@ -1,7 +1,8 @@
-/* Reading what people type, and making foreign bytes fit to print. */
+/* Reading what people type. */
 #pragma once
 
 #include "base/error.h"
+#include "base/printable.h"
 
 #include <stdint.h>
 
@@ -18,12 +19,6 @@ bool text_switch(const char *text, bool *on);
 
 /* The length of the UTF-8 byte-order mark that `text` starts with, or 0. */
 size_t text_mark_length(const char *text);
-
-/* A copy that is valid UTF-8 and has a space for each control character. */
-char *text_printable(const char *text);
-
-/* A copy of valid UTF-8 `text` of at most `limit` (8 or more) bytes, cut in the middle. */
-char *text_abridge(const char *text, size_t limit);
 
 /* The non-empty runs of `text` between any of `separators`. Free with g_strfreev. */
 char **text_words(const char *text, const char *separators);

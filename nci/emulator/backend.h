@@ -54,5 +54,3 @@ struct backend_type {
     bool (*screenshot)(void *backend, GBytes **png, struct emu_error *err);
     bool (*hold)(void *backend, int player, uint16_t buttons, struct emu_error *err);
 };
-
-const struct backend_type *backend_type_find(const char *id, struct emu_error *err);

@@ -1,6 +1,6 @@
 /* A running emulator, whichever it is: the API that features and front ends use.
  *
- * A function that takes an error must be called from a task (emu_open aside) and may wait. It
+ * A function that takes an error must be called from a task and may wait. It
  * returns true only once its effect has happened. Controls are in control.h. */
 #pragma once
 
@@ -13,12 +13,6 @@
 #define EMU_TRANSFER_LIMIT ((size_t)1024 * 1024)
 
 struct emu;
-
-/* Sends nothing, and needs no emulator to be running. `options` must outlive the result. */
-struct emu *emu_open(struct loop *loop, const struct emu_options *options, struct emu_error *err);
-
-/* Called from a task, after all other use has ended: releases the buttons that we hold. */
-void emu_close(struct emu *emu);
 
 struct loop *emu_loop(const struct emu *emu);
 const struct emu_options *emu_options(const struct emu *emu);

@@ -1,13 +1,12 @@
 nci_sources += files(
   'action_lock.c',
-  'backend.c',
   'buttons.c',
   'control.c',
   'diagnosis.c',
   'emu.c',
   'errand.c',
   'memory.c',
-  'options.c',
+  'open.c',
   'scoped_pause.c',
   'status.c',
 )

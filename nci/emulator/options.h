@@ -15,10 +15,3 @@ struct emu_options {
     gboolean verbose;
     gboolean version; /* the program should print its version and exit */
 };
-
-/* Parses the command line with the program's own `context`, then the environment and the defaults.
- * Options are removed from `argv`. --help prints and exits. A failure is a usage error. */
-bool emu_options_parse(struct emu_options *options, GOptionContext *context, int *argc,
-                       char ***argv, struct emu_error *err);
-
-void emu_options_clear(struct emu_options *options);

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/json.h"
-#include "features/session.h"
+#include "features/game/running.h"
 
 /* An object of printable strings: `state` always, the others where known, and for an emulator that
  * is offline the `cause`. Waits. Returns NULL only when interrupted. */

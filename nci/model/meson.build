@@ -1,4 +1,5 @@
 nci_sources += files(
+  'bizhawk_names.c',
   'consoles.c',
   'filter.c',
   'sieve.c',

@@ -1,4 +1,5 @@
 /* Label files of every format, and the names made from them. */
+#include "features/labels/formats/parse.h"
 #include "features/labels/naming.h"
 #include "fuzz.h"
 #include "model/value.h"

@@ -1,5 +1,6 @@
 #include "backends/bizhawk/names.h"
 #include "backends/bizhawk/wire.h"
+#include "model/bizhawk_names.h"
 #include "unit.h"
 
 #include <string.h>
@@ -140,8 +141,9 @@ static void test_region_names(void **state)
 
 static void test_kinds_of_domain(void **state)
 {
-    assert_true(bz_is_rom("CHR VROM") && bz_is_rom("ARM9 BIOS") && bz_is_rom("MD CART"));
-    assert_false(bz_is_rom("EEPROM") || bz_is_rom("CartRAM"));
+    assert_true(bizhawk_is_rom("CHR VROM") && bizhawk_is_rom("ARM9 BIOS") &&
+                bizhawk_is_rom("MD CART"));
+    assert_false(bizhawk_is_rom("EEPROM") || bizhawk_is_rom("CartRAM"));
 }
 
 int main(void)

@@ -1,6 +1,6 @@
 #include "backends/bizhawk/bizhawk.h"
 
-#include "backends/bizhawk/names.h"
+#include "model/bizhawk_names.h"
 
 bool bz_ask_info(struct bz *bz, struct bz_info *info, struct emu_error *err)
 {
@@ -16,7 +16,7 @@ void bz_status_of(const struct bz_info *info, struct emu_status *status)
     if (!info->loaded)
         return;
     status->state = info->paused ? EMU_STATE_PAUSED : EMU_STATE_PLAYING;
-    g_strlcpy(status->system, bz_system_id(info->system), sizeof status->system);
+    g_strlcpy(status->system, bizhawk_system_id(info->system), sizeof status->system);
     g_strlcpy(status->game, info->name, sizeof status->game);
     g_strlcpy(status->hash, info->hash, sizeof status->hash);
 }

@@ -2,6 +2,7 @@
 
 #include "backends/bizhawk/names.h"
 #include "emulator/status.h"
+#include "model/bizhawk_names.h"
 
 #define NAME_LIMIT 4096
 
@@ -23,7 +24,7 @@ static struct bz_target target_of(const struct bz *bz, int space, uint64_t addre
 static bool is_rom(const struct bz *bz, int space)
 {
     const char *name = name_of(bz, space);
-    return name && bz_is_rom(name);
+    return name && bizhawk_is_rom(name);
 }
 
 static bool take_span(struct bz *bz, struct bz_call *call, struct emu_span *span,
@@ -123,7 +124,7 @@ bool bz_domains(void *backend, GArray *domains, struct emu_error *err)
         struct emu_domain domain = {
             .space = EMU_SPACE_DOMAINS + (int)index,
             .size = theirs->size,
-            .writable = !bz_is_rom(theirs->name),
+            .writable = !bizhawk_is_rom(theirs->name),
             .main = theirs->main,
             .current = theirs->current,
         };

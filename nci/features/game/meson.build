@@ -4,4 +4,5 @@ nci_sources += files(
   'memory.c',
   'ram_regions.c',
   'regions.c',
+  'running.c',
 )

@@ -1,8 +1,8 @@
 #include "features/labels/bind.h"
 
-#include "backends/bizhawk/names.h"
 #include "features/game/memory.h"
 #include "features/labels/layouts.h"
+#include "model/bizhawk_names.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -66,7 +66,7 @@ static bool find_in_domain(const struct binder *binder, const struct label *labe
 {
     const struct game *game = binder->game;
     *spot = (struct spot){NULL, label->address};
-    if (g_ascii_strcasecmp(label->memory, bz_main_bus(console_id(game))) == 0)
+    if (g_ascii_strcasecmp(label->memory, bizhawk_main_bus(console_id(game))) == 0)
         return true;
     const struct region *ewram = game_region(game, "ewram", NULL);
     if (ewram && g_ascii_strcasecmp(label->memory, "Combined WRAM") == 0) {
@@ -80,7 +80,7 @@ static bool find_in_domain(const struct binder *binder, const struct label *labe
             spot->region = domain->region;
     }
     if (!spot->region)
-        spot->region = bz_usual_region(console_id(game), label->memory);
+        spot->region = bizhawk_usual_region(console_id(game), label->memory);
     if (!spot->region) {
         g_autofree char *lower = g_ascii_strdown(label->memory, -1);
         const struct region_spec *spec = console_region(game->console, lower);

@@ -1,9 +1,9 @@
 #include "features/labels/export.h"
 
-#include "backends/bizhawk/names.h"
 #include "features/labels/layouts.h"
 #include "features/live/freeze.h"
 #include "features/store/variables.h"
+#include "model/bizhawk_names.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -39,11 +39,11 @@ static const char *find_domain(const struct game *game, const GArray *domains,
     const char *id = game->console->id;
     const struct region *region = game_region_holding(game, at, binding->value.type.size);
     if (!region)
-        return at->space == EMU_SPACE_MEM ? bz_main_bus(id) : NULL;
+        return at->space == EMU_SPACE_MEM ? bizhawk_main_bus(id) : NULL;
     *address -= region->start.address;
     if (strcmp(region->name, "wramx") == 0) {
         *address += console_region(game->console, "wram")->size;
-        return bz_usual_domain(id, "wram");
+        return bizhawk_usual_domain(id, "wram");
     }
     /* A Game Boy's bus would show whichever bank is in. */
     if (strcmp(id, "game_boy") == 0 && strcmp(region->name, "rom") == 0)
@@ -54,9 +54,9 @@ static const char *find_domain(const struct game *game, const GArray *domains,
         return NULL;
     if (region->flags & REGION_MAIN || strcmp(region->name, "iwram") == 0 ||
         (region->flags & REGION_SAVE && strcmp(id, "game_boy") == 0))
-        return bz_usual_domain(id, region->name);
+        return bizhawk_usual_domain(id, region->name);
     *address += region->bus;
-    return bz_main_bus(id);
+    return bizhawk_main_bus(id);
 }
 
 /* Returns why it cannot, or NULL. */
@@ -88,7 +88,7 @@ bool export_watches(struct session *session, const char *match, GString *out, st
     g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(g_free);
     if (!game || !emu_domains(game->emu, domains, err))
         return false;
-    const char *system = game->console      ? bz_system_name(game->console->id)
+    const char *system = game->console      ? bizhawk_system_name(game->console->id)
                          : domains->len > 0 ? game->status.system
                                             : NULL;
     if (!system)

@@ -2,7 +2,7 @@
  * in comments at the file's end. Both wait. */
 #pragma once
 
-#include "features/session.h"
+#include "features/game/running.h"
 
 /* A BizHawk .wch of the variables whose names contain `match`, or of all. */
 bool export_watches(struct session *session, const char *match, GString *out,

@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "features/labels/bind.h"
+#include "features/labels/formats/parse.h"
 #include "features/labels/naming.h"
 #include "features/store/stored_labels.h"
 #include "features/store/variables.h"

@@ -1,7 +1,7 @@
 /* Taking a label file's names into a game's variables. */
 #pragma once
 
-#include "features/session.h"
+#include "features/game/running.h"
 
 /* Stores the file as `name`, in place of any that has it; a failure changes nothing. Appends to
  * `summary`, if set, the report without its lists of names. Waits. */

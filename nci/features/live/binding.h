@@ -4,7 +4,7 @@
  * one led to. The value is settled, and of one frame, once an exchange finds them all unchanged. */
 #pragma once
 
-#include "features/session.h"
+#include "features/game/running.h"
 #include "model/value.h"
 
 enum binding_state {

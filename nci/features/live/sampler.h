@@ -1,7 +1,7 @@
 /* One exchange a frame, shared by all watches and freezes. With none, nothing is sent. */
 #pragma once
 
-#include "features/session.h"
+#include "features/game/running.h"
 
 /* A watch, or the freezes. Its hooks must not join or leave, nor as a rule wait. */
 struct sampler_client {

@@ -2,7 +2,7 @@
  * the watch began, then the values, between tabs; "?" is a value that cannot be read just now. */
 #pragma once
 
-#include "features/session.h"
+#include "features/game/running.h"
 
 #define WATCHES_LIMIT 256
 #define WATCH_VALUES_LIMIT 1024 /* in all watches together */

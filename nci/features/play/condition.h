@@ -1,7 +1,7 @@
 /* Stepping until a value passes a test. */
 #pragma once
 
-#include "features/session.h"
+#include "features/game/running.h"
 
 #define CONDITION_DEFAULT_FRAMES 600
 

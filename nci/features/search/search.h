@@ -1,8 +1,8 @@
 /* Named searches for where a game keeps something. They last as long as the process. */
 #pragma once
 
+#include "features/game/running.h"
 #include "features/search/results.h"
-#include "features/session.h"
 #include "model/type.h"
 
 #define SEARCHES_LIMIT 16

@@ -1,9 +1,9 @@
 /* Named copies of a game's writable RAM, stored for each game and shared by all our processes. */
 #pragma once
 
+#include "features/game/running.h"
 #include "features/search/results.h"
 #include "features/search/snapshot_format.h"
-#include "features/session.h"
 
 #define SNAPSHOTS_LIMIT 1000
 

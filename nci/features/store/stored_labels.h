@@ -2,7 +2,7 @@
  * with its report and its own bytes as remarks. */
 #pragma once
 
-#include "features/session.h"
+#include "features/game/running.h"
 #include "features/store/name_file.h"
 
 #define STORED_LABELS_LIMIT 64

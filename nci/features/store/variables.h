@@ -2,7 +2,7 @@
  * the same name from label files. */
 #pragma once
 
-#include "features/session.h"
+#include "features/game/running.h"
 #include "features/store/name_file.h"
 #include "model/value.h"
 

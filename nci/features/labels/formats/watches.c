@@ -1,6 +1,6 @@
 /* BizHawk's watch lists. */
-#include "backends/bizhawk/names.h"
 #include "features/labels/formats/reader.h"
+#include "model/bizhawk_names.h"
 
 #include <string.h>
 
@@ -28,7 +28,7 @@ bool read_watches(struct reader *reader)
         if (reader_match(reader, WATCH))
             add_watch(reader);
         else if (reader->file->consoles->len == 0 && reader_match(reader, "SystemID\\s+(\\S+)$"))
-            reader_allow_console(reader, bz_system_id(reader_text(reader, 1)));
+            reader_allow_console(reader, bizhawk_system_id(reader_text(reader, 1)));
         else if (!reader_match(reader, "#|Domain\\s|[0-9a-f]+\tS\t"))
             return reader_refuse(
                 reader, "six fields with tabs between: address, size, type, order, domain, note");

@@ -1,7 +1,7 @@
-#include "emulator/options.h"
+#include "backends/options.h"
 
+#include "backends/list.h"
 #include "base/text.h"
-#include "emulator/backend.h"
 
 #include <locale.h>
 

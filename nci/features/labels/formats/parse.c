@@ -1,4 +1,5 @@
-/* From a file's bytes to text, and to the reader of its format. */
+#include "features/labels/formats/parse.h"
+
 #include "base/text.h"
 #include "features/labels/formats/reader.h"
 

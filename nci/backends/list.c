@@ -1,4 +1,4 @@
-#include "emulator/backend.h"
+#include "backends/list.h"
 
 #include "backends/bizhawk/backend.h"
 #include "backends/retroarch/backend.h"

@@ -1,0 +1,34 @@
+/* One emulator, followed from game to game.
+ *
+ * Every function of the features that takes an error waits, and must be called from a task. */
+#pragma once
+
+#include "features/game/memory.h"
+
+struct session {
+    struct emu *emu;
+    struct game *game; /* the last one seen, or NULL */
+    bool probing;
+    struct task_event probed;
+
+    /* The other features' states. Each is opaque here, and used only by its own file. */
+    struct variables *variables;
+    struct stored_labels *labels;
+    struct snapshot_store *snapshots;
+    GHashTable *searches;
+    struct sampler *sampler;
+    struct freezes *freezes;
+    size_t watches, watched;
+};
+
+/* A reference to the running game, as seen within the last ACCESS_TRUST. */
+struct game *session_game(struct session *session, struct emu_error *err);
+
+/* The same, but the emulator is always asked. */
+struct game *session_game_now(struct session *session, struct emu_error *err);
+
+typedef bool game_fn(struct game *game, void *data, struct emu_error *err);
+
+/* Runs `read` on the last game seen without asking first, which saves a frame, and again if that
+ * turns out to have been replaced. `read` changes nothing, and uses memory.h, which notices. */
+bool session_read(struct session *session, game_fn *read, void *data, struct emu_error *err);
