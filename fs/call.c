@@ -69,15 +69,16 @@ bool call_reply_done(struct call *call)
     return true;
 }
 
-static void run(void *data)
+static void reply_failure(struct call *call)
 {
-    struct call *call = data;
+    if (!call->quiet)
+        note_failure(call->fs, call->inode, &call->err);
+    fuse_reply_err(call_reply(call), errno_of(call->err.code));
+}
+
+static void finish(struct call *call)
+{
     struct fs *fs = call->fs;
-    if (!call->serve(call)) {
-        if (!call->quiet)
-            note_failure(fs, call->inode, &call->err);
-        fuse_reply_err(call_reply(call), errno_of(call->err.code));
-    }
     g_assert(!call->request);
     inode_release(&fs->inodes, call->inode, 1);
     g_queue_unlink(&fs->calls, &call->link);
@@ -85,6 +86,24 @@ static void run(void *data)
     g_free(call->data);
     g_free(call->target);
     g_free(call);
+}
+
+static void run(void *data)
+{
+    struct call *call = data;
+    if (!call->serve(call))
+        reply_failure(call);
+    finish(call);
+}
+
+static void refuse(void *data)
+{
+    struct call *call = data;
+    emu_fail(&call->err, EMU_BUSY,
+             "there is no memory for another request while so many wait; try again, or raise the "
+             "limit on emufs's memory");
+    reply_failure(call);
+    finish(call);
 }
 
 void call_start(fuse_req_t request, fuse_ino_t id, call_fn *serve, struct call arguments)
@@ -109,6 +128,7 @@ void call_start(fuse_req_t request, fuse_ino_t id, call_fn *serve, struct call a
     call->serve = serve;
     call->link.data = call;
     call->task = task_spawn(fs->loop, run, call);
+    task_on_no_room(call->task, refuse);
     inode->references++;
     g_queue_push_tail_link(&fs->calls, &call->link);
     interrupt_watch(call);

@@ -35,16 +35,29 @@ struct doubt {
     struct call *call;
 };
 
+static void end_call(struct call *call)
+{
+    task_cancel(call->task);
+    call->doubt = NULL;
+}
+
 static void watch_caller(void *data)
 {
     g_autofree struct doubt *doubt = data;
     for (int64_t wait = 0; task_sleep(doubt->loop, wait, NULL); wait = LOOK_AGAIN) {
         if (!has_only_idle_signals(fuse_req_ctx(doubt->call->request)->pid)) {
-            task_cancel(doubt->call->task);
-            doubt->call->doubt = NULL;
+            end_call(doubt->call);
             return;
         }
     }
+}
+
+/* Without memory to watch the caller, any signal counts. */
+static void skip_watching(void *data)
+{
+    g_autofree struct doubt *doubt = data;
+    if (task_may_continue(doubt->loop, NULL))
+        end_call(doubt->call);
 }
 
 /* libfuse may call this with the request locked, so it only sets tasks going. */
@@ -53,10 +66,12 @@ static void on_interrupt(fuse_req_t request, void *data)
     (void)request;
     struct call *call = data;
     struct doubt doubt = {call->fs->loop, call};
-    if (!call->is_write)
+    if (!call->is_write) {
         task_cancel(call->task);
-    else if (!call->doubt)
+    } else if (!call->doubt) {
         call->doubt = task_spawn(doubt.loop, watch_caller, g_memdup2(&doubt, sizeof doubt));
+        task_on_no_room(call->doubt, skip_watching);
+    }
 }
 
 void interrupt_watch(struct call *call)

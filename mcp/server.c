@@ -116,11 +116,9 @@ static void report_progress(void *data, uint64_t done, uint64_t total)
     send_message(request->line->server, message, true);
 }
 
-static void run_request(void *data)
+static void finish_request(struct request *request)
 {
-    struct request *request = data;
     struct server *server = request->line->server;
-    exchange_run(&request->exchange);
     if (!request->withdrawn)
         reply(request->line, request->id, &request->exchange);
 
@@ -132,6 +130,22 @@ static void run_request(void *data)
     g_free(request->progress_token);
     g_free(request);
     task_event_fire(&server->finished);
+}
+
+static void run_request(void *data)
+{
+    struct request *request = data;
+    exchange_run(&request->exchange);
+    finish_request(request);
+}
+
+static void refuse_request(void *data)
+{
+    struct request *request = data;
+    exchange_fail(&request->exchange, RPC_INTERNAL_ERROR,
+                  "busy: there is no memory for another request while so many run; send this one "
+                  "again when another has been answered");
+    finish_request(request);
 }
 
 static struct request *find_request(const struct server *server, const char *id)
@@ -163,6 +177,7 @@ static bool start_request(struct line *line, const char *id, struct exchange *ex
         .task = task_spawn(server->loop, run_request, request),
         .report_after = loop_now() + PROGRESS_INTERVAL,
     };
+    task_on_no_room(request->task, refuse_request);
     if (request->progress_token)
         task_on_progress(request->task, report_progress, request);
     line->users++;

@@ -40,15 +40,29 @@ static void fiber_main(unsigned high, unsigned low)
     }
 }
 
-struct fiber *fiber_new(void)
+static char *map_stack(size_t room)
 {
-    struct fiber *fiber = g_new0(struct fiber, 1);
-    fiber->mapping = mmap(NULL, GUARD_SIZE + STACK_SIZE, PROT_READ | PROT_WRITE,
-                          MAP_PRIVATE | MAP_ANONYMOUS | MAP_STACK | MAP_NORESERVE, -1, 0);
-    if (fiber->mapping == MAP_FAILED || mprotect(fiber->mapping, GUARD_SIZE, PROT_NONE) != 0 ||
-        getcontext(&fiber->own) != 0)
-        g_error("out of memory for a task's stack");
+    char *mapping = mmap(NULL, room + GUARD_SIZE + STACK_SIZE, PROT_READ | PROT_WRITE,
+                         MAP_PRIVATE | MAP_ANONYMOUS | MAP_STACK | MAP_NORESERVE, -1, 0);
+    if (mapping == MAP_FAILED)
+        return NULL;
+    if (room > 0)
+        munmap(mapping, room);
+    mapping += room;
+    if (mprotect(mapping, GUARD_SIZE, PROT_NONE) == 0)
+        return mapping;
+    munmap(mapping, GUARD_SIZE + STACK_SIZE);
+    return NULL;
+}
 
+struct fiber *fiber_new(size_t room)
+{
+    char *mapping = map_stack(room);
+    if (!mapping)
+        return NULL;
+    struct fiber *fiber = g_new0(struct fiber, 1);
+    fiber->mapping = mapping;
+    getcontext(&fiber->own);
     fiber->own.uc_stack.ss_sp = fiber->mapping + GUARD_SIZE;
     fiber->own.uc_stack.ss_size = STACK_SIZE;
     uint64_t address = (uintptr_t)fiber;

@@ -1,10 +1,12 @@
 /* A stack to run a function on, and switching to it and back. Only the loop uses this. */
 #pragma once
 
+#include <stddef.h>
+
 struct fiber;
 
-/* Aborts when out of memory, as GLib's allocator does. */
-struct fiber *fiber_new(void);
+/* NULL unless there is memory for it, and `room` bytes more, a whole number of pages. */
+struct fiber *fiber_new(size_t room);
 void fiber_free(struct fiber *fiber);
 
 /* Sets what the next fiber_resume starts. The fiber must be new, or its function have returned. */

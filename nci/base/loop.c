@@ -2,25 +2,33 @@
 
 #include "base/fiber.h"
 
+#include <errno.h>
 #include <poll.h>
 #include <sched.h>
 
 #define SPARE_FIBERS 8
 /* Microseconds. Waking an idle processor can take longer than serving a request does. */
 #define LINGER 150
+/* A freeze needs several passes of the loop in each frame. */
+#define LONGEST_PASS (1 * MILLISECONDS)
+#define AFTER_FAILED_POLL (2 * MILLISECONDS)
+/* Memory left free for what the tasks under way will still allocate: GLib aborts without it. */
+#define ROOM_PER_TASK ((size_t)1024 * 1024)
+#define ROOM_LIMIT (32 * ROOM_PER_TASK)
 
 struct task {
     struct loop *loop;
     struct fiber *fiber;
-    task_fn *fn;
+    task_fn *fn, *refuse;
     void *data;
     task_progress_fn *progress;
     void *progress_data;
     uint64_t progress_before, progress_total;
     GList link; /* in loop->ready or loop->waiting, or neither while it runs */
     bool waiting, cancelled, finished;
-    unsigned shields;
+    unsigned shields, waits_forbidden;
     struct pollfd polled;
+    unsigned poll_index; /* of its descriptor in loop->polled */
     int64_t deadline, timeout_cap;
     enum wait_result result;
 };
@@ -29,6 +37,7 @@ struct loop {
     GQueue ready, waiting, spare_fibers;
     GArray *polled;
     struct task *current, *main;
+    int64_t pass_began;
     bool brisk; /* the last wait ended within LINGER */
 };
 
@@ -61,12 +70,29 @@ static void task_main(void *data)
     task->finished = true;
 }
 
+static struct fiber *fiber_for(struct loop *loop, const struct task *task)
+{
+    if (loop->spare_fibers.length > 0)
+        return g_queue_pop_head(&loop->spare_fibers);
+    size_t room = MIN(loop->waiting.length * ROOM_PER_TASK, ROOM_LIMIT);
+    struct fiber *fiber = fiber_new(task->refuse ? room : 0);
+    if (!fiber && !task->refuse)
+        g_error("out of memory for a task's stack");
+    return fiber;
+}
+
 static void run_task(struct loop *loop, struct task *task)
 {
     if (!task->fiber) {
-        task->fiber = g_queue_pop_head(&loop->spare_fibers);
-        if (!task->fiber)
-            task->fiber = fiber_new();
+        task->fiber = fiber_for(loop, task);
+        if (!task->fiber) {
+            task->waits_forbidden++;
+            loop->current = task;
+            task->refuse(task->data);
+            loop->current = NULL;
+            g_free(task);
+            return;
+        }
         fiber_prepare(task->fiber, task_main, task);
     }
     loop->current = task;
@@ -102,6 +128,26 @@ static int wait_for_events(struct loop *loop, struct pollfd *polled, nfds_t coun
     return ready;
 }
 
+/* Each descriptor is listed once, since poll refuses more entries than the process may open. */
+static unsigned add_polled(GArray *polled, struct pollfd wanted)
+{
+    for (unsigned i = 0; i < polled->len; i++) {
+        const struct pollfd *entry = &g_array_index(polled, struct pollfd, i);
+        if (entry->fd == wanted.fd && entry->events == wanted.events)
+            return i;
+    }
+    g_array_append_val(polled, wanted);
+    return polled->len - 1;
+}
+
+/* For when the kernel refuses the whole list: it is short of memory, or a limit was lowered. */
+static void poll_singly(struct pollfd *polled, nfds_t count, int64_t deadline)
+{
+    g_usleep((gulong)CLAMP(deadline - loop_now(), 0, AFTER_FAILED_POLL));
+    for (nfds_t i = 0; i < count; i++)
+        poll(&polled[i], 1, 0);
+}
+
 static void poll_once(struct loop *loop)
 {
     int64_t deadline = loop->ready.length > 0 ? 0 : NEVER;
@@ -110,20 +156,20 @@ static void poll_once(struct loop *loop)
         struct task *task = link->data;
         deadline = MIN(deadline, task->deadline);
         if (task->polled.fd >= 0)
-            g_array_append_val(loop->polled, task->polled);
+            task->poll_index = add_polled(loop->polled, task->polled);
     }
 
     struct pollfd *polled = (struct pollfd *)(void *)loop->polled->data;
-    if (wait_for_events(loop, polled, loop->polled->len, deadline) < 0)
-        return;
+    if (wait_for_events(loop, polled, loop->polled->len, deadline) < 0 && errno != EINTR)
+        poll_singly(polled, loop->polled->len, deadline);
 
-    int64_t now = loop_now();
+    loop->pass_began = loop_now();
     for (GList *link = loop->waiting.head, *next; link; link = next) {
         struct task *task = link->data;
         next = link->next;
-        if (task->polled.fd >= 0 && (polled++)->revents)
+        if (task->polled.fd >= 0 && polled[task->poll_index].revents)
             wake(task, WAIT_READY);
-        else if (task->deadline <= now)
+        else if (task->deadline <= loop->pass_began)
             wake(task, WAIT_DEADLINE);
     }
 }
@@ -171,9 +217,29 @@ struct task *task_spawn(struct loop *loop, task_fn *fn, void *data)
     return task;
 }
 
+void task_on_no_room(struct task *task, task_fn *refuse)
+{
+    task->refuse = refuse;
+}
+
 struct task *task_current(struct loop *loop)
 {
     return loop->current;
+}
+
+void task_forbid_waits(struct loop *loop)
+{
+    loop->current->waits_forbidden++;
+}
+
+void task_allow_waits(struct loop *loop)
+{
+    loop->current->waits_forbidden--;
+}
+
+void task_assert_may_wait(struct loop *loop)
+{
+    g_assert(loop->current && loop->current->waits_forbidden == 0);
 }
 
 void task_cancel(struct task *task)
@@ -233,6 +299,7 @@ void task_progress_within(struct loop *loop, uint64_t before, uint64_t total)
 enum wait_result task_wait_fd(struct loop *loop, int fd, short events, int64_t deadline)
 {
     struct task *task = loop->current;
+    task_assert_may_wait(loop);
     if (!task_may_continue(loop, NULL))
         return WAIT_CANCELLED;
     task->polled = (struct pollfd){.fd = fd, .events = events};
@@ -247,6 +314,13 @@ bool task_sleep(struct loop *loop, int64_t duration, struct emu_error *err)
 {
     task_wait_fd(loop, -1, 0, loop_now() + duration);
     return task_may_continue(loop, err);
+}
+
+bool task_yield(struct loop *loop, struct emu_error *err)
+{
+    task_assert_may_wait(loop);
+    return loop_now() - loop->pass_began < LONGEST_PASS ? task_may_continue(loop, err)
+                                                        : task_sleep(loop, 0, err);
 }
 
 enum wait_result task_event_wait(struct loop *loop, struct task_event *event, int fd,
@@ -265,4 +339,23 @@ void task_event_fire(struct task_event *event)
 {
     for (GList *link; (link = g_queue_pop_head_link(&event->waiting));)
         wake(g_steal_pointer(&link->data), WAIT_READY);
+}
+
+bool task_lock(struct loop *loop, struct task_lock *lock, struct emu_error *err)
+{
+    task_assert_may_wait(loop);
+    while (task_may_continue(loop, err)) {
+        if (!lock->held) {
+            lock->held = true;
+            return true;
+        }
+        task_event_wait(loop, &lock->freed, -1, NEVER);
+    }
+    return false;
+}
+
+void task_unlock(struct task_lock *lock)
+{
+    lock->held = false;
+    task_event_fire(&lock->freed);
 }

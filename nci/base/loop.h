@@ -2,7 +2,7 @@
  *
  * A task is an operation in progress: a function with a stack of its own, on the loop's thread. It
  * runs until it waits, and nothing else runs meanwhile, so no locks are needed between waits.
- * Functions here and above that are said to "wait" must be called from a task. */
+ * Any state can change across a wait. */
 #pragma once
 
 #include "base/error.h"
@@ -12,6 +12,9 @@
 #define MILLISECONDS ((int64_t)1000)
 #define SECONDS ((int64_t)1000000)
 #define NEVER INT64_MAX
+
+/* Marks a function that may wait, and so must be called from a task that may. */
+#define WAITS
 
 struct loop;
 struct task;
@@ -33,7 +36,19 @@ void loop_run(struct loop *loop, task_fn *main, void *data);
 /* Starts `fn` once the caller waits. The handle is valid until `fn` returns. */
 struct task *task_spawn(struct loop *loop, task_fn *fn, void *data);
 
+/* For a task that serves a request, of which there can be any number. If memory is too short for
+ * its stack and some to spare, `refuse` is called with its data instead, and must not wait. */
+void task_on_no_room(struct task *task, task_fn *refuse);
+
 struct task *task_current(struct loop *loop);
+
+/* Between these two, a wait aborts the program: for calling out while holding what another task
+ * could change. They nest. */
+void task_forbid_waits(struct loop *loop);
+void task_allow_waits(struct loop *loop);
+
+/* For a function that seldom waits, so that a caller who may not is found out at once. */
+void task_assert_may_wait(struct loop *loop);
 
 /* From now on every unshielded wait of the task returns WAIT_CANCELLED at once. */
 void task_cancel(struct task *task);
@@ -65,10 +80,14 @@ enum wait_result {
 };
 
 /* Waits for poll(2) `events` on `fd`. */
-enum wait_result task_wait_fd(struct loop *loop, int fd, short events, int64_t deadline);
+WAITS enum wait_result task_wait_fd(struct loop *loop, int fd, short events, int64_t deadline);
 
 /* Waits for `duration`; false, with EMU_INTERRUPTED, if cancelled. */
-bool task_sleep(struct loop *loop, int64_t duration, struct emu_error *err);
+WAITS bool task_sleep(struct loop *loop, int64_t duration, struct emu_error *err);
+
+/* For each turn of a long loop: lets the other tasks run, if they have not for a millisecond.
+ * Otherwise it costs a look at the clock. False, with EMU_INTERRUPTED, if cancelled. */
+WAITS bool task_yield(struct loop *loop, struct emu_error *err);
 
 /* Tasks waiting for something to change. All zeros is a valid, empty one. */
 struct task_event {
@@ -77,8 +96,18 @@ struct task_event {
 
 /* Waits for the next task_event_fire, or with `fd` >= 0 also for it to be readable. The caller
  * tests its own condition again afterwards. */
-enum wait_result task_event_wait(struct loop *loop, struct task_event *event, int fd,
-                                 int64_t deadline);
+WAITS enum wait_result task_event_wait(struct loop *loop, struct task_event *event, int fd,
+                                       int64_t deadline);
 
 /* Wakes all who wait, in the order they came. */
 void task_event_fire(struct task_event *event);
+
+/* Lets one task at a time into work that waits. All zeros is a valid, free one. */
+struct task_lock {
+    bool held;
+    struct task_event freed;
+};
+
+/* False, with EMU_INTERRUPTED and without the lock, if cancelled. */
+WAITS bool task_lock(struct loop *loop, struct task_lock *lock, struct emu_error *err);
+void task_unlock(struct task_lock *lock);

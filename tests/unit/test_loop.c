@@ -5,6 +5,8 @@
 
 #include <poll.h>
 #include <signal.h>
+#include <sys/resource.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 static struct loop *loop;
@@ -112,6 +114,80 @@ static void test_a_signal_is_caught_in_any_task(void **state)
     run_and_expect(catch_from_an_older_task, "r");
 }
 
+static void await_readable(void *fd)
+{
+    note(task_wait_fd(loop, *(int *)fd, POLLIN, NEVER));
+}
+
+/* Three descriptors are more than poll takes under a limit of two. */
+static void wait_past_the_descriptor_limit(void *data)
+{
+    int ends[3][2];
+    struct rlimit usual;
+    for (size_t i = 0; i < 3; i++) {
+        if (pipe(ends[i]) != 0)
+            return;
+        task_spawn(loop, await_readable, &ends[i][0]);
+        task_spawn(loop, await_readable, &ends[i][0]);
+    }
+    getrlimit(RLIMIT_NOFILE, &usual);
+    setrlimit(RLIMIT_NOFILE, &(struct rlimit){2, usual.rlim_max});
+    note(task_wait_fd(loop, -1, 0, loop_now() + 5 * MILLISECONDS));
+    for (size_t i = 0; i < 3; i++)
+        close(ends[i][1]);
+    yield();
+    yield();
+    setrlimit(RLIMIT_NOFILE, &usual);
+    for (size_t i = 0; i < 3; i++)
+        close(ends[i][0]);
+}
+
+static void test_deadlines_and_descriptors_are_served_when_poll_fails(void **state)
+{
+    run_and_expect(wait_past_the_descriptor_limit, "drrrrrr");
+}
+
+static void cancel_task(void *task)
+{
+    task_cancel(task);
+}
+
+static void loop_until_cancelled(void *data)
+{
+    struct emu_error err;
+    task_spawn(loop, cancel_task, task_current(loop));
+    while (task_yield(loop, &err))
+        continue;
+    g_string_append(notes, err.text);
+}
+
+static void test_a_long_loop_lets_others_run_and_can_be_cancelled(void **state)
+{
+    run_and_expect(loop_until_cancelled, "interrupted");
+}
+
+static void yield_where_forbidden(void *data)
+{
+    task_forbid_waits(loop);
+    task_yield(loop, NULL);
+}
+
+static void test_what_might_wait_aborts_where_that_is_forbidden(void **state)
+{
+    pid_t child = fork();
+    if (child == 0) {
+        setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
+        close(STDOUT_FILENO);
+        close(STDERR_FILENO);
+        loop = loop_new();
+        loop_run(loop, yield_where_forbidden, NULL);
+        _exit(0);
+    }
+    int status = 0;
+    waitpid(child, &status, 0);
+    assert_true(WIFSIGNALED(status) && WTERMSIG(status) == SIGABRT);
+}
+
 #define CROWD 300
 
 static struct task *crowd[CROWD];
@@ -158,6 +234,9 @@ int main(void)
         cmocka_unit_test(test_descriptors_and_deadlines),
         cmocka_unit_test(test_shields_nest_and_only_put_cancellation_off),
         cmocka_unit_test(test_a_signal_is_caught_in_any_task),
+        cmocka_unit_test(test_deadlines_and_descriptors_are_served_when_poll_fails),
+        cmocka_unit_test(test_a_long_loop_lets_others_run_and_can_be_cancelled),
+        cmocka_unit_test(test_what_might_wait_aborts_where_that_is_forbidden),
         cmocka_unit_test(test_a_crowd_that_fires_and_cancels_at_random_all_ends),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
