@@ -1,6 +1,7 @@
 /* emufs: the command line, and the daemon's life. */
 #include "backends/options.h"
 #include "base/signals.h"
+#include "base/work.h"
 #include "mount.h"
 
 #include <fcntl.h>
@@ -124,12 +125,12 @@ static void open_standard_streams(void)
     }
 }
 
-int main(int argc, char **argv)
+static int run_command(void *data)
 {
-    open_standard_streams();
+    char **argv = data;
     struct program program = {0};
     struct emu_error err;
-    if (!parse_arguments(&program, argc, argv, &err)) {
+    if (!parse_arguments(&program, (int)g_strv_length(argv), argv, &err)) {
         fail(&program, &err);
     } else if (program.options.version) {
         puts("emufs " EMUFS_VERSION);
@@ -142,4 +143,12 @@ int main(int argc, char **argv)
     g_strfreev(program.fuse_options);
     g_free(program.mountpoint);
     return program.status;
+}
+
+int main(int argc, char **argv)
+{
+    (void)argc;
+    open_standard_streams();
+    /* The first thread writes the store, so that `strace -p`, which follows only it, sees that. */
+    work_main(run_command, argv);
 }

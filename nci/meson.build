@@ -9,7 +9,7 @@ install_data('backends/bizhawk/bridge.lua', install_dir: bridge_folder)
 nci_library = static_library(
   'nci', nci_sources,
   c_args: strict + ['-DBIZHAWK_BRIDGE="@0@"'.format(bridge_folder / 'bridge.lua')],
-  dependencies: [glib, cjson, rcheevos, cc.find_library('m')],
+  dependencies: [glib, cjson, rcheevos, cc.find_library('m'), dependency('threads')],
 )
 nci = declare_dependency(
   link_with: nci_library,

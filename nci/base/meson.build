@@ -8,4 +8,5 @@ nci_sources += files(
   'printable.c',
   'signals.c',
   'text.c',
+  'work.c',
 )

@@ -12,6 +12,7 @@ units = {
   'types': nci,
   'values': nci,
   'wire': nci,
+  'work': nci,
 }
 foreach name, library : units
   test(name, executable(
