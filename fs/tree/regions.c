@@ -8,23 +8,24 @@ bool map_render(struct call *call, GString *out)
     if (!game)
         return false;
     regions_describe(game, out);
-    if (game->hint)
-        g_string_append_printf(out, "# %s\n", game->hint);
+    if (game->map->hint)
+        g_string_append_printf(out, "# %s\n", game->map->hint);
     return true;
 }
 
 static bool region_list(struct call *call, GPtrArray *names)
 {
     g_autoptr(game_t) game = session_game(call->session, &call->err);
-    for (unsigned i = 0; game && i < game->regions->len; i++)
-        g_ptr_array_add(names, g_strdup(game_region_at(game, i)->name));
+    for (unsigned i = 0; game && i < game->map->regions->len; i++)
+        g_ptr_array_add(names, g_strdup(map_region_at(game->map, i)->name));
     return game != NULL;
 }
 
 static bool region_size(struct call *call, uint64_t *size)
 {
     g_autoptr(game_t) game = session_game(call->session, &call->err);
-    const struct region *region = game ? game_region(game, call->inode->name, &call->err) : NULL;
+    const struct region *region =
+        game ? map_region(game->map, call->inode->name, &call->err) : NULL;
     *size = region ? region->size : 0;
     call->inode->read_only = region && !(region->flags & REGION_WRITABLE);
     return region != NULL;
@@ -46,7 +47,7 @@ struct request {
 static bool read_in(struct game *game, void *data, struct emu_error *err)
 {
     struct request *request = data;
-    const struct region *region = game_region(game, request->name, err);
+    const struct region *region = map_region(game->map, request->name, err);
     return region && region_read(game, region, request->offset, request->data, request->length,
                                  &request->done, err);
 }
@@ -63,7 +64,8 @@ static bool on_write(struct call *call, uint64_t offset, const void *data, size_
                      size_t *done)
 {
     g_autoptr(game_t) game = session_game(call->session, &call->err);
-    const struct region *region = game ? game_region(game, call->inode->name, &call->err) : NULL;
+    const struct region *region =
+        game ? map_region(game->map, call->inode->name, &call->err) : NULL;
     return region && region_write(game, region, offset, data, length, done, &call->err);
 }
 

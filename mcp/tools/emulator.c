@@ -8,13 +8,13 @@
 
 static void describe_memory(const struct game *game, cJSON *report)
 {
-    cJSON_AddStringToObject(report, "byte_order", game_is_big_endian(game) ? "big" : "little");
-    cJSON_AddBoolToObject(report, "memory_map", game->has_map);
-    cJSON_AddNumberToObject(report, "ram_size", (double)game->ram_size);
+    cJSON_AddStringToObject(report, "byte_order", map_is_big_endian(game->map) ? "big" : "little");
+    cJSON_AddBoolToObject(report, "memory_map", game->map->has_bus);
+    cJSON_AddNumberToObject(report, "ram_size", (double)game->map->ram_size);
 
     cJSON *regions = cJSON_AddArrayToObject(report, "regions");
-    for (unsigned i = 0; i < game->regions->len; i++) {
-        const struct region *region = game_region_at(game, i);
+    for (unsigned i = 0; i < game->map->regions->len; i++) {
+        const struct region *region = map_region_at(game->map, i);
         g_autofree char *bus = g_strdup_printf("0x%X", region->bus);
         cJSON *entry = json_append_object(regions);
         cJSON_AddStringToObject(entry, "name", region->name);

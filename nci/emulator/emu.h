@@ -41,9 +41,6 @@ const char *const *emu_setting_names(const struct emu *emu);
  * the first byte that is missing or read-only; that is no failure here: see its `done`. */
 bool emu_transfer(struct emu *emu, struct emu_transfer *transfer, struct emu_error *err);
 
-/* Says why `span` stopped short, and returns false. */
-bool emu_span_error(const struct emu_span *span, struct emu_error *err);
-
 /* As pread and pwrite, of any length: they stop short at a hole, and fail only if no byte moved.
  * Reading at or past the end of a space succeeds with nothing. */
 bool emu_read(struct emu *emu, int space, uint64_t address, void *data, size_t length, size_t *done,

@@ -34,7 +34,7 @@ cJSON *status_report(struct session *session, struct emu_error *err)
         status.game[0] || emu_options(emu)->system ? session_game(session, NULL) : NULL;
     if (game && !game_matches(game, &status))
         g_clear_pointer(&game, game_unref);
-    add(report, "system", game && game->console ? game->console->id : status.system);
+    add(report, "system", game && game->map->console ? game->map->console->id : status.system);
     add(report, "game", status.game);
     if (status.crc32[0]) {
         g_autofree char *crc =
@@ -45,8 +45,8 @@ cJSON *status_report(struct session *session, struct emu_error *err)
     struct emu_slots slots;
     if (emu_require_game(&status, NULL) && emu_slots(emu, &status, &slots, NULL))
         add(report, "states", slots.verified ? "verified" : "unverified");
-    if (game && game->hint)
-        add(report, "hint", game->hint);
+    if (game && game->map->hint)
+        add(report, "hint", game->map->hint);
     return report;
 }
 

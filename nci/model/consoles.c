@@ -1,10 +1,8 @@
 #include "model/consoles.h"
 
-#include <string.h>
+#include "model/rcheevos.h"
 
-#ifdef HAVE_RCHEEVOS
-#include <rcheevos/rc_consoles.h>
-#endif
+#include <string.h>
 
 #define K 1024U
 #define M (1024U * K)
@@ -12,12 +10,6 @@
 #define RAM (REGION_WRITABLE | REGION_RAM)
 #define MAIN (RAM | REGION_MAIN)
 #define SAVE (RAM | REGION_SAVE)
-
-/* Where librcheevos 11 puts a Game Boy Advance's save RAM; version 10 leaves it out. */
-#define GBA_STANDARD_SAVE 0x48000
-
-/* The PlayStation 2's layout goes straight on with its scratchpad. */
-#define LARGEST_MAIN (32 * M)
 
 /* clang-format off */
 static const struct region_spec game_boy[] = {
@@ -87,8 +79,8 @@ static const struct console consoles[] = {
     {"playstation",      12, false, 1, 4, playstation,      playstation_mirrors,   NULL},
     {"nintendo_64",      2,  true,  4, 4, nintendo_64,      nintendo_64_mirrors,   NULL},
     {"nds",              18, false, 1, 4, nds,              NULL,                  NULL},
-#ifdef HAVE_RCHEEVOS
-    /* Consoles whose cores are not known to agree on a byte order (Saturn, 3DO) are left out. */
+    /* Those without regions come last. Consoles whose cores are not known to agree on a byte order
+     * (Saturn, 3DO) are left out. */
     {"atari_2600",           25, false, 1, .pointer = 2},
     {"atari_7800",           51, false, 1, .pointer = 2},
     {"atari_jaguar",         17, true,  1, .pointer = 4},
@@ -109,7 +101,6 @@ static const struct console consoles[] = {
     {"virtual_boy",          28, false, 1, .pointer = 4},
     {"wasm4",                72, false, 1, .pointer = 4},
     {"wonderswan",           53, false, 1, .pointer = 2},
-#endif
 };
 
 /* Without an .info file the status gives the core's name. The first whose name starts so wins. */
@@ -131,12 +122,15 @@ static const struct {
 
 const struct console *console_at(size_t index)
 {
-    return index < G_N_ELEMENTS(consoles) ? &consoles[index] : NULL;
+    if (index >= G_N_ELEMENTS(consoles))
+        return NULL;
+    /* Only librcheevos knows where the others have their RAM. */
+    return consoles[index].regions || rcheevos_is_built_in() ? &consoles[index] : NULL;
 }
 
 const struct console *console_find(const char *id)
 {
-    for (size_t i = 0; id && i < G_N_ELEMENTS(consoles); i++) {
+    for (size_t i = 0; id && console_at(i); i++) {
         if (g_ascii_strcasecmp(id, consoles[i].id) == 0)
             return &consoles[i];
     }
@@ -155,7 +149,7 @@ const struct console *console_reported(const char *reported)
 char *console_ids(void)
 {
     GString *ids = g_string_new(NULL);
-    for (size_t i = 0; i < G_N_ELEMENTS(consoles); i++)
+    for (size_t i = 0; console_at(i); i++)
         g_string_append_printf(ids, "%s%s", i > 0 ? ", " : "", consoles[i].id);
     return g_string_free(ids, FALSE);
 }
@@ -188,51 +182,4 @@ uint32_t console_unmirror(const struct console *console, uint32_t bus)
             return mirror->target + (bus - mirror->start) % mirror->period;
     }
     return bus;
-}
-
-bool console_standard_offset(const struct console *console, const struct region_spec *region,
-                             uint32_t *offset)
-{
-    *offset = 0;
-    if (console->regions == game_boy_advance && region->flags & REGION_SAVE) {
-        *offset = GBA_STANDARD_SAVE;
-        return true;
-    }
-    /* The others' layouts start with main RAM, and their "real addresses" are not the bus's. */
-    if (console->regions != game_boy && console->regions != game_boy_advance &&
-        console->regions != nes)
-        return region->flags & REGION_MAIN;
-#ifdef HAVE_RCHEEVOS
-    const rc_memory_regions_t *layout = rc_console_memory_regions((unsigned char)console->rcheevos);
-    for (const rc_memory_region_t *part = layout->region;
-         part < layout->region + layout->num_regions; part++) {
-        if (part->real_address == region->bus && part->type != RC_MEMORY_TYPE_VIRTUAL_RAM) {
-            *offset = part->start_address;
-            return true;
-        }
-    }
-#endif
-    return false;
-}
-
-bool console_standard_main(const struct console *console, uint32_t *offset, uint32_t *size,
-                           uint32_t *total)
-{
-    *offset = *size = *total = 0;
-#ifdef HAVE_RCHEEVOS
-    const rc_memory_regions_t *layout = rc_console_memory_regions((unsigned char)console->rcheevos);
-    for (const rc_memory_region_t *part = layout->region;
-         part < layout->region + layout->num_regions; part++) {
-        *total = part->end_address + 1;
-        if (part->type != RC_MEMORY_TYPE_SYSTEM_RAM)
-            continue;
-        if (*size == 0)
-            *offset = part->start_address;
-        if (part->start_address == *offset + *size)
-            *size = MIN(*total - *offset, LARGEST_MAIN);
-    }
-#else
-    (void)console;
-#endif
-    return *size > 0;
 }

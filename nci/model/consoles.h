@@ -58,12 +58,3 @@ const struct region_spec *console_rom_at(const struct console *console, uint64_t
 
 /* The address that `bus` is a mirror of, or itself. */
 uint32_t console_unmirror(const struct console *console, uint32_t bus);
-
-/* Where a region starts in the console's standard achievements layout, if it is there. */
-bool console_standard_offset(const struct console *console, const struct region_spec *region,
-                             uint32_t *offset);
-
-/* For a console with no regions of its own: its main RAM in the standard layout, and that layout's
- * whole size. Needs librcheevos. */
-bool console_standard_main(const struct console *console, uint32_t *offset, uint32_t *size,
-                           uint32_t *total);

@@ -1,5 +1,7 @@
 /* The table of consoles, and how a place becomes stored bytes. */
-#include "features/game/memory.h"
+#include "model/access.h"
+#include "model/rcheevos.h"
+#include "model/standard_layout.h"
 #include "model/value.h"
 #include "unit.h"
 
@@ -74,7 +76,7 @@ static void test_every_row_is_sound(void **state)
         if (console->regions) {
             check_regions(console);
         } else {
-            assert_true(console_standard_main(console, &offset, &size, &total));
+            assert_true(standard_main(console, &offset, &size, &total));
             assert_true(offset + size <= total);
         }
     }
@@ -92,6 +94,30 @@ static void test_a_core_is_known_by_its_name(void **state)
     assert_null(console_reported("MAME"));
     assert_null(console_reported("game_boy_"));
     assert_null(console_find("Gambatte"));
+}
+
+static void test_the_written_out_layouts_agree_with_librcheevos(void **state)
+{
+    static const char *const ids[] = {"game_boy", "nes", "game_boy_advance"};
+    if (!rcheevos_is_built_in())
+        skip();
+    unsigned compared = 0;
+    for (size_t i = 0; i < G_N_ELEMENTS(ids); i++) {
+        const struct console *console = console_find(ids[i]);
+        struct rcheevos_part part;
+        for (unsigned index = 0; rcheevos_part_at(console->rcheevos, index, &part); index++) {
+            assert_non_null(standard_window_at(standard_layout_of(console), part.start));
+            for (const struct region_spec *spec = console->regions; spec->name; spec++) {
+                uint32_t offset = 0;
+                if (spec->bus != part.bus || part.is_mirror || part.start >= 0x16000)
+                    continue;
+                assert_true(standard_offset(console, spec, &offset));
+                assert_int_equal(offset, part.start);
+                compared++;
+            }
+        }
+    }
+    assert_true(compared >= 8 + 3 + 2);
 }
 
 static void test_mirrors(void **state)
@@ -148,6 +174,7 @@ int main(void)
         cmocka_unit_test(test_the_buses_are_as_the_consoles_have_them),
         cmocka_unit_test(test_every_row_is_sound),
         cmocka_unit_test(test_a_core_is_known_by_its_name),
+        cmocka_unit_test(test_the_written_out_layouts_agree_with_librcheevos),
         cmocka_unit_test(test_mirrors),
         cmocka_unit_test(test_a_swapped_write_stores_each_byte_in_its_place_and_no_other),
     };

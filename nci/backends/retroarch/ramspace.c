@@ -1,10 +1,7 @@
 #include "backends/retroarch/ramspace.h"
 
 #include "backends/retroarch/addresses.h"
-
-#ifdef HAVE_RCHEEVOS
-#include <rcheevos/rc_consoles.h>
-#endif
+#include "model/standard_layout.h"
 
 #define GRID 2048
 #define DENSE_PROBES_UNTIL 0x20000
@@ -13,26 +10,18 @@
 #define MAX_PROBES 8192
 #define FRESH (100 * MILLISECONDS)
 
-/* The ends of very small system RAM blocks, then the small areas of the Game Boy's and the NES's
- * standard layouts, for builds without librcheevos. */
-static const uint32_t known_joints[] = {
-    0x40,   0x80,   0x100,  0x200,  0x400,  0x150,  0x9c00, 0xfe00,
-    0xfea0, 0xff00, 0xff80, 0xffff, 0x2008, 0x4018, 0x4020,
-};
+/* The ends of very small system RAM blocks. */
+static const uint32_t known_joints[] = {0x40, 0x80, 0x100, 0x200, 0x400};
 
 void ramspace_init(struct ramspace *space, struct link *link)
 {
     *space = (struct ramspace){.link = link, .joints = addresses_new()};
     for (size_t i = 0; i < G_N_ELEMENTS(known_joints); i++)
         addresses_add(space->joints, known_joints[i]);
-#ifdef HAVE_RCHEEVOS
     /* The console cannot be asked for safely, so every console's joints count. */
-    for (unsigned console = 1; console < UCHAR_MAX; console++) {
-        const rc_memory_regions_t *layout = rc_console_memory_regions((uint8_t)console);
-        for (unsigned i = 0; layout && i < layout->num_regions; i++)
-            addresses_add(space->joints, layout->region[i].end_address + (uint64_t)1);
-    }
-#endif
+    g_autoptr(GArray) joints = standard_joints();
+    for (unsigned i = 0; i < joints->len; i++)
+        addresses_add(space->joints, g_array_index(joints, uint64_t, i));
 }
 
 void ramspace_clear(struct ramspace *space)

@@ -24,11 +24,11 @@ static bool add_area(const struct game *game, GArray *areas, const char *base, i
     g_strlcpy(area.base, base ? base : "", sizeof area.base);
     if (size == 0)
         return emu_fail(err, EMU_NO_GAME, "this core shows nothing in ram; %s",
-                        game->hint ? game->hint : "name a region");
+                        game->map->hint ? game->map->hint : "name a region");
     if (areas->len == AREAS_LIMIT || capture_size(areas) + size > CAPTURE_LIMIT)
         return emu_fail(err, EMU_TOO_BIG, "at most %zu MiB, in %d stretches, can be captured",
                         CAPTURE_LIMIT >> 20, AREAS_LIMIT);
-    if (!game_locate(game, base, offset, size, false, &area.start, err))
+    if (!map_locate(game->map, base, offset, size, false, &area.start, err))
         return false;
     for (unsigned i = 0; i < areas->len; i++) {
         if (overlap(&area, &g_array_index(areas, struct area, i)))
@@ -59,20 +59,20 @@ static bool add_word(const struct game *game, GArray *areas, char *word, struct 
     if (dots)
         return add_range(game, areas, word, dots, err);
     if (strcmp(word, "ram") == 0)
-        return add_area(game, areas, word, 0, game->ram_size, err);
-    const struct region *region = game_region(game, word, err);
+        return add_area(game, areas, word, 0, game->map->ram_size, err);
+    const struct region *region = map_region(game->map, word, err);
     return region && add_area(game, areas, word, 0, region->size, err);
 }
 
 static bool add_default(const struct game *game, GArray *areas, struct emu_error *err)
 {
-    for (unsigned i = 0; i < game->regions->len; i++) {
-        const struct region *region = game_region_at(game, i);
+    for (unsigned i = 0; i < game->map->regions->len; i++) {
+        const struct region *region = map_region_at(game->map, i);
         if (region->flags & REGION_RAM &&
             !add_area(game, areas, region->name, 0, region->size, err))
             return false;
     }
-    return areas->len > 0 || add_area(game, areas, "ram", 0, game->ram_size, err);
+    return areas->len > 0 || add_area(game, areas, "ram", 0, game->map->ram_size, err);
 }
 
 GArray *capture_areas(const struct game *game, const char *scope, struct emu_error *err)

@@ -1,63 +1,6 @@
 #include "features/game/memory.h"
 
 #include <inttypes.h>
-#include <string.h>
-
-/* A swapped run is stored as up to three: the bytes before the first whole group, the whole groups,
- * and those after. Returns the length of the one that starts `done` bytes in. */
-static size_t next_run(const struct access *access, size_t done)
-{
-    size_t swap = access->at.swap;
-    size_t left = access->length - done;
-    size_t into_group = (access->at.address + done) % swap;
-    return into_group == 0 && left >= swap ? left - left % swap : MIN(left, swap - into_group);
-}
-
-/* Turns the console's order into the stored one, and back. */
-static void reorder(const struct access *access, const uint8_t *from, uint8_t *to)
-{
-    for (size_t done = 0, run; done < access->length; done += run) {
-        run = next_run(access, done);
-        size_t group = MIN(run, access->at.swap);
-        for (size_t i = 0; i < run; i++)
-            to[done + i] = from[done + i - i % group + (group - 1 - i % group)];
-    }
-}
-
-void access_to_spans(const struct access *access, uint8_t *stored, GArray *spans)
-{
-    g_assert(access->at.swap > 0);
-    uint64_t flip = access->at.swap - 1;
-    if (access->write)
-        reorder(access, access->data, stored);
-    for (size_t done = 0, run; done < access->length; done += run) {
-        run = next_run(access, done);
-        uint64_t address = access->at.address + done;
-        struct emu_span span = {
-            .space = access->at.space,
-            .write = access->write,
-            .address = run > flip ? address : (address + run - 1) ^ flip,
-            .length = run,
-            .data = stored + done,
-        };
-        g_array_append_val(spans, span);
-    }
-}
-
-static const struct emu_span *take_result(struct access *access, const struct emu_span *span)
-{
-    const uint8_t *stored = span->data;
-    access->stopped = (struct emu_span){0};
-    for (size_t done = 0; done < access->length; done += span++->length) {
-        if (span->done < span->length && !access->stopped.stop)
-            access->stopped = *span;
-    }
-    if (!access->write && access->at.swap > 1)
-        reorder(access, stored, access->data);
-    else if (!access->write)
-        memcpy(access->data, stored, access->length);
-    return span;
-}
 
 static bool fail_changed(struct game *game, struct emu_error *err)
 {
@@ -67,16 +10,16 @@ static bool fail_changed(struct game *game, struct emu_error *err)
 
 static bool relies_on_ram(const struct game *game)
 {
-    for (unsigned i = 0; i < game->regions->len; i++) {
-        if (game_region_at(game, i)->start.space == EMU_SPACE_RAM)
+    for (unsigned i = 0; i < game->map->regions->len; i++) {
+        if (map_region_at(game->map, i)->start.space == EMU_SPACE_RAM)
             return true;
     }
-    return game->hint && game->ram_size > 0;
+    return game->map->hint && game->map->ram_size > 0;
 }
 
 static bool lost_map(const struct game *game, const struct emu_transfer *transfer)
 {
-    for (size_t i = 0; game->has_map && i < transfer->count; i++) {
+    for (size_t i = 0; game->map->has_bus && i < transfer->count; i++) {
         if (transfer->spans[i].stop == EMU_UNSUPPORTED)
             return true;
     }
@@ -91,7 +34,7 @@ static bool exchange(struct game *game, GArray *spans, struct emu_transfer *tran
     struct emu_status status;
     uint8_t last[2];
     struct emu_span end = {
-        .space = EMU_SPACE_RAM, .address = game->ram_size - 1, .length = 2, .data = last};
+        .space = EMU_SPACE_RAM, .address = game->map->ram_size - 1, .length = 2, .data = last};
     bool checks_end = relies_on_ram(game);
     if (checks_end)
         g_array_append_val(spans, end);
@@ -146,7 +89,7 @@ bool memory_access(struct game *game, struct access *accesses, size_t count, uns
         return false;
     const struct emu_span *span = transfer.spans;
     for (size_t i = 0; i < count; i++)
-        span = take_result(&accesses[i], span);
+        span = access_from_spans(&accesses[i], span);
     return true;
 }
 
@@ -174,7 +117,8 @@ static bool region_move(struct game *game, const struct region *region, uint64_t
     if (*done == 0)
         return emu_fail(err, EMU_PAST_END, "0x%" PRIx64 " is past the end of %s", offset,
                         region->name);
-    return game_locate(game, region->name, (int64_t)offset, *done, access.write, &access.at, err) &&
+    return map_locate(game->map, region->name, (int64_t)offset, *done, access.write, &access.at,
+                      err) &&
            access_whole(game, access, err);
 }
 

@@ -3,17 +3,10 @@
 #pragma once
 
 #include "features/game/game.h"
+#include "model/access.h"
 
 /* A game seen running this recently still is: none is replaced that fast. */
 #define ACCESS_TRUST (100 * MILLISECONDS)
-
-struct access {
-    struct location at;
-    size_t length;
-    uint8_t *data;
-    bool write;
-    struct emu_span stopped; /* out: with `stop` set if not all was moved; see emu_span_error */
-};
 
 enum access_flag {
     ACCESS_ONE_FRAME = 1 << 0,     /* else fail with EMU_TORN, though any writes have landed */
@@ -27,10 +20,6 @@ bool memory_access(struct game *game, struct access *accesses, size_t count, uns
 
 /* Asks whether the game still runs, unless that was seen within `age`. */
 bool game_confirm(struct game *game, int64_t age, struct emu_error *err);
-
-/* Appends the spans that store `access`. They point into `stored`, a buffer of the same
- * length, which is filled for a write. */
-void access_to_spans(const struct access *access, uint8_t *stored, GArray *spans);
 
 /* As pread and pwrite on a region: they stop at its end. */
 bool region_read(struct game *game, const struct region *region, uint64_t offset, void *data,

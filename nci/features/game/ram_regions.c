@@ -1,5 +1,7 @@
 #include "features/game/ram_regions.h"
 
+#include "model/standard_layout.h"
+
 #include <string.h>
 
 #define K UINT64_C(1024)
@@ -13,17 +15,14 @@ enum layout {
     LAYOUT_UNCLEAR,
 };
 
-/* The consoles whose two layouts differ in where RAM is. Lists end with 0. */
+/* The system RAMs of the consoles whose two layouts differ in where RAM is. Lists end with 0. */
 static const struct {
     const char *console;
-    uint64_t standard_sizes[9]; /* it ends early where the core lacks the last areas */
-    uint64_t system_ram[3];
-} shapes[] = {
-    {"game_boy",
-     {0xe000, 0xfe00, 0xffff, 0x10000, 0x16000, 0x1c000, 0x24000, 0x34000},
-     {8 * K, 32 * K}},
-    {"nes", {0x8000, 0x10000}, {2 * K}},
-    {"game_boy_advance", {0x48000, 0x58000}, {256 * K}},
+    uint64_t sizes[3];
+} system_rams[] = {
+    {"game_boy", {8 * K, 32 * K}},
+    {"nes", {2 * K}},
+    {"game_boy_advance", {256 * K}},
 };
 
 static const uint64_t save_ram_sizes[] = {512, 1 * K, 2 * K, 8 * K, 32 * K, 64 * K, 128 * K, 0};
@@ -33,6 +32,15 @@ static bool is_among(uint64_t size, const uint64_t *sizes)
     while (*sizes && *sizes != size)
         sizes++;
     return *sizes != 0;
+}
+
+static const uint64_t *system_ram_sizes(const struct console *console)
+{
+    for (size_t i = 0; i < G_N_ELEMENTS(system_rams); i++) {
+        if (strcmp(system_rams[i].console, console->id) == 0)
+            return system_rams[i].sizes;
+    }
+    return NULL;
 }
 
 static bool read_ram(struct game *game, uint64_t address, void *data, size_t length, size_t *done,
@@ -87,8 +95,9 @@ static bool settle_game_boy_advance(struct game *game, enum layout *layout, stru
 static void add(struct game *game, const struct console *console, const struct region_spec *spec,
                 uint64_t offset, uint64_t size)
 {
-    if (!game_region(game, spec->name, NULL))
-        game_add_region(game, spec, (struct location){EMU_SPACE_RAM, offset, console->swap}, size);
+    if (!map_region(game->map, spec->name, NULL))
+        map_add_region(game->map, spec, (struct location){EMU_SPACE_RAM, offset, console->swap},
+                       size);
 }
 
 static bool add_standard(struct game *game, const struct console *console, struct emu_error *err)
@@ -96,7 +105,7 @@ static bool add_standard(struct game *game, const struct console *console, struc
     for (const struct region_spec *spec = console->regions; spec->name; spec++) {
         uint32_t offset = 0;
         size_t size = 0;
-        if (!console_standard_offset(console, spec, &offset))
+        if (!standard_offset(console, spec, &offset))
             continue;
         g_autofree uint8_t *bytes = g_malloc(spec->size);
         if (!read_ram(game, offset, bytes, spec->size, &size, err))
@@ -112,8 +121,8 @@ static unsigned plain_fits(const struct game *game, const uint64_t *system_ram, 
 {
     unsigned fits = 0;
     for (; system_ram && *system_ram; system_ram++) {
-        if (game->ram_size == *system_ram ||
-            is_among(game->ram_size - *system_ram, save_ram_sizes)) {
+        if (game->map->ram_size == *system_ram ||
+            is_among(game->map->ram_size - *system_ram, save_ram_sizes)) {
             *save_at = *system_ram;
             fits++;
         }
@@ -125,10 +134,11 @@ static unsigned plain_fits(const struct game *game, const uint64_t *system_ram, 
 static void add_plain(struct game *game, const struct console *console, const uint64_t *system_ram)
 {
     uint64_t save_at = 0;
-    uint64_t save_size = plain_fits(game, system_ram, &save_at) == 1 ? game->ram_size - save_at : 0;
+    uint64_t save_size =
+        plain_fits(game, system_ram, &save_at) == 1 ? game->map->ram_size - save_at : 0;
     for (const struct region_spec *spec = console->regions; spec->name; spec++) {
-        uint64_t size = spec->least && game->ram_size < spec->size ? spec->least : spec->size;
-        if (spec->flags & REGION_MAIN && game->ram_size >= size)
+        uint64_t size = spec->least && game->map->ram_size < spec->size ? spec->least : spec->size;
+        if (spec->flags & REGION_MAIN && game->map->ram_size >= size)
             add(game, console, spec, 0, size);
         if (spec->flags & REGION_SAVE && save_size > 0 && save_size <= spec->size)
             add(game, console, spec, save_at, save_size);
@@ -143,11 +153,23 @@ static void add_main_only(struct game *game, const struct console *console)
     uint32_t offset = 0;
     uint32_t size = 0;
     uint32_t total = 0;
-    if (!console_standard_main(console, &offset, &size, &total) ||
-        (offset == 0 ? game->ram_size < size : game->ram_size != total))
+    if (!standard_main(console, &offset, &size, &total) ||
+        (offset == 0 ? game->map->ram_size < size : game->map->ram_size != total))
         return;
     add(game, console, &main, offset, size);
-    g_array_index(game->regions, struct region, 0).on_bus = false;
+    g_array_index(game->map->regions, struct region, 0).on_bus = false;
+}
+
+/* A large ram of no known size may be a standard layout that has grown since. */
+static enum layout layout_by_size(const struct game *game, const struct console *console,
+                                  const struct standard_layout *standard)
+{
+    if (is_among(game->map->ram_size, standard->sizes))
+        return LAYOUT_STANDARD;
+    if (game->map->ram_size < standard->sizes[0] ||
+        plain_fits(game, system_ram_sizes(console), &(uint64_t){0}) > 0)
+        return LAYOUT_PLAIN;
+    return LAYOUT_UNCLEAR;
 }
 
 bool ram_regions_fit_guest(const struct game *game, const struct console *console)
@@ -156,7 +178,7 @@ bool ram_regions_fit_guest(const struct game *game, const struct console *consol
     if (strcmp(console->id, "game_boy") == 0)
         return false;
     uint64_t main = console_region(console, "wram")->size;
-    return game->ram_size == main || is_among(game->ram_size - main, save_ram_sizes);
+    return game->map->ram_size == main || is_among(game->map->ram_size - main, save_ram_sizes);
 }
 
 bool ram_regions_add(struct game *game, const struct console *console, struct emu_error *err)
@@ -165,30 +187,23 @@ bool ram_regions_add(struct game *game, const struct console *console, struct em
         add_main_only(game, console);
         return true;
     }
-    size_t shape = 0;
-    while (shape < G_N_ELEMENTS(shapes) && strcmp(shapes[shape].console, console->id) != 0)
-        shape++;
-    if (shape == G_N_ELEMENTS(shapes)) {
+    const struct standard_layout *standard = standard_layout_of(console);
+    if (!standard) {
         add_plain(game, console, NULL);
         return true;
     }
     /* mGBA puts only save RAM here. It has a map, in which its main RAM would have been found. */
-    if (game->has_map && strcmp(console->id, "nes") != 0)
+    if (game->map->has_bus && strcmp(console->id, "nes") != 0)
         return true;
 
-    /* A large ram of no known size may be a standard layout that has grown since. */
-    bool is_plain = game->ram_size < shapes[shape].standard_sizes[0] ||
-                    plain_fits(game, shapes[shape].system_ram, &(uint64_t){0}) > 0;
-    enum layout layout = is_among(game->ram_size, shapes[shape].standard_sizes) ? LAYOUT_STANDARD
-                         : is_plain                                             ? LAYOUT_PLAIN
-                                                                                : LAYOUT_UNCLEAR;
-    if (strcmp(console->id, "game_boy") == 0 && game->ram_size == 64 * K &&
+    enum layout layout = layout_by_size(game, console, standard);
+    if (strcmp(console->id, "game_boy") == 0 && game->map->ram_size == 64 * K &&
         !settle_game_boy(game, &layout, err))
         return false;
-    if (strcmp(console->id, "game_boy_advance") == 0 && game->ram_size == 288 * K &&
+    if (strcmp(console->id, "game_boy_advance") == 0 && game->map->ram_size == 288 * K &&
         !settle_game_boy_advance(game, &layout, err))
         return false;
     if (layout == LAYOUT_PLAIN)
-        add_plain(game, console, shapes[shape].system_ram);
+        add_plain(game, console, system_ram_sizes(console));
     return layout != LAYOUT_STANDARD || add_standard(game, console, err);
 }

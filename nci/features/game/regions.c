@@ -80,8 +80,8 @@ static bool add_mapped(struct game *game, const struct console *console, struct 
             open &= span->done == span->length;
         }
         if (found > 0)
-            game_add_region(game, spec, (struct location){EMU_SPACE_MEM, spec->bus, console->swap},
-                            found);
+            map_add_region(game->map, spec,
+                           (struct location){EMU_SPACE_MEM, spec->bus, console->swap}, found);
     }
     return span != NULL;
 }
@@ -99,20 +99,20 @@ static bool try_console(struct game *game, const struct console *console, bool a
                         struct emu_error *err)
 {
     bool by_size = !also_runs || ram_regions_fit_guest(game, console);
-    if ((game->has_map && console->regions && !add_mapped(game, console, err)) ||
-        (by_size && !game_main_ram(game) && !ram_regions_add(game, console, err)))
+    if ((game->map->has_bus && console->regions && !add_mapped(game, console, err)) ||
+        (by_size && !map_main_ram(game->map) && !ram_regions_add(game, console, err)))
         return false;
-    if (game_main_ram(game))
-        game->console = console;
+    if (map_main_ram(game->map))
+        game->map->console = console;
     else
-        g_array_set_size(game->regions, 0);
-    g_array_sort(game->regions, by_bus_address);
+        g_array_set_size(game->map->regions, 0);
+    g_array_sort(game->map->regions, by_bus_address);
     return true;
 }
 
 static void add_domain(struct game *game, const struct emu_domain *domain)
 {
-    const struct region_spec *spec = console_region(game->console, domain->region);
+    const struct region_spec *spec = console_region(game->map->console, domain->region);
     struct region region = {
         .start = {domain->space, 0, 1},
         .size = domain->size,
@@ -127,16 +127,16 @@ static void add_domain(struct game *game, const struct emu_domain *domain)
     g_strlcpy(region.name, domain->region, sizeof region.name);
 
     /* A Game Boy Color's one domain is the same two regions as it is by a memory map. */
-    const struct region_spec *banks = console_region(game->console, "wramx");
+    const struct region_spec *banks = console_region(game->map->console, "wramx");
     if (banks && spec && spec->flags & REGION_MAIN && domain->size == spec->size + banks->size) {
         region.size = spec->size;
-        g_array_append_val(game->regions, region);
+        g_array_append_val(game->map->regions, region);
         region.start.address = spec->size;
         region.size = banks->size;
         region.flags = banks->flags;
         g_strlcpy(region.name, banks->name, sizeof region.name);
     }
-    g_array_append_val(game->regions, region);
+    g_array_append_val(game->map->regions, region);
 }
 
 static bool find_spaces(struct game *game, struct emu_error *err)
@@ -144,10 +144,10 @@ static bool find_spaces(struct game *game, struct emu_error *err)
     uint8_t byte = 0;
     struct emu_span span = {.space = EMU_SPACE_MEM, .length = 1, .data = &byte};
     if (!emu_transfer(game->emu, &(struct emu_transfer){.spans = &span, .count = 1}, err) ||
-        !emu_space_size(game->emu, EMU_SPACE_RAM, &game->ram_size, err))
+        !emu_space_size(game->emu, EMU_SPACE_RAM, &game->map->ram_size, err))
         return false;
-    game->has_map = span.stop != EMU_UNSUPPORTED && span.stop != EMU_NO_GAME;
-    return game->has_map || game->ram_size > 0 ||
+    game->map->has_bus = span.stop != EMU_UNSUPPORTED && span.stop != EMU_NO_GAME;
+    return game->map->has_bus || game->map->ram_size > 0 ||
            emu_fail(err, EMU_NO_GAME, "no game is loaded, or this core shows no memory at all");
 }
 
@@ -173,19 +173,19 @@ bool regions_probe(struct game *game, struct emu_error *err)
         return false;
 
     if (domains->len > 0) {
-        game->console = first;
+        game->map->console = first;
         for (unsigned i = 0; i < domains->len; i++)
             add_domain(game, &g_array_index(domains, struct emu_domain, i));
         return true;
     }
-    for (const struct console *console = first; console && !game->console;
+    for (const struct console *console = first; console && !game->map->console;
          console = named ? NULL : console_find(console->also_runs)) {
         if (!try_console(game, console, console != first, err))
             return false;
     }
-    if (!game->console)
-        game->hint = hint_for(game, first);
-    game->unconfirmed = first && !game->console;
+    if (!game->map->console)
+        game->map->hint = hint_for(game, first);
+    game->unconfirmed = first && !game->map->console;
     return true;
 }
 
@@ -197,8 +197,8 @@ static const char *space_name(const struct region *region)
 
 void regions_describe(const struct game *game, GString *out)
 {
-    for (unsigned i = 0; i < game->regions->len; i++) {
-        const struct region *region = game_region_at(game, i);
+    for (unsigned i = 0; i < game->map->regions->len; i++) {
+        const struct region *region = map_region_at(game->map, i);
         g_string_append_printf(out, "%s %s 0x%" PRIx64 " %" PRIu64 " %s\n", region->name,
                                space_name(region), region->start.address, region->size,
                                region->flags & REGION_WRITABLE ? "rw" : "ro");

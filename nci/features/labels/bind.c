@@ -26,7 +26,7 @@ struct binder {
 
 static const char *console_id(const struct game *game)
 {
-    return game->console ? game->console->id : game->status.system;
+    return game->map->console ? game->map->console->id : game->status.system;
 }
 
 static bool check_console(const struct binder *binder, struct emu_error *err)
@@ -34,11 +34,12 @@ static bool check_console(const struct binder *binder, struct emu_error *err)
     const struct game *game = binder->game;
     GPtrArray *consoles = binder->file->consoles;
     bool fits = g_ptr_array_find_with_equal_func(consoles, console_id(game), g_str_equal, NULL);
-    if (!game->console && !binder->file->any_6502 && !(fits && binder->domains->len > 0))
-        return emu_fail(
-            err, EMU_UNSUPPORTED, "the addresses of a %s file depend on the console: %s",
-            binder->file->format, game->hint ? game->hint : "this one is not known, or is another");
-    if (!game->console || fits || consoles->len == 0)
+    if (!game->map->console && !binder->file->any_6502 && !(fits && binder->domains->len > 0))
+        return emu_fail(err, EMU_UNSUPPORTED,
+                        "the addresses of a %s file depend on the console: %s",
+                        binder->file->format,
+                        game->map->hint ? game->map->hint : "this one is not known, or is another");
+    if (!game->map->console || fits || consoles->len == 0)
         return true;
 
     g_autoptr(GString) ids = g_string_new(NULL);
@@ -51,7 +52,7 @@ static bool check_console(const struct binder *binder, struct emu_error *err)
 /* An offset in the whole of a memory, of which our regions may show a part, or two. */
 static bool find_in_memory(const struct game *game, struct spot *spot)
 {
-    const struct region *region = spot->region ? game_region(game, spot->region, NULL) : NULL;
+    const struct region *region = spot->region ? map_region(game->map, spot->region, NULL) : NULL;
     if (!region)
         return !spot->region;
     if (strcmp(region->name, "wram") == 0 && spot->offset >= region->size)
@@ -68,7 +69,7 @@ static bool find_in_domain(const struct binder *binder, const struct label *labe
     *spot = (struct spot){NULL, label->address};
     if (g_ascii_strcasecmp(label->memory, bizhawk_main_bus(console_id(game))) == 0)
         return true;
-    const struct region *ewram = game_region(game, "ewram", NULL);
+    const struct region *ewram = map_region(game->map, "ewram", NULL);
     if (ewram && g_ascii_strcasecmp(label->memory, "Combined WRAM") == 0) {
         bool first = spot->offset < ewram->size;
         *spot = (struct spot){first ? "ewram" : "iwram", spot->offset - (first ? 0 : ewram->size)};
@@ -83,7 +84,7 @@ static bool find_in_domain(const struct binder *binder, const struct label *labe
         spot->region = bizhawk_usual_region(console_id(game), label->memory);
     if (!spot->region) {
         g_autofree char *lower = g_ascii_strdown(label->memory, -1);
-        const struct region_spec *spec = console_region(game->console, lower);
+        const struct region_spec *spec = console_region(game->map->console, lower);
         spot->region = spec ? spec->name : NULL;
     }
     return spot->region != NULL;
@@ -134,7 +135,7 @@ static bool unswap(unsigned swap, struct spot *spot, struct type *type)
 static const char *value_text(const struct binder *binder, struct type type, struct spot spot)
 {
     if (type.size == 1 ||
-        type.order == (game_is_big_endian(binder->game) ? ORDER_BIG : ORDER_LITTLE))
+        type.order == (map_is_big_endian(binder->game->map) ? ORDER_BIG : ORDER_LITTLE))
         type.order = ORDER_CONSOLE;
     g_autofree char *name = type_name(&type);
     g_autofree char *text =
@@ -155,14 +156,14 @@ static const char *bind_one(struct binder *binder, struct label *label)
     if (!find(binder, label, &spot) || !find_in_memory(game, &spot))
         return NULL;
     bool stored = label->space == LABEL_CHEATS || label->space == LABEL_ACHIEVEMENTS;
-    if (stored && game->console->swap > 1 && !unswap(game->console->swap, &spot, &type)) {
+    if (stored && game->map->console->swap > 1 && !unswap(game->map->console->swap, &spot, &type)) {
         label->omission = "not one run of bytes in this console's own order";
         return NULL;
     }
-    if (!game_locate(game, spot.region, (int64_t)spot.offset, type.size, false, &at, NULL))
+    if (!map_locate(game->map, spot.region, (int64_t)spot.offset, type.size, false, &at, NULL))
         return NULL;
 
-    if (!game_region_holding(game, &at, type.size)) {
+    if (!map_region_holding(game->map, &at, type.size)) {
         struct doubt ends[] = {{at.address, binder->values->len},
                                {at.address + type.size - 1, binder->values->len}};
         g_array_append_vals(binder->doubts, ends, type.size > 1 ? 2 : 1);

@@ -33,16 +33,16 @@ static const char *find_domain(const struct game *game, const GArray *domains,
     const struct location *at = &binding->hops[0];
     *address = at->address;
     const char *own = at->space >= EMU_SPACE_DOMAINS ? domain_called(domains, at->space) : NULL;
-    if (own || !game->console)
+    if (own || !game->map->console)
         return own;
 
-    const char *id = game->console->id;
-    const struct region *region = game_region_holding(game, at, binding->value.type.size);
+    const char *id = game->map->console->id;
+    const struct region *region = map_region_holding(game->map, at, binding->value.type.size);
     if (!region)
         return at->space == EMU_SPACE_MEM ? bizhawk_main_bus(id) : NULL;
     *address -= region->start.address;
     if (strcmp(region->name, "wramx") == 0) {
-        *address += console_region(game->console, "wram")->size;
+        *address += console_region(game->map->console, "wram")->size;
         return bizhawk_usual_domain(id, "wram");
     }
     /* A Game Boy's bus would show whichever bank is in. */
@@ -88,12 +88,12 @@ bool export_watches(struct session *session, const char *match, GString *out, st
     g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(g_free);
     if (!game || !emu_domains(game->emu, domains, err))
         return false;
-    const char *system = game->console      ? bizhawk_system_name(game->console->id)
+    const char *system = game->map->console ? bizhawk_system_name(game->map->console->id)
                          : domains->len > 0 ? game->status.system
                                             : NULL;
     if (!system)
         return emu_fail(err, EMU_UNSUPPORTED, "a watch list names its console, and %s",
-                        game->hint ? game->hint : "BizHawk does not run this one");
+                        game->map->hint ? game->map->hint : "BizHawk does not run this one");
     if (!variables_list(session, game, names, err))
         return false;
 
@@ -150,14 +150,14 @@ static const char *add_cheats(const struct game *game, const struct freeze *free
 {
     const struct type *type = &freeze->binding->value.type;
     const struct location *at = &freeze->binding->hops[0];
-    const struct region *region = game_region_holding(game, at, type->size);
+    const struct region *region = map_region_holding(game->map, at, type->size);
     if (freeze->binding->value.place.depth > 0)
         return BEHIND_POINTER;
     if (!region || region != layout_cheat_ram(game))
         return "it is " LAYOUT_NO_CHEAT_RAM;
 
     uint64_t offset = at->address - region->start.address;
-    unsigned flip = game->console->swap - 1;
+    unsigned flip = game->map->console->swap - 1;
     struct type stored = {.size = type->size, .order = ORDER_LITTLE};
     if (type->kind == TYPE_BIT) {
         add_cheat(

@@ -1,58 +1,40 @@
 #include "features/labels/layouts.h"
 
+#include "model/standard_layout.h"
+
 #include <string.h>
 
 #define K 1024U
 
-/* The standard achievements layouts that do not simply start with main RAM: `size` bytes from
- * `start` show the region, or with none the bus, from `offset`. The first that fits is used. */
-static const struct {
-    const char *console;
-    uint32_t start, size;
-    const char *region;
-    uint32_t offset;
-} windows[] = {
-    {"game_boy", 0xa000, 8 * K, "sram", 0},
-    {"game_boy", 0, 64 * K, NULL, 0},
-    {"game_boy", 0x10000, 24 * K, "wramx", 0},
-    {"game_boy", 0x16000, 120 * K, "sram", 8 * K},
-    {"nes", 0, 64 * K, NULL, 0},
-    {"game_boy_advance", 0, 32 * K, "iwram", 0},
-    {"game_boy_advance", 0x8000, 256 * K, "ewram", 0},
-    {"game_boy_advance", 0x48000, 64 * K, "sram", 0},
-};
-
 static bool is_console(const struct game *game, const char *id)
 {
-    return game->console && strcmp(game->console->id, id) == 0;
+    return game->map->console && strcmp(game->map->console->id, id) == 0;
 }
 
 /* Main RAM, and where the standard layout has it. Of a console without a table of regions,
  * BizHawk's main memory may be another one. */
-static const struct region *standard_main(const struct game *game, uint32_t *start)
+static const struct region *main_in_layout(const struct game *game, uint32_t *start)
 {
-    const struct region *main = game->console ? game_main_ram(game) : NULL;
+    const struct region *main = game->map->console ? map_main_ram(game->map) : NULL;
     uint32_t size = 0;
     *start = 0;
-    if (!main || game->console->regions)
+    if (!main || game->map->console->regions)
         return main;
-    bool known = console_standard_main(game->console, start, &size, &(uint32_t){0});
+    bool known = standard_main(game->map->console, start, &size, &(uint32_t){0});
     return known && size == main->size ? main : NULL;
 }
 
 bool layout_find_achievement(const struct game *game, uint32_t address, struct spot *spot)
 {
-    bool listed = false;
-    for (size_t i = 0; i < G_N_ELEMENTS(windows); i++) {
-        if (!is_console(game, windows[i].console))
-            continue;
-        listed = true;
-        *spot = (struct spot){windows[i].region, address - windows[i].start + windows[i].offset};
-        if (address - windows[i].start < windows[i].size)
-            return true;
+    const struct standard_layout *layout = standard_layout_of(game->map->console);
+    if (layout) {
+        const struct standard_window *window = standard_window_at(layout, address);
+        if (window)
+            *spot = (struct spot){window->region, address - window->start + window->offset};
+        return window != NULL;
     }
     uint32_t start = 0;
-    const struct region *main = listed ? NULL : standard_main(game, &start);
+    const struct region *main = main_in_layout(game, &start);
     if (!main)
         return false;
     *spot = (struct spot){main->name, address - start};
@@ -64,8 +46,8 @@ bool layout_find_achievement(const struct game *game, uint32_t address, struct s
 const struct region *layout_cheat_ram(const struct game *game)
 {
     uint32_t start = 0;
-    const struct region *main = standard_main(game, &start);
-    return start > 0 || (is_console(game, "game_boy_advance") && game->has_map) ? NULL : main;
+    const struct region *main = main_in_layout(game, &start);
+    return start > 0 || (is_console(game, "game_boy_advance") && game->map->has_bus) ? NULL : main;
 }
 
 /* Offsets count through all of a memory's banks; whether the region has them is judged later. */
@@ -106,7 +88,7 @@ bool layout_find_banked(const struct game *game, uint32_t bank, uint32_t address
     if (is_console(game, "super_nes"))
         return find_on_super_nes(bank, address, spot);
     *spot = (struct spot){NULL, address};
-    if (!game->console)
+    if (!game->map->console)
         return bank == 0;
 
     /* A NES's tiles are linked at the picture chip's addresses, which overlap RAM and its mirrors.
@@ -115,8 +97,8 @@ bool layout_find_banked(const struct game *game, uint32_t bank, uint32_t address
         return bank == 0 && address < 2 * K;
 
     /* Elsewhere only RAM is sure to be where the linker put it. */
-    uint32_t real = console_unmirror(game->console, address);
-    for (const struct region_spec *spec = game->console->regions; spec && spec->name; spec++) {
+    uint32_t real = console_unmirror(game->map->console, address);
+    for (const struct region_spec *spec = game->map->console->regions; spec && spec->name; spec++) {
         if (spec->flags & REGION_RAM && real - spec->bus < spec->size)
             return spec->flags & REGION_MAIN || bank == 0;
     }

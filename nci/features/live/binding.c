@@ -19,11 +19,11 @@ static bool locate(const struct binding *binding, const struct game *game, const
     bool writing = binding->writing && hop == place->depth;
     size_t size = size_at(binding, hop);
     address += place->offsets[hop];
-    if (!game_locate(game, base, address, size, writing, location, err))
+    if (!map_locate(game->map, base, address, size, writing, location, err))
         return false;
     /* Banked ROM is no region on the bus, and would be refused only after other values landed. */
     const struct region_spec *rom =
-        writing && !base ? console_rom_at(game->console, (uint64_t)address, size) : NULL;
+        writing && !base ? console_rom_at(game->map->console, (uint64_t)address, size) : NULL;
     return !rom || emu_fail(err, EMU_READ_ONLY, "%s is read-only", rom->name);
 }
 
@@ -34,12 +34,12 @@ struct binding *binding_new(struct session *session, const struct game *game, co
     struct value *value = &binding->value;
     if (!variables_resolve(session, game, text, value, err))
         return NULL;
-    value->type = type_ordered(value->type, game_is_big_endian(game));
+    value->type = type_ordered(value->type, map_is_big_endian(game->map));
     for (unsigned hop = 0; hop < value->place.depth; hop++) {
         struct type *pointer = &value->place.pointers[hop];
         if (pointer->size == 0)
-            pointer->size = game->console ? game->console->pointer : 4;
-        *pointer = type_ordered(*pointer, game_is_big_endian(game));
+            pointer->size = game->map->console ? game->map->console->pointer : 4;
+        *pointer = type_ordered(*pointer, map_is_big_endian(game->map));
     }
     binding->writing = writing;
     binding->bytes = g_malloc0(value->type.size);

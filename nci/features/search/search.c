@@ -158,8 +158,8 @@ static GArray *areas_now(struct session *session, struct search *search, struct 
         if (!game)
             return NULL;
         if (!emu_same_game(&game->status, &search->game->status) ||
-            game->console != search->game->console ||
-            (game->ram_size != search->game->ram_size && is_in_raw_ram(search))) {
+            game->map->console != search->game->map->console ||
+            (game->map->ram_size != search->game->map->ram_size && is_in_raw_ram(search))) {
             emu_fail(
                 err, EMU_NO_GAME,
                 "the game has changed since this search began; reset it with the filter \"reset\"");
@@ -171,8 +171,8 @@ static GArray *areas_now(struct session *session, struct search *search, struct 
     g_autoptr(GArray) areas = candidates_wanted(step_back(search, 0)->candidates);
     for (unsigned i = 0; i < areas->len; i++) {
         struct area *area = &g_array_index(areas, struct area, i);
-        if (!game_locate(search->game, *area->base ? area->base : NULL, (int64_t)area->offset,
-                         area->size, false, &area->start, err))
+        if (!map_locate(search->game->map, *area->base ? area->base : NULL, (int64_t)area->offset,
+                        area->size, false, &area->start, err))
             return NULL;
     }
     return g_steal_pointer(&areas);
@@ -193,7 +193,7 @@ static bool narrow(struct session *session, struct search *search, const char *t
                    struct emu_error *err)
 {
     struct filter filter;
-    struct type type = type_ordered(search->type, game_is_big_endian(search->game));
+    struct type type = type_ordered(search->type, map_is_big_endian(search->game->map));
     if (!filter_parse(text, &type, &filter, err))
         return false;
     if (search->steps->len > SEARCH_STEPS_LIMIT)
@@ -245,5 +245,5 @@ uint64_t search_count(const struct search *search)
 struct results *search_results(const struct search *search)
 {
     return candidates_list(step_back(search, 0)->candidates, step_back(search, 1)->candidates,
-                           &search->type, game_is_big_endian(search->game));
+                           &search->type, map_is_big_endian(search->game->map));
 }

@@ -164,9 +164,10 @@ static GArray *locate(const struct snapshot *snapshot, const struct game *game, 
     g_autoptr(GArray) areas = g_array_copy(snapshot->areas);
     for (unsigned i = 0; i < areas->len; i++) {
         struct area *area = &g_array_index(areas, struct area, i);
-        bool other_ram = strcmp(area->base, "ram") == 0 && area->size != game->ram_size;
-        if (other_ram ? !emu_fail(err, EMU_INVALID, "ram has another size now")
-                      : !game_locate(game, area->base, 0, area->size, writing, &area->start, err)) {
+        bool other_ram = strcmp(area->base, "ram") == 0 && area->size != game->map->ram_size;
+        if (other_ram
+                ? !emu_fail(err, EMU_INVALID, "ram has another size now")
+                : !map_locate(game->map, area->base, 0, area->size, writing, &area->start, err)) {
             emu_fail(err, EMU_INVALID, "the snapshot does not fit this core: %s", err->text);
             return NULL;
         }

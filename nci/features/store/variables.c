@@ -127,8 +127,8 @@ static bool check_place(struct session *session, const struct game *game, const 
     struct location location;
     const struct place *place = &value.place;
     return resolve(session, game, edit->value, edit->to, &value, err) &&
-           game_locate(game, place->base == PLACE_BUS ? NULL : place->name, place->offsets[0],
-                       place->depth > 0 ? 1 : value.type.size, false, &location, err);
+           map_locate(game->map, place->base == PLACE_BUS ? NULL : place->name, place->offsets[0],
+                      place->depth > 0 ? 1 : value.type.size, false, &location, err);
 }
 
 /* "TYPE@NAME" as the new meaning of NAME gives it another type in the same place. */
