@@ -37,8 +37,11 @@ static bool directory_open(struct call *call, struct handle *handle)
         if (!ok && code != EMU_REFUSED && code != EMU_TIMEOUT && code != EMU_NO_GAME &&
             code != EMU_UNSUPPORTED)
             return false;
-        for (unsigned i = 0; i < names->len; i++)
+        for (unsigned i = 0; i < names->len; i++) {
             add_entry(call, entries, names->pdata[i], child->kind->type);
+            if (!task_yield(call->fs->loop, &call->err))
+                return false;
+        }
     }
     return true;
 }

@@ -6,6 +6,7 @@ struct listing {
     struct results *results;
     GString *window; /* the text from `start` on that has been produced */
     uint64_t start;
+    struct task_lock reading; /* threads that share the descriptor can read at once */
 };
 
 static bool listing_open(struct call *call, struct handle *handle)
@@ -16,25 +17,38 @@ static bool listing_open(struct call *call, struct handle *handle)
     return listing->results != NULL;
 }
 
-static bool listing_read(struct call *call, struct handle *handle, uint64_t offset, size_t size,
-                         GString *out)
+/* Moves the window so that it starts at `offset`, and has `size` bytes if the list does. */
+static bool produce(struct call *call, struct listing *listing, uint64_t offset, size_t size)
 {
-    (void)call;
-    struct listing *listing = (struct listing *)handle;
     GString *window = listing->window;
     if (offset < listing->start) {
         listing->results->rewind(listing->results);
         listing->start = 0;
         g_string_truncate(window, 0);
     }
-    do {
+    for (unsigned lines = 1;; lines++) {
         size_t passed = MIN(offset - listing->start, window->len);
         g_string_erase(window, 0, (gssize)passed);
         listing->start += passed;
-    } while (listing->start + window->len < offset + size &&
-             listing->results->next(listing->results, window));
-    files_slice(window, offset - listing->start, size, out);
-    return true;
+        if (listing->start + window->len >= offset + size ||
+            !listing->results->next(listing->results, window))
+            return true;
+        if (lines % RESULTS_AT_ONCE == 0 && !task_yield(call->fs->loop, &call->err))
+            return false;
+    }
+}
+
+static bool listing_read(struct call *call, struct handle *handle, uint64_t offset, size_t size,
+                         GString *out)
+{
+    struct listing *listing = (struct listing *)handle;
+    if (!task_lock(call->fs->loop, &listing->reading, &call->err))
+        return false;
+    bool ok = produce(call, listing, offset, size);
+    if (ok)
+        files_slice(listing->window, offset - listing->start, size, out);
+    task_unlock(&listing->reading);
+    return ok;
 }
 
 static void listing_release(struct handle *handle)

@@ -39,7 +39,7 @@ static bool file_accept(struct call *call, const GString *content)
     return labels_import(call->session, call->inode->name, content, NULL, &call->err);
 }
 
-static bool file_remove(struct call *call)
+static bool file_forget(struct call *call)
 {
     return stored_labels_remove(call->session, call->inode->name, &call->err);
 }
@@ -62,7 +62,7 @@ static bool cheats_render(struct call *call, GString *out)
 const struct node label_nodes[] = {
     {"report", &kind_text, NODE_AT_OPEN, .render = report_render},
     {NULL, &kind_document, .number = LABEL_FILE_LIMIT, .exists = file_exists, .list = file_list,
-     .make = file_make, .remove = file_remove, .render = file_render, .accept = file_accept,
+     .make = file_make, .remove = file_forget, .render = file_render, .accept = file_accept,
      .size = file_size},
     {0},
 };

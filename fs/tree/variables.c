@@ -6,7 +6,7 @@
 
 #define INTO_AT "../at/"
 
-static const char *definition_of(struct call *call)
+static char *definition_of(struct call *call)
 {
     g_autoptr(game_t) game = session_game(call->session, &call->err);
     return game ? variables_get(call->session, game, call->inode->name, &call->err) : NULL;
@@ -14,21 +14,28 @@ static const char *definition_of(struct call *call)
 
 static bool variable_exists(struct call *call)
 {
-    return definition_of(call) != NULL;
+    g_autofree char *definition = definition_of(call);
+    return definition != NULL;
 }
 
 static bool variable_render(struct call *call, GString *out)
 {
-    const char *definition = definition_of(call);
+    g_autofree char *definition = definition_of(call);
     if (definition)
         g_string_append_printf(out, INTO_AT "%s", definition);
     return definition != NULL;
 }
 
+static void add_name(void *names, const char *name, const char *value)
+{
+    (void)value;
+    g_ptr_array_add(names, g_strdup(name));
+}
+
 static bool variable_list(struct call *call, GPtrArray *names)
 {
     g_autoptr(game_t) game = session_game(call->session, &call->err);
-    return game && variables_list(call->session, game, names, &call->err);
+    return game && variables_each(call->session, game, add_name, names, &call->err);
 }
 
 /* The target may be given as readlink shows it, or by any other path into at/. */

@@ -22,8 +22,11 @@ static bool show_page(struct call *call, struct results *found)
 {
     cJSON_AddNumberToObject(call_data(call), "count", (double)found->count);
     cJSON *results = cJSON_AddArrayToObject(call->data, "results");
-    for (int64_t skip = arg_integer(call->args, "offset"); skip > 0 && found->next(found, NULL);)
-        skip--;
+    if (!results_skip(found, emu_loop(call->session->emu),
+                      (uint64_t)arg_integer(call->args, "offset"), &call->err)) {
+        results_free(found);
+        return false;
+    }
 
     g_autoptr(GString) line = g_string_new(NULL);
     for (int64_t left = arg_integer(call->args, "limit"); left > 0 && found->next(found, line);
@@ -38,9 +41,10 @@ static bool show_page(struct call *call, struct results *found)
 static bool results(struct call *call)
 {
     const struct search *search = search_find(call->session, name_of(call), &call->err);
+    bool none = search && search_count(search) == 0;
     if (!search || !show_page(call, search_results(search)))
         return false;
-    if (search_count(search) == 0)
+    if (none)
         cJSON_AddStringToObject(call->data, "hint",
                                 "undo takes the last filter back; or start with another type");
     return true;

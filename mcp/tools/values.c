@@ -24,7 +24,7 @@ bool tool_check_value(struct call *call, const char *value, bool writing)
 {
     g_autoptr(game_t) game = session_game(call->session, &call->err);
     g_autoptr(binding_t) binding =
-        game ? binding_new(call->session, game, value, writing, &call->err) : NULL;
+        game ? binding_load(call->session, game, value, writing, &call->err) : NULL;
     return binding != NULL;
 }
 
@@ -38,7 +38,8 @@ char *tool_value_text(struct call *call, const char *value, const cJSON *given)
         return NULL;
     if (!parsed.typed) {
         g_autoptr(game_t) game = session_game(call->session, &call->err);
-        if (!game || !variables_resolve(call->session, game, value, &parsed, &call->err))
+        if (!game || !variables_prepare(call->session, game, value, &call->err) ||
+            !variables_resolve(call->session, game, value, &parsed, &call->err))
             return NULL;
     }
     /* As digits of a hex value, the number 10 would store sixteen. */

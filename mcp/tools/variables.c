@@ -13,27 +13,33 @@
 
 #define EXPORT_LIMIT ((size_t)64 * 1024)
 
+struct page {
+    struct call *call;
+    const char *match;
+    cJSON *shown;
+    unsigned matched;
+};
+
+static void add_to_page(void *data, const char *name, const char *value)
+{
+    struct page *page = data;
+    if ((!page->match || strcasestr(name, page->match)) &&
+        call_page_has(page->call, page->matched++))
+        cJSON_AddStringToObject(page->shown, name, value);
+}
+
 static bool list_variables(struct call *call)
 {
-    g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(g_free);
     g_autoptr(game_t) game = session_game(call->session, &call->err);
-    if (!game || !variables_list(call->session, game, names, &call->err))
+    if (!game)
         return false;
-
-    const char *match = arg_string(call->args, "match");
     cJSON *count = cJSON_AddNumberToObject(call_data(call), "count", 0);
-    cJSON *shown = cJSON_AddObjectToObject(call->data, "vars");
-    unsigned matched = 0;
-    for (unsigned i = 0; i < names->len; i++) {
-        const char *name = names->pdata[i];
-        if ((match && !strcasestr(name, match)) || !call_page_has(call, matched++))
-            continue;
-        const char *value = variables_get(call->session, game, name, &call->err);
-        if (!value)
-            return false;
-        cJSON_AddStringToObject(shown, name, value);
-    }
-    cJSON_SetNumberHelper(count, matched);
+    struct page page = {.call = call,
+                        .match = arg_string(call->args, "match"),
+                        .shown = cJSON_AddObjectToObject(call->data, "vars")};
+    if (!variables_each(call->session, game, add_to_page, &page, &call->err))
+        return false;
+    cJSON_SetNumberHelper(count, page.matched);
 
     g_autoptr(GPtrArray) files = g_ptr_array_new_with_free_func(g_free);
     if (!stored_labels_list(call->session, files, &call->err))
@@ -71,7 +77,8 @@ static bool import(struct call *call)
 {
     const char *path = arg_string(call->args, "path");
     g_autofree char *name = g_path_get_basename(path);
-    g_autoptr(GString) source = file_read(path, LABEL_FILE_LIMIT, &call->err);
+    g_autoptr(GString) source =
+        file_read_on_worker(emu_loop(call->session->emu), path, LABEL_FILE_LIMIT, &call->err);
     return (source && labels_import(call->session, name, source, call->text, &call->err)) ||
            call_blame(call, "path");
 }

@@ -33,7 +33,11 @@ struct emu_error {
     char text[512]; /* one line of valid UTF-8: the cause, then the way out */
 };
 
-/* Fills `err`, which may be NULL, and returns false. The arguments may refer to err->text. */
+/* A caller that does not want the cause passes NULL as `err`, to any function. So one that itself
+ * reads or copies the cause starts with `err = EMU_ERROR_OR_OWN(err);`. */
+#define EMU_ERROR_OR_OWN(err) ((err) ? (err) : &(struct emu_error){0})
+
+/* Fills `err` and returns false. The arguments may refer to err->text. */
 bool emu_fail(struct emu_error *err, enum emu_code code, const char *format, ...)
     G_GNUC_PRINTF(3, 4);
 

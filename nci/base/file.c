@@ -1,5 +1,7 @@
 #include "base/file.h"
 
+#include "base/work.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <stdio.h>
@@ -46,6 +48,27 @@ GString *file_read(const char *path, size_t limit, struct emu_error *err)
     GString *content = read_open_file(fd, path, limit, err);
     close(fd);
     return content;
+}
+
+struct reading {
+    const char *path;
+    size_t limit;
+    GString *content;
+};
+
+static bool read_job(void *data, struct emu_error *err)
+{
+    struct reading *reading = data;
+    reading->content = file_read(reading->path, reading->limit, err);
+    return reading->content != NULL;
+}
+
+GString *file_read_on_worker(struct loop *loop, const char *path, size_t limit,
+                             struct emu_error *err)
+{
+    struct reading reading = {.path = path, .limit = limit};
+    work_run(loop, read_job, &reading, err);
+    return reading.content;
 }
 
 static bool write_all(int fd, const char *data, size_t length)
@@ -118,6 +141,16 @@ bool file_write(const char *path, const void *data, size_t length, struct emu_er
 bool file_write_unsynced(const char *path, const void *data, size_t length, struct emu_error *err)
 {
     return replace(path, data, length, false, err);
+}
+
+static bool remove_job(void *path, struct emu_error *err)
+{
+    return unlink(path) == 0 || emu_fail_errno(err, errno, "cannot remove %s", (char *)path);
+}
+
+bool file_remove(struct loop *loop, const char *path, struct emu_error *err)
+{
+    return work_run(loop, remove_job, (void *)path, err);
 }
 
 char *file_state_folder(void)

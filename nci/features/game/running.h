@@ -14,6 +14,7 @@ struct session {
     /* The other features' states. Each is opaque here, and used only by its own file. */
     struct variables *variables;
     struct stored_labels *labels;
+    struct task_lock storing;
     struct snapshot_store *snapshots;
     GHashTable *searches;
     struct sampler *sampler;

@@ -1,5 +1,6 @@
 #include "features/labels/bind.h"
 
+#include "base/work.h"
 #include "features/game/memory.h"
 #include "features/labels/layouts.h"
 #include "model/bizhawk_names.h"
@@ -179,6 +180,13 @@ static int by_address(const void *a, const void *b)
     return (first > second) - (first < second);
 }
 
+static bool sort_job(void *doubts, struct emu_error *err)
+{
+    (void)err;
+    g_array_sort(doubts, by_address);
+    return true;
+}
+
 /* Reads from the first to the last doubt of each page, and leaves out what lies past a hole. */
 static bool settle_some(struct binder *binder, unsigned *next, struct emu_error *err)
 {
@@ -220,10 +228,15 @@ GPtrArray *labels_bind(struct game *game, struct label_file *file, struct emu_er
     if (!emu_domains(game->emu, domains, err) || !check_console(&binder, err))
         return NULL;
 
-    for (unsigned i = 0; i < file->labels->len; i++)
+    struct loop *loop = emu_loop(game->emu);
+    for (unsigned i = 0; i < file->labels->len; i++) {
         g_ptr_array_add(values,
                         (void *)bind_one(&binder, &g_array_index(file->labels, struct label, i)));
-    g_array_sort(doubts, by_address);
+        if (!task_yield(loop, err))
+            return NULL;
+    }
+    if (!work_run(loop, sort_job, doubts, err))
+        return NULL;
     for (unsigned next = 0; next < doubts->len;) {
         if (!settle_some(&binder, &next, err))
             return NULL;

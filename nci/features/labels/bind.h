@@ -5,5 +5,5 @@
 #include "features/labels/formats/label.h"
 
 /* Returns, for each label, its VALUE, or NULL after setting its `omission`. The texts belong to
- * `file`. Fails for a file that is of another console. Waits. */
-GPtrArray *labels_bind(struct game *game, struct label_file *file, struct emu_error *err);
+ * `file`. Fails for a file that is of another console. */
+WAITS GPtrArray *labels_bind(struct game *game, struct label_file *file, struct emu_error *err);

@@ -81,11 +81,34 @@ static const char *add_watch(const struct game *game, const GArray *domains, con
     return NULL;
 }
 
+struct watch_list {
+    struct session *session;
+    const struct game *game;
+    const GArray *domains;
+    const char *match;
+    GString *out, *omitted;
+};
+
+static void export_variable(void *data, const char *name, const char *definition)
+{
+    const struct watch_list *list = data;
+    if (list->match && !strcasestr(name, list->match))
+        return;
+    /* Looking a name up costs system calls, so it is left to those that rest on other names. */
+    struct value value;
+    bool direct = value_parse(definition, &value, NULL) && value.place.base != PLACE_VARIABLE;
+    struct emu_error failure;
+    g_autoptr(binding_t) binding =
+        binding_new(list->session, list->game, direct ? definition : name, false, &failure);
+    leave_out(list->omitted, name,
+              binding ? add_watch(list->game, list->domains, name, binding, list->out)
+                      : failure.text);
+}
+
 bool export_watches(struct session *session, const char *match, GString *out, struct emu_error *err)
 {
     g_autoptr(game_t) game = session_game(session, err);
     g_autoptr(GArray) domains = g_array_new(FALSE, FALSE, sizeof(struct emu_domain));
-    g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(g_free);
     if (!game || !emu_domains(game->emu, domains, err))
         return false;
     const char *system = game->map->console ? bizhawk_system_name(game->map->console->id)
@@ -94,20 +117,12 @@ bool export_watches(struct session *session, const char *match, GString *out, st
     if (!system)
         return emu_fail(err, EMU_UNSUPPORTED, "a watch list names its console, and %s",
                         game->map->hint ? game->map->hint : "BizHawk does not run this one");
-    if (!variables_list(session, game, names, err))
-        return false;
 
     g_autoptr(GString) omitted = g_string_new(NULL);
+    struct watch_list list = {session, game, domains, match, out, omitted};
     g_string_append_printf(out, "SystemID %s\n", system);
-    for (unsigned i = 0; i < names->len; i++) {
-        const char *name = names->pdata[i];
-        struct emu_error failure;
-        if (match && !strcasestr(name, match))
-            continue;
-        g_autoptr(binding_t) binding = binding_new(session, game, name, false, &failure);
-        leave_out(omitted, name,
-                  binding ? add_watch(game, domains, name, binding, out) : failure.text);
-    }
+    if (!variables_each(session, game, export_variable, &list, err))
+        return false;
     g_string_append_printf(out, "%s\n", omitted->str);
     return true;
 }

@@ -1,6 +1,7 @@
 #include "features/labels/import.h"
 
 #include "base/text.h"
+#include "base/work.h"
 #include "features/labels/bind.h"
 #include "features/labels/formats/parse.h"
 #include "features/labels/naming.h"
@@ -8,7 +9,6 @@
 #include "features/store/variables.h"
 
 #include <string.h>
-#include <unistd.h>
 
 #define LISTED 1000 /* names under one heading of a report */
 #define RENAMED "taken under a numbered name, since its own stands for other bytes"
@@ -24,10 +24,10 @@ struct heading {
 struct intake {
     const struct label_file *file;
     const GPtrArray *values;
-    GPtrArray *others;   /* the tables of the game's other names, the user's first */
-    GHashTable *taken;   /* our names, and their values */
-    GHashTable *numbers; /* the last one given to each name */
-    GHashTable *doubles; /* "NAME VALUE" of those given a number */
+    const GPtrArray *others; /* the tables of the game's other names, the user's first */
+    GHashTable *taken;       /* our names, and their values */
+    GHashTable *numbers;     /* the last one given to each name */
+    GHashTable *doubles;     /* "NAME VALUE" of those given a number */
     GString *rows;
     GArray *headings;
 };
@@ -42,13 +42,14 @@ static GHashTable *names_new(void)
     return g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
 }
 
-static struct intake intake_begin(const struct label_file *file, const GPtrArray *values)
+static struct intake intake_begin(const struct label_file *file, const GPtrArray *values,
+                                  const GPtrArray *others)
 {
     GArray *headings = g_array_new(FALSE, FALSE, sizeof(struct heading));
     g_array_set_clear_func(headings, heading_clear);
     return (struct intake){.file = file,
                            .values = values,
-                           .others = g_ptr_array_new(),
+                           .others = others,
                            .taken = names_new(),
                            .numbers = names_new(),
                            .doubles = names_new(),
@@ -58,7 +59,6 @@ static struct intake intake_begin(const struct label_file *file, const GPtrArray
 
 static void intake_clear(struct intake *intake)
 {
-    g_ptr_array_unref(intake->others);
     g_hash_table_unref(intake->taken);
     g_hash_table_unref(intake->numbers);
     g_hash_table_unref(intake->doubles);
@@ -160,62 +160,86 @@ static void describe(const struct intake *intake, const char *name, bool listing
     }
 }
 
-/* Gathers the names that stay, and returns how many of them are from label files, or -1. */
-static int64_t find_others(struct session *session, const struct game *game, const char *name,
-                           GPtrArray *others, struct emu_error *err)
+/* What the worker needs for an import, and makes of it. */
+struct import {
+    const char *name, *path;
+    const GString *source;
+    struct label_file *file;
+    const GPtrArray *values;
+    GPtrArray *others;   /* as in struct intake */
+    size_t other_labels; /* how many of their names are from label files */
+    GString *summary;
+};
+
+static bool parse_job(void *data, struct emu_error *err)
 {
-    const struct name_file *own = variables_own(session, game, err);
-    const GPtrArray *imports = own ? stored_labels_load(session, game, err) : NULL;
-    int64_t count = 0;
-    if (!imports)
-        return -1;
-    g_ptr_array_add(others, (void *)own);
-    for (unsigned i = 0; i < imports->len; i++) {
-        const struct stored_label_file *import = imports->pdata[i];
-        if (strcmp(import->name, name) != 0) {
-            g_ptr_array_add(others, import->file);
-            count += import->file->names->len;
-        }
-    }
-    if (others->len <= STORED_LABELS_LIMIT)
-        return count;
-    emu_fail(err, EMU_TOO_BIG, "a game has at most %d label files; remove one",
-             STORED_LABELS_LIMIT);
-    return -1;
+    struct import *import = data;
+    import->file = label_file_parse(import->source->str, import->source->len, err);
+    return import->file != NULL;
 }
 
-static bool store(struct session *session, const struct game *game, const char *name,
-                  const GString *source, struct intake *intake, GString *summary,
-                  struct emu_error *err)
+static bool store_names(const struct import *import, struct intake *intake, struct emu_error *err)
 {
-    int64_t before = find_others(session, game, name, intake->others, err);
-    if (before < 0)
-        return false;
     take_names(intake);
-    if (before + g_hash_table_size(intake->taken) > LABELS_LIMIT)
+    if (import->other_labels + g_hash_table_size(intake->taken) > LABELS_LIMIT)
         return emu_fail(err, EMU_TOO_BIG, "a game's label files give at most %d names in all",
                         LABELS_LIMIT);
     g_autoptr(GString) report = g_string_new(NULL);
-    describe(intake, name, true, report);
-    if (summary)
-        describe(intake, name, false, summary);
-    return stored_labels_store(game, name, intake->rows, report->str, source, err);
+    describe(intake, import->name, true, report);
+    if (import->summary)
+        describe(intake, import->name, false, import->summary);
+    return stored_labels_store(import->path, intake->rows, report->str, import->source, err);
+}
+
+static bool store_job(void *data, struct emu_error *err)
+{
+    const struct import *import = data;
+    struct intake intake = intake_begin(import->file, import->values, import->others);
+    bool ok = store_names(import, &intake, err);
+    intake_clear(&intake);
+    return ok;
+}
+
+static bool store(struct session *session, const struct game *game, struct import import,
+                  struct emu_error *err)
+{
+    g_autofree char *path = stored_labels_path(game, import.name, err);
+    g_autoptr(name_file_t) own = path ? variables_own(session, game, err) : NULL;
+    g_autoptr(GPtrArray) all = own ? stored_labels_load(session, game, err) : NULL;
+    if (!all)
+        return false;
+    g_autoptr(GPtrArray) others = g_ptr_array_new();
+    g_ptr_array_add(others, own);
+    for (unsigned i = 0; i < all->len; i++) {
+        const struct stored_label_file *stored = all->pdata[i];
+        if (strcmp(stored->name, import.name) != 0) {
+            g_ptr_array_add(others, stored->file);
+            import.other_labels += stored->file->names->len;
+        }
+    }
+    if (others->len > STORED_LABELS_LIMIT)
+        return emu_fail(err, EMU_TOO_BIG, "a game has at most %d label files; remove one",
+                        STORED_LABELS_LIMIT);
+    import.path = path;
+    import.others = others;
+    return work_run(emu_loop(session->emu), store_job, &import, err);
 }
 
 bool labels_import(struct session *session, const char *name, const GString *source,
                    GString *summary, struct emu_error *err)
 {
-    g_autoptr(label_file_t) file = stored_labels_check_name(name, err)
-                                       ? label_file_parse(source->str, source->len, err)
-                                       : NULL;
-    g_autoptr(game_t) game = file ? session_game(session, err) : NULL;
+    struct import import = {.name = name, .source = source, .summary = summary};
+    if (!stored_labels_check_name(name, err) ||
+        !work_run(emu_loop(session->emu), parse_job, &import, err))
+        return false;
+    g_autoptr(label_file_t) file = import.file;
+    g_autoptr(game_t) game = session_game(session, err);
     g_autoptr(GPtrArray) values = game ? labels_bind(game, file, err) : NULL;
-    int lock = values ? store_lock(game, err) : -1;
+    int lock = values ? store_lock(session, game, err) : -1;
     if (lock < 0)
         return false;
-    struct intake intake = intake_begin(file, values);
-    bool ok = store(session, game, name, source, &intake, summary, err);
-    intake_clear(&intake);
-    close(lock);
+    import.values = values;
+    bool ok = store(session, game, import, err);
+    store_unlock(session, lock);
     return ok;
 }

@@ -49,6 +49,14 @@ struct binding *binding_new(struct session *session, const struct game *game, co
                                                                      : NULL;
 }
 
+struct binding *binding_load(struct session *session, const struct game *game, const char *text,
+                             bool writing, struct emu_error *err)
+{
+    if (!variables_prepare(session, game, text, err))
+        return NULL;
+    return binding_new(session, game, text, writing, err);
+}
+
 void binding_free(struct binding *binding)
 {
     g_free(binding->bytes);

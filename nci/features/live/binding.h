@@ -29,6 +29,9 @@ struct binding {
 /* Sends nothing. With `writing`, read-only places are refused. Returns NULL on failure. */
 struct binding *binding_new(struct session *session, const struct game *game, const char *text,
                             bool writing, struct emu_error *err);
+/* The same for a caller that may wait: stored names are loaded without holding up the loop. */
+WAITS struct binding *binding_load(struct session *session, const struct game *game,
+                                   const char *text, bool writing, struct emu_error *err);
 void binding_free(struct binding *binding);
 
 typedef struct binding binding_t;

@@ -2,6 +2,7 @@
 
 #include "features/live/sampler.h"
 #include "features/live/value_io.h"
+#include "features/store/variables.h"
 
 #include <string.h>
 
@@ -264,8 +265,9 @@ static bool prepare(struct session *session, struct game *game, struct freeze *f
                     const char *text, struct emu_error *err)
 {
     const char *const values[] = {freeze->value, NULL};
-    if (!emu_require_game(&game->status, err) || !bind_to(freeze, session, game, err) ||
-        !check_room(session, freeze->value, err))
+    if (!emu_require_game(&game->status, err) ||
+        !variables_prepare(session, game, freeze->value, err) ||
+        !bind_to(freeze, session, game, err) || !check_room(session, freeze->value, err))
         return false;
     if (*text ? !type_encode(&freeze->binding->value.type, text, freeze->bytes, err)
               : !encode_present(session, freeze, err))

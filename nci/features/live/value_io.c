@@ -17,7 +17,7 @@ static GPtrArray *bind_all(struct session *session, const struct game *game,
     g_autoptr(GPtrArray) bindings = g_ptr_array_new_with_free_func((GDestroyNotify)binding_free);
     size_t total = 0;
     for (size_t i = 0; values[i]; i++) {
-        struct binding *binding = binding_new(session, game, values[i], writing, err);
+        struct binding *binding = binding_load(session, game, values[i], writing, err);
         if (!binding) {
             blame(values, i, err);
             return NULL;

@@ -65,7 +65,7 @@ struct condition *condition_parse(struct session *session, const char *text, str
 
     condition->game = session_game(session, err);
     struct binding *binding =
-        condition->game ? binding_new(session, condition->game, value, false, err) : NULL;
+        condition->game ? binding_load(session, condition->game, value, false, err) : NULL;
     if (!binding)
         return NULL;
     g_ptr_array_add(condition->bindings, binding);

@@ -1,5 +1,9 @@
 #include "features/search/diff.h"
 
+#include <string.h>
+
+#define BLOCK ((size_t)4096)
+
 struct diff {
     struct results results;
     struct snapshot *snapshot;
@@ -14,8 +18,11 @@ static bool diff_next(struct results *results, GString *out)
 {
     struct diff *diff = (struct diff *)results;
     const uint8_t *before = diff->snapshot->data;
-    while (diff->at < diff->size && diff->now[diff->at] == before[diff->at])
-        diff->at++;
+    while (diff->at < diff->size && diff->now[diff->at] == before[diff->at]) {
+        bool same_block = diff->at % BLOCK == 0 && diff->size - diff->at >= BLOCK &&
+                          memcmp(diff->now + diff->at, before + diff->at, BLOCK) == 0;
+        diff->at += same_block ? BLOCK : 1;
+    }
     if (diff->at == diff->size)
         return false;
 
@@ -45,7 +52,8 @@ static void diff_free(struct results *results)
     g_free(diff);
 }
 
-struct results *diff_new(struct snapshot *snapshot, uint8_t *now)
+struct results *diff_new(struct loop *loop, struct snapshot *snapshot, uint8_t *now,
+                         struct emu_error *err)
 {
     struct diff *diff = g_new(struct diff, 1);
     *diff = (struct diff){
@@ -54,7 +62,14 @@ struct results *diff_new(struct snapshot *snapshot, uint8_t *now)
         .now = now,
         .size = capture_size(snapshot->areas),
     };
-    for (size_t i = 0; i < diff->size; i++)
-        diff->results.count += now[i] != snapshot->data[i];
+    for (size_t start = 0; start < diff->size; start += BLOCK) {
+        size_t end = MIN(start + BLOCK, diff->size);
+        for (size_t i = start; i < end; i++)
+            diff->results.count += now[i] != snapshot->data[i];
+        if (!task_yield(loop, err)) {
+            diff_free(&diff->results);
+            return NULL;
+        }
+    }
     return &diff->results;
 }

@@ -4,4 +4,5 @@
 #include "features/search/snapshot_format.h"
 
 /* The bytes in which `now`, which is taken over, differs from the snapshot's data. */
-struct results *diff_new(struct snapshot *snapshot, uint8_t *now);
+WAITS struct results *diff_new(struct loop *loop, struct snapshot *snapshot, uint8_t *now,
+                               struct emu_error *err);

@@ -2,9 +2,10 @@
  * can be millions. It stays valid whatever happens to the search or the snapshot that it is of. */
 #pragma once
 
-#include <glib.h>
-#include <stdbool.h>
-#include <stdint.h>
+#include "base/loop.h"
+
+/* Lines to produce or skip between two calls of task_yield. */
+#define RESULTS_AT_ONCE 256
 
 struct results {
     uint64_t count;
@@ -13,6 +14,16 @@ struct results {
     void (*rewind)(struct results *results);
     void (*free)(struct results *results);
 };
+
+WAITS static inline bool results_skip(struct results *results, struct loop *loop, uint64_t count,
+                                      struct emu_error *err)
+{
+    for (uint64_t done = 1; done <= count && results->next(results, NULL); done++) {
+        if (done % RESULTS_AT_ONCE == 0 && !task_yield(loop, err))
+            return false;
+    }
+    return true;
+}
 
 static inline void results_free(struct results *results)
 {

@@ -1,5 +1,6 @@
 #include "features/search/search.h"
 
+#include "base/work.h"
 #include "features/search/candidates.h"
 #include "model/value.h"
 
@@ -77,6 +78,24 @@ static uint8_t *capture(struct game *game, const GArray *areas, struct emu_error
     return data && capture_read(game, areas, true, data, err) ? g_steal_pointer(&data) : NULL;
 }
 
+/* One step's work on a capture: the first has areas and a size, and each later one a filter. */
+struct sifting {
+    const uint8_t *data;
+    GArray *areas;
+    unsigned size;
+    const struct candidates *before;
+    const struct filter *filter;
+    struct candidates *kept;
+};
+
+static bool sift_job(void *data, struct emu_error *err)
+{
+    struct sifting *job = data;
+    job->kept = job->filter ? candidates_filter(job->before, job->filter, job->data, err)
+                            : candidates_all(job->areas, job->size, job->data, err);
+    return job->kept != NULL;
+}
+
 static bool parse_type(const char *text, struct type *type, struct emu_error *err)
 {
     return type_parse(text, type, err) &&
@@ -108,11 +127,13 @@ bool search_start(struct session *session, const char *name, const char *type, c
     g_autoptr(game_t) game = session_game(session, err);
     g_autoptr(GArray) areas = game ? capture_areas(game, chosen, err) : NULL;
     g_autofree uint8_t *data = areas ? capture(game, areas, err) : NULL;
-    struct candidates *all = data && check_room(session, name, err)
-                                 ? candidates_all(areas, parsed.size, data, err)
-                                 : NULL;
-    if (!all)
+    struct sifting first = {.data = data, .areas = areas, .size = parsed.size};
+    if (!data || !work_run(emu_loop(session->emu), sift_job, &first, err))
         return false;
+    if (!check_room(session, name, err)) {
+        candidates_unref(first.kept);
+        return false;
+    }
 
     struct search *search = g_rc_box_new0(struct search);
     search->game = g_steal_pointer(&game);
@@ -120,7 +141,7 @@ bool search_start(struct session *session, const char *name, const char *type, c
     search->scope = g_steal_pointer(&chosen);
     search->steps = g_array_new(FALSE, FALSE, sizeof(struct search_step));
     g_array_set_clear_func(search->steps, step_clear);
-    add_step(search, "start", all);
+    add_step(search, "start", first.kept);
     g_hash_table_replace(session->searches, g_strdup(name), search);
     return true;
 }
@@ -202,11 +223,13 @@ static bool narrow(struct session *session, struct search *search, const char *t
                         SEARCH_STEPS_LIMIT);
 
     g_autofree uint8_t *data = capture_candidates(session, search, err);
-    struct candidates *kept =
-        data ? candidates_filter(step_back(search, 0)->candidates, &filter, data, err) : NULL;
-    if (kept)
-        add_step(search, text, kept);
-    return kept != NULL;
+    /* The steps stay as they are meanwhile, since the search is marked as busy. */
+    struct sifting next = {
+        .data = data, .before = step_back(search, 0)->candidates, .filter = &filter};
+    if (!data || !work_run(emu_loop(session->emu), sift_job, &next, err))
+        return false;
+    add_step(search, text, next.kept);
+    return true;
 }
 
 bool search_filter(struct session *session, const char *name, const char *filter,

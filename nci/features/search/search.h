@@ -29,12 +29,12 @@ GHashTable *searches_new(void);
 /* Starts the search `name` with a first capture, or starts it over. NULL for `type` or `scope`
  * keeps what it had, or is the default: u8, and all writable RAM (see capture_areas). A failure
  * changes nothing. */
-bool search_start(struct session *session, const char *name, const char *type, const char *scope,
-                  struct emu_error *err);
+WAITS bool search_start(struct session *session, const char *name, const char *type,
+                        const char *scope, struct emu_error *err);
 
 /* Takes a capture and keeps the candidates that pass (see filter_parse); or "undo", or "reset". */
-bool search_filter(struct session *session, const char *name, const char *filter,
-                   struct emu_error *err);
+WAITS bool search_filter(struct session *session, const char *name, const char *filter,
+                         struct emu_error *err);
 
 bool search_end(struct session *session, const char *name, struct emu_error *err);
 

@@ -1,6 +1,7 @@
 #include "features/search/snapshot_store.h"
 
 #include "base/file.h"
+#include "base/work.h"
 #include "features/search/diff.h"
 #include "features/store/store.h"
 #include "model/value.h"
@@ -11,11 +12,20 @@
 
 #define FOLDER "snapshots"
 #define FILE_LIMIT (CAPTURE_LIMIT + 65536)
+/* How many stay loaded: two of any size, for comparing them, and more while they are small. */
+#define ALWAYS_KEPT 2
+#define MOST_KEPT 16
+#define KEPT_SIZE ((size_t)16 * 1024 * 1024)
 
-struct snapshot_store {
-    struct snapshot *last;
+struct loaded {
+    struct snapshot *snapshot;
     char *path;
     struct store_stamp stamp;
+};
+
+struct snapshot_store {
+    GQueue loaded;            /* the last used first */
+    struct task_lock loading; /* or each of a crowd would load its own copy */
 };
 
 struct snapshot_store *snapshot_store_new(void)
@@ -23,16 +33,43 @@ struct snapshot_store *snapshot_store_new(void)
     return g_new0(struct snapshot_store, 1);
 }
 
-static void forget(struct snapshot_store *snapshots)
+static void loaded_free(void *data)
 {
-    g_clear_pointer(&snapshots->last, snapshot_unref);
-    g_clear_pointer(&snapshots->path, g_free);
+    struct loaded *loaded = data;
+    g_clear_pointer(&loaded->snapshot, snapshot_unref);
+    g_free(loaded->path);
+    g_free(loaded);
 }
 
 void snapshot_store_free(struct snapshot_store *snapshots)
 {
-    forget(snapshots);
+    g_queue_clear_full(&snapshots->loaded, loaded_free);
     g_free(snapshots);
+}
+
+/* Takes it out of the queue; NULL if it is not there. */
+static struct loaded *take_loaded(struct snapshot_store *snapshots, const char *path)
+{
+    for (GList *link = snapshots->loaded.head; link; link = link->next) {
+        struct loaded *loaded = link->data;
+        if (strcmp(loaded->path, path) == 0) {
+            g_queue_delete_link(&snapshots->loaded, link);
+            return loaded;
+        }
+    }
+    return NULL;
+}
+
+static void make_room(struct snapshot_store *snapshots, uint64_t size)
+{
+    unsigned kept = 0;
+    for (GList *link = snapshots->loaded.head; link; link = link->next, kept++) {
+        size += ((struct loaded *)link->data)->stamp.size;
+        if (kept + 1 >= ALWAYS_KEPT && (kept + 1 == MOST_KEPT || size > KEPT_SIZE))
+            break;
+    }
+    while (snapshots->loaded.length > kept)
+        loaded_free(g_queue_pop_tail(&snapshots->loaded));
 }
 
 static char *path_of(const struct game *game, const char *name, struct emu_error *err)
@@ -81,20 +118,25 @@ static bool check_room(const struct game *game, const char *path, const char *na
             emu_fail(err, EMU_TOO_BIG, "a game has at most %d snapshots", SNAPSHOTS_LIMIT));
 }
 
-static bool store(const struct game *game, const char *path, const GArray *areas, uint8_t **data,
-                  struct emu_error *err)
+struct storing {
+    const char *path, *key;
+    const GArray *areas;
+    uint8_t **data; /* grows into the file's content */
+};
+
+static bool store_job(void *data, struct emu_error *err)
 {
-    g_autofree char *key = store_key(game, err);
-    g_autofree char *header = snapshot_header(key, areas, *data);
-    size_t size = capture_size(areas);
+    const struct storing *job = data;
+    g_autofree char *header = snapshot_header(job->key, job->areas, *job->data);
+    size_t size = capture_size(job->areas);
     size_t header_size = strlen(header);
-    uint8_t *file = g_try_realloc(*data, header_size + size);
+    uint8_t *file = g_try_realloc(*job->data, header_size + size);
     if (!file)
         return emu_fail_errno(err, ENOMEM, "cannot store the snapshot");
-    *data = file;
+    *job->data = file;
     memmove(file + header_size, file, size);
     memcpy(file, header, header_size * sizeof *header);
-    return file_write(path, file, header_size + size, err);
+    return file_write(job->path, file, header_size + size, err);
 }
 
 bool snapshot_store_take(struct session *session, const char *name, struct emu_error *err)
@@ -105,57 +147,87 @@ bool snapshot_store_take(struct session *session, const char *name, struct emu_e
         return false;
     g_autoptr(GArray) areas = capture_areas(game, "", err);
     g_autofree uint8_t *data = areas ? capture_allocate(capture_size(areas), err) : NULL;
-    int lock = data && capture_read(game, areas, true, data, err) ? store_lock(game, err) : -1;
+    if (!data || !capture_read(game, areas, true, data, err))
+        return false;
+    int lock = store_lock(session, game, err);
     if (lock < 0)
         return false;
-    bool ok = check_room(game, path, name, err) && store(game, path, areas, &data, err);
-    close(lock);
+    g_autofree char *key = store_key(game, err);
+    struct storing job = {path, key, areas, &data};
+    bool ok =
+        check_room(game, path, name, err) && work_run(emu_loop(session->emu), store_job, &job, err);
+    store_unlock(session, lock);
     return ok;
 }
 
 bool snapshot_store_delete(struct session *session, const char *name, struct emu_error *err)
 {
+    err = EMU_ERROR_OR_OWN(err);
     g_autoptr(game_t) game = session_game(session, err);
     g_autofree char *path = path_of(game, name, err);
-    forget(session->snapshots);
-    if (!path || unlink(path) == 0)
-        return path != NULL;
-    return errno == ENOENT ? fail_missing(name, err)
-                           : emu_fail_errno(err, errno, "cannot delete %s", path);
+    if (!path)
+        return false;
+    if (!file_remove(emu_loop(session->emu), path, err))
+        return err->code == EMU_NOT_FOUND && fail_missing(name, err);
+    struct loaded *loaded = take_loaded(session->snapshots, path);
+    g_clear_pointer(&loaded, loaded_free);
+    return true;
 }
 
-static struct snapshot *open_for(struct snapshot_store *snapshots, const struct game *game,
-                                 const char *name, struct emu_error *err)
+static bool load_job(void *data, struct emu_error *err)
 {
-    g_autofree char *path = path_of(game, name, err);
-    if (!path)
-        return NULL;
+    struct loaded *loaded = data;
+    GString *file = file_read(loaded->path, FILE_LIMIT, err);
+    loaded->snapshot = file ? snapshot_parse(file, loaded->path, err) : NULL;
+    return loaded->snapshot != NULL;
+}
+
+static struct snapshot *load(struct session *session, const char *path, struct emu_error *err)
+{
+    struct snapshot_store *snapshots = session->snapshots;
     struct store_stamp stamp = store_stamp_of(path);
-    if (g_strcmp0(path, snapshots->path) != 0 || !store_stamp_equal(stamp, snapshots->stamp)) {
-        forget(snapshots);
-        GString *file = file_read(path, FILE_LIMIT, err);
-        if (!file && err->code == EMU_NOT_FOUND)
-            fail_missing(name, err);
-        snapshots->last = file ? snapshot_parse(file, path, err) : NULL;
-        if (!snapshots->last)
+    struct loaded *loaded = take_loaded(snapshots, path);
+    if (loaded && !store_stamp_equal(stamp, loaded->stamp))
+        g_clear_pointer(&loaded, loaded_free);
+    if (!loaded) {
+        make_room(snapshots, stamp.size);
+        loaded = g_new(struct loaded, 1);
+        *loaded = (struct loaded){.path = g_strdup(path), .stamp = stamp};
+        if (!work_run(emu_loop(session->emu), load_job, loaded, err)) {
+            loaded_free(loaded);
             return NULL;
-        snapshots->path = g_steal_pointer(&path);
-        snapshots->stamp = stamp;
+        }
     }
-    return snapshot_ref(snapshots->last);
+    g_queue_push_head(&snapshots->loaded, loaded);
+    return snapshot_ref(loaded->snapshot);
+}
+
+static struct snapshot *open_for(struct session *session, const struct game *game, const char *name,
+                                 struct emu_error *err)
+{
+    err = EMU_ERROR_OR_OWN(err);
+    g_autofree char *path = path_of(game, name, err);
+    if (!path || !task_lock(emu_loop(session->emu), &session->snapshots->loading, err))
+        return NULL;
+    struct snapshot *snapshot = load(session, path, err);
+    task_unlock(&session->snapshots->loading);
+    if (!snapshot && err->code == EMU_NOT_FOUND)
+        fail_missing(name, err);
+    return snapshot;
 }
 
 struct snapshot *snapshot_store_open(struct session *session, const char *name,
                                      struct emu_error *err)
 {
     g_autoptr(game_t) game = session_game(session, err);
-    return open_for(session->snapshots, game, name, err);
+    return open_for(session, game, name, err);
 }
 
 /* The snapshot's areas, where the game has them now. */
 static GArray *locate(const struct snapshot *snapshot, const struct game *game, bool writing,
                       struct emu_error *err)
 {
+    err = EMU_ERROR_OR_OWN(err);
     g_autofree char *key = store_key(game, err);
     if (strcmp(key, snapshot->game) != 0) {
         emu_fail(err, EMU_INVALID, "the snapshot is of another game, %s", snapshot->game);
@@ -179,18 +251,18 @@ struct results *snapshot_store_diff(struct session *session, const char *name,
                                     struct emu_error *err)
 {
     g_autoptr(game_t) game = session_game(session, err);
-    g_autoptr(snapshot_t) snapshot = open_for(session->snapshots, game, name, err);
+    g_autoptr(snapshot_t) snapshot = open_for(session, game, name, err);
     g_autoptr(GArray) areas = snapshot ? locate(snapshot, game, false, err) : NULL;
     g_autofree uint8_t *now = areas ? capture_allocate(capture_size(areas), err) : NULL;
     if (!now || !capture_read(game, areas, false, now, err))
         return NULL;
-    return diff_new(snapshot, g_steal_pointer(&now));
+    return diff_new(emu_loop(session->emu), snapshot, g_steal_pointer(&now), err);
 }
 
 bool snapshot_store_restore(struct session *session, const char *name, struct emu_error *err)
 {
     g_autoptr(game_t) game = session_game(session, err);
-    g_autoptr(snapshot_t) snapshot = open_for(session->snapshots, game, name, err);
+    g_autoptr(snapshot_t) snapshot = open_for(session, game, name, err);
     g_autoptr(GArray) areas = snapshot ? locate(snapshot, game, true, err) : NULL;
     return areas && capture_write(game, areas, snapshot->data, err);
 }

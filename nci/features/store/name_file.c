@@ -1,6 +1,7 @@
 #include "features/store/name_file.h"
 
 #include "base/file.h"
+#include "base/work.h"
 #include "model/value.h"
 
 #include <string.h>
@@ -48,7 +49,8 @@ static bool parse(struct name_file *file, const char *path, const char *format,
 
 struct name_file *name_file_load(const char *path, const char *format, struct emu_error *err)
 {
-    g_autoptr(name_file_t) file = g_new0(struct name_file, 1);
+    g_autoptr(name_file_t) file = g_rc_box_new0(struct name_file);
+    file->path = g_strdup(path);
     file->names = g_ptr_array_new();
     file->remarks = g_ptr_array_new();
     file->values = g_hash_table_new(g_str_hash, g_str_equal);
@@ -62,14 +64,50 @@ struct name_file *name_file_load(const char *path, const char *format, struct em
     return ok ? g_steal_pointer(&file) : NULL;
 }
 
-void name_file_free(struct name_file *file)
+struct loading {
+    const char *path, *format;
+    struct name_file *file;
+};
+
+static bool load_job(void *data, struct emu_error *err)
 {
+    struct loading *loading = data;
+    loading->file = name_file_load(loading->path, loading->format, err);
+    return loading->file != NULL;
+}
+
+struct name_file *name_file_load_on_worker(struct loop *loop, const char *path, const char *format,
+                                           struct emu_error *err)
+{
+    struct loading loading = {.path = path, .format = format};
+    work_run(loop, load_job, &loading, err);
+    return loading.file;
+}
+
+bool name_file_is_current(const struct name_file *file, const char *path)
+{
+    return strcmp(file->path, path) == 0 && store_stamp_equal(file->stamp, store_stamp_of(path));
+}
+
+struct name_file *name_file_ref(struct name_file *file)
+{
+    return g_rc_box_acquire(file);
+}
+
+static void name_file_clear(void *data)
+{
+    struct name_file *file = data;
     if (file->text)
         g_string_free(file->text, TRUE);
     g_ptr_array_unref(file->names);
     g_ptr_array_unref(file->remarks);
     g_hash_table_unref(file->values);
-    g_free(file);
+    g_free(file->path);
+}
+
+void name_file_unref(struct name_file *file)
+{
+    g_rc_box_release_full(file, name_file_clear);
 }
 
 GString *name_file_begin(const char *format)

@@ -72,26 +72,42 @@ bool store_stamp_equal(struct store_stamp a, struct store_stamp b)
     return a.inode == b.inode && a.size == b.size && a.changed == b.changed;
 }
 
-int store_lock(const struct game *game, struct emu_error *err)
+static bool await_flock(struct loop *loop, int fd, const char *folder, int64_t deadline,
+                        struct emu_error *err)
 {
+    while (flock(fd, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) {
+        if (loop_now() > deadline)
+            return emu_fail(err, EMU_BUSY, "another program keeps %s locked", folder);
+        if (!task_sleep(loop, 2 * MILLISECONDS, err))
+            return false;
+    }
+    return true;
+}
+
+int store_lock(struct session *session, const struct game *game, struct emu_error *err)
+{
+    struct loop *loop = emu_loop(session->emu);
+    int64_t deadline = loop_now() + LOCK_PATIENCE;
     g_autofree char *folder = store_path(game, NULL, err);
-    if (!folder)
+    /* Our own tasks queue here, however long that takes, so that none is refused for another. */
+    if (!folder || !task_lock(loop, &session->storing, err))
         return -1;
     int fd = g_mkdir_with_parents(folder, 0700) == 0 ? open(folder, O_RDONLY | O_CLOEXEC) : -1;
     if (fd < 0) {
         emu_fail_errno(err, errno, "cannot use %s", folder);
+        task_unlock(&session->storing);
         return -1;
     }
-    int64_t deadline = loop_now() + LOCK_PATIENCE;
-    while (flock(fd, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) {
-        if (loop_now() > deadline
-                ? !emu_fail(err, EMU_BUSY, "another program keeps %s locked", folder)
-                : !task_sleep(emu_loop(game->emu), 2 * MILLISECONDS, err)) {
-            close(fd);
-            return -1;
-        }
-    }
-    return fd;
+    if (await_flock(loop, fd, folder, deadline, err))
+        return fd;
+    store_unlock(session, fd);
+    return -1;
+}
+
+void store_unlock(struct session *session, int lock)
+{
+    close(lock);
+    task_unlock(&session->storing);
 }
 
 static int by_name(const void *a, const void *b)

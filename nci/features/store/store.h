@@ -2,7 +2,7 @@
  * docs/formats.md describes them. */
 #pragma once
 
-#include "features/game/game.h"
+#include "features/game/running.h"
 
 /* The game's folder's name. Fails under --no-status, where the game is not known. */
 char *store_key(const struct game *game, struct emu_error *err);
@@ -28,9 +28,11 @@ struct store_stamp {
 struct store_stamp store_stamp_of(const char *path);
 bool store_stamp_equal(struct store_stamp a, struct store_stamp b);
 
-/* Keeps other processes from changing the game's files; returns a descriptor to close, or -1. Hold
- * it from reading a file to replacing it, and do not wait meanwhile. */
-int store_lock(const struct game *game, struct emu_error *err);
+/* Keeps other tasks and processes from changing the game's files; returns what store_unlock takes,
+ * or -1. Hold it from reading a file to replacing it, and do not wait for the emulator meanwhile.
+ */
+WAITS int store_lock(struct session *session, const struct game *game, struct emu_error *err);
+void store_unlock(struct session *session, int lock);
 
 /* Appends the names in a folder that are not hidden, sorted. A missing folder has none. */
 void store_list(const char *folder, GPtrArray *names);

@@ -1,6 +1,7 @@
 #include "features/store/stored_labels.h"
 
-#include <errno.h>
+#include "base/file.h"
+
 #include <string.h>
 #include <unistd.h>
 
@@ -8,78 +9,88 @@
 #define NAME_LIMIT 255
 #define REPORT_MARK "#report "
 #define SOURCE_MARK "#source "
+#define DECODED_AT_ONCE 16384
 
 /* The files last read, each good for as long as it is unchanged. */
 struct stored_labels {
-    char *folder;
-    GPtrArray *all;
+    GPtrArray *all;           /* replaced, never changed */
+    struct task_lock loading; /* or each of a crowd would load its own copy */
 };
 
 static void stored_free(void *data)
 {
     struct stored_label_file *stored = data;
     g_free(stored->name);
-    name_file_free(stored->file);
+    name_file_unref(stored->file);
     g_free(stored);
 }
 
 struct stored_labels *stored_labels_new(void)
 {
     struct stored_labels *labels = g_new0(struct stored_labels, 1);
-    labels->all = g_ptr_array_new_with_free_func(stored_free);
+    labels->all = g_ptr_array_new();
     return labels;
 }
 
 void stored_labels_free(struct stored_labels *labels)
 {
-    g_free(labels->folder);
     g_ptr_array_unref(labels->all);
     g_free(labels);
 }
 
-static struct stored_label_file *load_one(struct stored_labels *labels, const char *name,
-                                          struct emu_error *err)
+static struct name_file *load_one(struct session *session, const char *path, bool may_wait,
+                                  struct emu_error *err)
 {
-    g_autofree char *path = g_build_filename(labels->folder, name, NULL);
-    for (unsigned i = 0; i < labels->all->len; i++) {
-        const struct stored_label_file *known = labels->all->pdata[i];
-        if (strcmp(known->name, name) == 0 &&
-            store_stamp_equal(known->file->stamp, store_stamp_of(path)))
-            return g_ptr_array_steal_index(labels->all, i);
+    const GPtrArray *all = session->labels->all;
+    for (unsigned i = 0; i < all->len; i++) {
+        const struct stored_label_file *known = all->pdata[i];
+        if (name_file_is_current(known->file, path))
+            return name_file_ref(known->file);
     }
-    struct name_file *file = name_file_load(path, FORMAT, err);
-    if (!file)
-        return NULL;
-    struct stored_label_file *stored = g_new(struct stored_label_file, 1);
-    *stored = (struct stored_label_file){g_strdup(name), file};
-    return stored;
+    if (may_wait)
+        return name_file_load_on_worker(emu_loop(session->emu), path, FORMAT, err);
+    return name_file_load(path, FORMAT, err);
 }
 
-const GPtrArray *stored_labels_load(struct session *session, const struct game *game,
-                                    struct emu_error *err)
+static GPtrArray *load_all(struct session *session, const struct game *game, bool may_wait,
+                           struct emu_error *err)
 {
-    struct stored_labels *labels = session->labels;
-    char *folder = store_path(game, FORMAT, err);
+    g_autofree char *folder = store_path(game, FORMAT, err);
     if (!folder)
         return NULL;
-    if (g_strcmp0(folder, labels->folder) != 0)
-        g_ptr_array_set_size(labels->all, 0);
-    g_free(labels->folder);
-    labels->folder = folder;
-
     g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(g_free);
     GPtrArray *all = g_ptr_array_new_with_free_func(stored_free);
     bool ok = true;
     store_list(folder, names);
     for (unsigned i = 0; i < names->len; i++) {
-        struct stored_label_file *stored = load_one(labels, names->pdata[i], ok ? err : NULL);
-        if (stored)
-            g_ptr_array_add(all, stored);
-        ok &= stored != NULL;
+        g_autofree char *path = g_build_filename(folder, names->pdata[i], NULL);
+        struct name_file *file = load_one(session, path, may_wait, ok ? err : NULL);
+        ok &= file != NULL;
+        if (!file)
+            continue;
+        struct stored_label_file *stored = g_new(struct stored_label_file, 1);
+        *stored = (struct stored_label_file){g_strdup(names->pdata[i]), file};
+        g_ptr_array_add(all, stored);
     }
-    g_ptr_array_unref(labels->all);
-    labels->all = all;
-    return ok ? all : NULL;
+    g_ptr_array_unref(session->labels->all);
+    session->labels->all = all;
+    return ok ? g_ptr_array_ref(all) : NULL;
+}
+
+GPtrArray *stored_labels_load(struct session *session, const struct game *game,
+                              struct emu_error *err)
+{
+    if (!task_lock(emu_loop(session->emu), &session->labels->loading, err))
+        return NULL;
+    GPtrArray *all = load_all(session, game, true, err);
+    task_unlock(&session->labels->loading);
+    return all;
+}
+
+GPtrArray *stored_labels_load_now(struct session *session, const struct game *game,
+                                  struct emu_error *err)
+{
+    return load_all(session, game, false, err);
 }
 
 const struct stored_label_file *stored_labels_holder(const GPtrArray *all, const char *variable)
@@ -103,7 +114,7 @@ bool stored_labels_check_name(const char *name, struct emu_error *err)
                           name, NAME_LIMIT);
 }
 
-static char *path_of(const struct game *game, const char *name, struct emu_error *err)
+char *stored_labels_path(const struct game *game, const char *name, struct emu_error *err)
 {
     g_autofree char *folder =
         stored_labels_check_name(name, err) ? store_path(game, FORMAT, err) : NULL;
@@ -115,16 +126,15 @@ GString *stored_labels_begin(void)
     return name_file_begin(FORMAT);
 }
 
-bool stored_labels_store(const struct game *game, const char *name, GString *rows,
-                         const char *report, const GString *source, struct emu_error *err)
+bool stored_labels_store(const char *path, GString *rows, const char *report, const GString *source,
+                         struct emu_error *err)
 {
-    g_autofree char *path = path_of(game, name, err);
     g_autofree char *encoded = g_base64_encode((const uint8_t *)source->str, source->len);
     g_auto(GStrv) lines = g_strsplit(report, "\n", -1);
     for (char **line = lines; *line && **line; line++)
         g_string_append_printf(rows, REPORT_MARK "%s\n", *line);
     g_string_append_c(g_string_append(g_string_append(rows, SOURCE_MARK), encoded), '\n');
-    return path && name_file_store(rows, path, err);
+    return name_file_store(rows, path, err);
 }
 
 bool stored_labels_list(struct session *session, GPtrArray *names, struct emu_error *err)
@@ -144,7 +154,7 @@ static bool fail_missing(const char *name, struct emu_error *err)
 static char *find(struct session *session, const char *name, struct emu_error *err)
 {
     g_autoptr(game_t) game = session_game(session, err);
-    g_autofree char *path = game ? path_of(game, name, NULL) : NULL;
+    g_autofree char *path = game ? stored_labels_path(game, name, NULL) : NULL;
     if (path && access(path, F_OK) == 0)
         return g_steal_pointer(&path);
     if (game)
@@ -161,7 +171,7 @@ bool stored_labels_exists(struct session *session, const char *name, struct emu_
 bool stored_labels_remove(struct session *session, const char *name, struct emu_error *err)
 {
     g_autofree char *path = find(session, name, err);
-    return path && (unlink(path) == 0 || emu_fail_errno(err, errno, "cannot remove %s", path));
+    return path && file_remove(emu_loop(session->emu), path, err);
 }
 
 /* What follows `mark` in the stored's next such remark from `*index` on, or NULL. */
@@ -176,11 +186,27 @@ static const char *next_remark(const struct stored_label_file *stored, const cha
     return NULL;
 }
 
+static bool decode(struct loop *loop, const char *encoded, GString *out, struct emu_error *err)
+{
+    int state = 0;
+    unsigned saved = 0;
+    while (*encoded) {
+        uint8_t bytes[DECODED_AT_ONCE];
+        size_t taken = strnlen(encoded, sizeof bytes);
+        size_t length = g_base64_decode_step(encoded, taken, bytes, &state, &saved);
+        g_string_append_len(out, (const char *)bytes, (gssize)length);
+        encoded += taken;
+        if (!task_yield(loop, err))
+            return false;
+    }
+    return true;
+}
+
 bool stored_labels_source(struct session *session, const char *name, GString *out,
                           struct emu_error *err)
 {
     g_autoptr(game_t) game = session_game(session, err);
-    const GPtrArray *all = game ? stored_labels_load(session, game, err) : NULL;
+    g_autoptr(GPtrArray) all = game ? stored_labels_load(session, game, err) : NULL;
     for (unsigned i = 0; all && i < all->len; i++) {
         const struct stored_label_file *stored = all->pdata[i];
         if (strcmp(stored->name, name) != 0)
@@ -188,10 +214,7 @@ bool stored_labels_source(struct session *session, const char *name, GString *ou
         const char *encoded = next_remark(stored, SOURCE_MARK, &(unsigned){0});
         if (!encoded)
             return store_damaged(name, "it lacks the file that it was made from", err);
-        size_t length = 0;
-        g_autofree uint8_t *bytes = g_base64_decode(encoded, &length);
-        g_string_append_len(out, (const char *)bytes, (gssize)length);
-        return true;
+        return decode(emu_loop(session->emu), encoded, out, err);
     }
     return all && fail_missing(name, err);
 }
@@ -199,7 +222,7 @@ bool stored_labels_source(struct session *session, const char *name, GString *ou
 bool stored_labels_report(struct session *session, GString *out, struct emu_error *err)
 {
     g_autoptr(game_t) game = session_game(session, err);
-    const GPtrArray *all = game ? stored_labels_load(session, game, err) : NULL;
+    g_autoptr(GPtrArray) all = game ? stored_labels_load(session, game, err) : NULL;
     for (unsigned i = 0; all && i < all->len; i++) {
         unsigned index = 0;
         for (const char *line; (line = next_remark(all->pdata[i], REPORT_MARK, &index));)

@@ -1,17 +1,24 @@
 #include "features/store/variables.h"
 
+#include "base/work.h"
 #include "features/store/stored_labels.h"
 
 #include <string.h>
-#include <unistd.h>
 
 #define FORMAT "variables"
 #define NESTING_LIMIT 8
 
-/* The file last read, good for as long as its file is unchanged. */
+/* The file last read, good for as long as it is unchanged. */
 struct variables {
-    char *path;
     struct name_file *file;
+    struct task_lock loading; /* or each of a crowd would load its own copy */
+};
+
+/* Whose names are looked up, and whether a file that has changed can be left to the worker. */
+struct scope {
+    struct session *session;
+    const struct game *game;
+    bool may_wait;
 };
 
 struct variables *variables_new(void)
@@ -21,8 +28,7 @@ struct variables *variables_new(void)
 
 static void forget(struct variables *variables)
 {
-    g_clear_pointer(&variables->path, g_free);
-    g_clear_pointer(&variables->file, name_file_free);
+    g_clear_pointer(&variables->file, name_file_unref);
 }
 
 void variables_free(struct variables *variables)
@@ -31,66 +37,92 @@ void variables_free(struct variables *variables)
     g_free(variables);
 }
 
-const struct name_file *variables_own(struct session *session, const struct game *game,
-                                      struct emu_error *err)
+static struct name_file *load_own(struct scope scope, struct emu_error *err)
 {
-    struct variables *variables = session->variables;
-    g_autofree char *path = store_path(game, FORMAT, err);
+    struct variables *variables = scope.session->variables;
+    g_autofree char *path = store_path(scope.game, FORMAT, err);
     if (!path)
         return NULL;
-    if (!variables->file || strcmp(path, variables->path) != 0 ||
-        !store_stamp_equal(variables->file->stamp, store_stamp_of(path))) {
+    if (!variables->file || !name_file_is_current(variables->file, path)) {
+        struct loop *loop = emu_loop(scope.session->emu);
+        struct name_file *file = scope.may_wait ? name_file_load_on_worker(loop, path, FORMAT, err)
+                                                : name_file_load(path, FORMAT, err);
         forget(variables);
-        variables->file = name_file_load(path, FORMAT, err);
-        variables->path = g_steal_pointer(&path);
+        variables->file = file;
     }
-    return variables->file;
+    return variables->file ? name_file_ref(variables->file) : NULL;
 }
 
-bool variables_list(struct session *session, const struct game *game, GPtrArray *names,
+struct name_file *variables_own(struct session *session, const struct game *game,
+                                struct emu_error *err)
+{
+    if (!task_lock(emu_loop(session->emu), &session->variables->loading, err))
+        return NULL;
+    struct name_file *file = load_own((struct scope){session, game, true}, err);
+    task_unlock(&session->variables->loading);
+    return file;
+}
+
+bool variables_each(struct session *session, const struct game *game, variable_fn *fn, void *data,
                     struct emu_error *err)
 {
-    const struct name_file *own = variables_own(session, game, err);
-    const GPtrArray *labels = own ? stored_labels_load(session, game, err) : NULL;
+    struct loop *loop = emu_loop(session->emu);
+    g_autoptr(name_file_t) own = variables_own(session, game, err);
+    g_autoptr(GPtrArray) labels = own ? stored_labels_load(session, game, err) : NULL;
     if (!labels)
         return false;
-    for (unsigned i = 0; i < own->names->len; i++)
-        g_ptr_array_add(names, g_strdup(own->names->pdata[i]));
-    for (unsigned i = 0; i < labels->len; i++) {
-        const struct stored_label_file *stored = labels->pdata[i];
-        for (unsigned row = 0; row < stored->file->names->len; row++) {
-            const char *name = stored->file->names->pdata[row];
-            if (!g_hash_table_contains(own->values, name) &&
-                stored_labels_holder(labels, name) == stored)
-                g_ptr_array_add(names, g_strdup(name));
+    for (unsigned i = 0; i <= labels->len; i++) {
+        const struct stored_label_file *stored = i > 0 ? labels->pdata[i - 1] : NULL;
+        const struct name_file *file = stored ? stored->file : own;
+        for (unsigned row = 0; row < file->names->len; row++) {
+            const char *name = file->names->pdata[row];
+            bool hidden = stored && (g_hash_table_contains(own->values, name) ||
+                                     stored_labels_holder(labels, name) != stored);
+            if (!hidden)
+                fn(data, name, g_hash_table_lookup(file->values, name));
+            if (!task_yield(loop, err))
+                return false;
         }
     }
     return true;
 }
 
-/* `*stored` gets the label file that the variable is from, or NULL. */
-static const char *find(struct session *session, const struct game *game, const char *name,
-                        const struct stored_label_file **stored, struct emu_error *err)
+/* Returns the text that `name` stands for. `*label_file`, if set, gets the name of the one that the
+ * variable is from. Both are to be freed. */
+static char *find(struct scope scope, const char *name, char **label_file, struct emu_error *err)
 {
-    const struct name_file *own = variables_own(session, game, err);
-    const char *value = own ? g_hash_table_lookup(own->values, name) : NULL;
-    const GPtrArray *labels = own && !value ? stored_labels_load(session, game, err) : NULL;
-    *stored = labels ? stored_labels_holder(labels, name) : NULL;
-    if (labels && !*stored)
+    g_autoptr(name_file_t) own =
+        scope.may_wait ? variables_own(scope.session, scope.game, err) : load_own(scope, err);
+    if (!own)
+        return NULL;
+    const char *value = g_hash_table_lookup(own->values, name);
+    if (value)
+        return g_strdup(value);
+
+    g_autoptr(GPtrArray) labels = scope.may_wait
+                                      ? stored_labels_load(scope.session, scope.game, err)
+                                      : stored_labels_load_now(scope.session, scope.game, err);
+    if (!labels)
+        return NULL;
+    const struct stored_label_file *stored = stored_labels_holder(labels, name);
+    if (!stored) {
         emu_fail(err, EMU_NOT_FOUND, "this game has no variable \"%s\"", name);
-    return *stored ? g_hash_table_lookup((*stored)->file->values, name) : value;
+        return NULL;
+    }
+    if (label_file)
+        *label_file = g_strdup(stored->name);
+    return g_strdup(g_hash_table_lookup(stored->file->values, name));
 }
 
-const char *variables_get(struct session *session, const struct game *game, const char *name,
-                          struct emu_error *err)
+char *variables_get(struct session *session, const struct game *game, const char *name,
+                    struct emu_error *err)
 {
-    const struct stored_label_file *stored = NULL;
-    return find(session, game, name, &stored, err);
+    return find((struct scope){session, game, true}, name, NULL, err);
 }
 
 /* `avoid`, if set, is a name that the value must not rest on. */
-static bool resolve(struct session *session, const struct game *game, const char *text,
-                    const char *avoid, struct value *value, struct emu_error *err)
+static bool resolve(struct scope scope, const char *text, const char *avoid, struct value *value,
+                    struct emu_error *err)
 {
     if (!value_parse(text, value, err))
         return false;
@@ -100,7 +132,7 @@ static bool resolve(struct session *session, const struct game *game, const char
                             "\"%s\" leads back to itself, or through more than %d variables", text,
                             NESTING_LIMIT);
         struct value variable;
-        const char *definition = variables_get(session, game, value->place.name, err);
+        g_autofree char *definition = find(scope, value->place.name, NULL, err);
         if (!definition || !value_parse(definition, &variable, err) ||
             !value_substitute(value, &variable, err))
             return false;
@@ -111,7 +143,19 @@ static bool resolve(struct session *session, const struct game *game, const char
 bool variables_resolve(struct session *session, const struct game *game, const char *text,
                        struct value *value, struct emu_error *err)
 {
-    return resolve(session, game, text, NULL, value, err);
+    return resolve((struct scope){session, game, false}, text, NULL, value, err);
+}
+
+bool variables_prepare(struct session *session, const struct game *game, const char *text,
+                       struct emu_error *err)
+{
+    struct value value;
+    if (!value_parse(text, &value, err))
+        return false;
+    if (value.place.base != PLACE_VARIABLE)
+        return true;
+    return task_yield(emu_loop(session->emu), err) &&
+           resolve((struct scope){session, game, true}, text, NULL, &value, err);
 }
 
 /* Takes `from` away, if set, and makes `to`, if set, stand for `value` or for what `from` did. */
@@ -120,24 +164,23 @@ struct edit {
     bool replace;
 };
 
-static bool check_place(struct session *session, const struct game *game, const struct edit *edit,
-                        struct emu_error *err)
+static bool check_place(struct scope scope, const struct edit *edit, struct emu_error *err)
 {
     struct value value;
     struct location location;
     const struct place *place = &value.place;
-    return resolve(session, game, edit->value, edit->to, &value, err) &&
-           map_locate(game->map, place->base == PLACE_BUS ? NULL : place->name, place->offsets[0],
-                      place->depth > 0 ? 1 : value.type.size, false, &location, err);
+    return resolve(scope, edit->value, edit->to, &value, err) &&
+           map_locate(scope.game->map, place->base == PLACE_BUS ? NULL : place->name,
+                      place->offsets[0], place->depth > 0 ? 1 : value.type.size, false, &location,
+                      err);
 }
 
 /* "TYPE@NAME" as the new meaning of NAME gives it another type in the same place. */
-static char *retyped(struct session *session, const struct game *game, const struct edit *edit)
+static char *retyped(struct scope scope, const struct edit *edit)
 {
     const char *at = strchr(edit->value, '@');
-    const char *old = at && g_strcmp0(at + 1, edit->to) == 0
-                          ? variables_get(session, game, edit->to, NULL)
-                          : NULL;
+    g_autofree char *old =
+        at && g_strcmp0(at + 1, edit->to) == 0 ? find(scope, edit->to, NULL, NULL) : NULL;
     if (!old)
         return g_strdup(edit->value);
     const char *place = strchr(old, '@');
@@ -145,31 +188,15 @@ static char *retyped(struct session *session, const struct game *game, const str
                            place ? place + 1 : old);
 }
 
-static bool rewrite(struct session *session, const struct game *game, struct edit edit,
-                    struct emu_error *err)
-{
-    /* A stamp can miss a change within one tick of the clock, and a write must not. */
-    forget(session->variables);
-    const struct stored_label_file *stored = NULL;
-    g_autofree char *given =
-        g_strdup(edit.from ? find(session, game, edit.from, &stored, err) : edit.value);
-    if (stored)
-        return emu_fail(err, EMU_DENIED,
-                        "\"%s\" is from the label file %s, and goes only with that file", edit.from,
-                        stored->name);
-    if (!given)
-        return false;
-    edit.value = given;
-    g_autofree char *value = retyped(session, game, &edit);
-    edit.value = value;
-    if (edit.to && !check_place(session, game, &edit, err))
-        return false;
-    if (edit.to && !edit.replace && variables_get(session, game, edit.to, NULL))
-        return emu_fail(err, EMU_EXISTS, "the variable \"%s\" exists already", edit.to);
-    const struct name_file *file = variables_own(session, game, err);
-    if (!file)
-        return false;
+struct rewriting {
+    const struct name_file *file;
+    struct edit edit;
+};
 
+static bool rewrite_job(void *data, struct emu_error *err)
+{
+    const struct name_file *file = ((struct rewriting *)data)->file;
+    struct edit edit = ((struct rewriting *)data)->edit;
     g_autoptr(GString) text = name_file_begin(FORMAT);
     unsigned kept = 0;
     for (unsigned i = 0; i < file->names->len; i++) {
@@ -184,7 +211,35 @@ static bool rewrite(struct session *session, const struct game *game, struct edi
                         VARIABLES_LIMIT);
     if (edit.to)
         name_file_add(text, edit.to, edit.value);
-    bool ok = name_file_store(text, session->variables->path, err);
+    return name_file_store(text, file->path, err);
+}
+
+static bool rewrite(struct scope scope, struct edit edit, struct emu_error *err)
+{
+    struct session *session = scope.session;
+    /* A stamp can miss a change within one tick of the clock, and a write must not. */
+    forget(session->variables);
+    g_autofree char *label_file = NULL;
+    g_autofree char *given =
+        edit.from ? find(scope, edit.from, &label_file, err) : g_strdup(edit.value);
+    if (label_file)
+        return emu_fail(err, EMU_DENIED,
+                        "\"%s\" is from the label file %s, and goes only with that file", edit.from,
+                        label_file);
+    if (!given)
+        return false;
+    edit.value = given;
+    g_autofree char *value = retyped(scope, &edit);
+    edit.value = value;
+    if (edit.to && !check_place(scope, &edit, err))
+        return false;
+    g_autofree char *old = edit.to && !edit.replace ? find(scope, edit.to, NULL, NULL) : NULL;
+    if (old)
+        return emu_fail(err, EMU_EXISTS, "the variable \"%s\" exists already", edit.to);
+    g_autoptr(name_file_t) file = variables_own(session, scope.game, err);
+    if (!file)
+        return false;
+    bool ok = work_run(emu_loop(session->emu), rewrite_job, &(struct rewriting){file, edit}, err);
     forget(session->variables);
     return ok;
 }
@@ -194,11 +249,11 @@ static bool apply(struct session *session, struct edit edit, struct emu_error *e
     if (edit.to && !value_check_name(edit.to, err))
         return false;
     g_autoptr(game_t) game = session_game(session, err);
-    int lock = game ? store_lock(game, err) : -1;
+    int lock = game ? store_lock(session, game, err) : -1;
     if (lock < 0)
         return false;
-    bool ok = rewrite(session, game, edit, err);
-    close(lock);
+    bool ok = rewrite((struct scope){session, game, true}, edit, err);
+    store_unlock(session, lock);
     return ok;
 }
 

@@ -11,27 +11,33 @@
 struct variables *variables_new(void);
 void variables_free(struct variables *variables);
 
-/* The user's own; valid until the next wait or call. */
-const struct name_file *variables_own(struct session *session, const struct game *game,
+/* A reference to the user's own. */
+WAITS struct name_file *variables_own(struct session *session, const struct game *game,
                                       struct emu_error *err);
 
-/* Appends each name, to be freed. */
-bool variables_list(struct session *session, const struct game *game, GPtrArray *names,
-                    struct emu_error *err);
+typedef void variable_fn(void *data, const char *name, const char *value);
 
-/* The text that `name` stands for, valid until the next wait or call. Fails with EMU_NOT_FOUND. */
-const char *variables_get(struct session *session, const struct game *game, const char *name,
+/* Calls `fn` for each variable that there was when this began. */
+WAITS bool variables_each(struct session *session, const struct game *game, variable_fn *fn,
+                          void *data, struct emu_error *err);
+
+/* The text that `name` stands for, to be freed. Fails with EMU_NOT_FOUND. */
+WAITS char *variables_get(struct session *session, const struct game *game, const char *name,
                           struct emu_error *err);
 
-/* Parses `text` and replaces the variables in it: the result is typed, and names none. */
+/* Parses `text` and replaces the variables in it: the result is typed, and names none. It never
+ * waits, and so holds up the loop if it has to load a file. A caller that may wait avoids that with
+ * variables_prepare just before, which fails as this would. */
 bool variables_resolve(struct session *session, const struct game *game, const char *text,
                        struct value *value, struct emu_error *err);
+WAITS bool variables_prepare(struct session *session, const struct game *game, const char *text,
+                             struct emu_error *err);
 
 /* The value must have a place in the game. An existing name is EMU_EXISTS unless `replace`. */
-bool variables_define(struct session *session, const char *name, const char *value, bool replace,
-                      struct emu_error *err);
-bool variables_remove(struct session *session, const char *name, struct emu_error *err);
+WAITS bool variables_define(struct session *session, const char *name, const char *value,
+                            bool replace, struct emu_error *err);
+WAITS bool variables_remove(struct session *session, const char *name, struct emu_error *err);
 
 /* Replaces any variable called `to`. */
-bool variables_rename(struct session *session, const char *from, const char *to,
-                      struct emu_error *err);
+WAITS bool variables_rename(struct session *session, const char *from, const char *to,
+                            struct emu_error *err);
