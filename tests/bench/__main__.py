@@ -1,4 +1,7 @@
-"""Measures the named groups, or all, and prints Markdown. Exits with 1 if a limit is missed."""
+"""Measures the named groups, or all, and prints Markdown.
+
+A figure that has fallen behind its limit is named on stderr, and makes the exit status 1.
+"""
 import argparse
 import importlib
 import os
@@ -20,15 +23,16 @@ def machine() -> str:
 def run_group(name: str) -> bool:
     group = importlib.import_module(f"{__package__}.{name}")
     print(f"\n## {group.__doc__.splitlines()[0].rstrip('.')}\n")
-    print("| work | result | at most | met |\n|---|---|---|---|")
-    all_met = True
+    print("| work | result |\n|---|---|")
+    missed: list[Figure] = []
     with Bench() as bench:
-        figure: Figure
         for figure in group.measure(bench):
-            verdict = "" if figure.met is None else "yes" if figure.met else "**no**"
-            print(f"| {figure.work} | {figure.result} | {figure.limit} | {verdict} |", flush=True)
-            all_met &= figure.met is not False
-    return all_met
+            print(f"| {figure.work} | {figure.result} |", flush=True)
+            if figure.met is False:
+                missed.append(figure)
+    for figure in missed:
+        print(f"{figure.work}: {figure.result}, against a limit of {figure.limit}", file=sys.stderr)
+    return not missed
 
 
 def main() -> int:

@@ -11,7 +11,7 @@ RUNS = 9
 
 
 class Figure(NamedTuple):
-    """One row. With no limit, it is only reported."""
+    """One row. A limit is not shown in it, and only catches a figure that gets much worse."""
     work: str
     result: str
     limit: str = ""
