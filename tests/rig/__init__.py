@@ -9,9 +9,10 @@ from .mount import Mount
 from .official import Official
 from .relay import Relay
 from .retroarch import RetroArch
+from .slow import slowed
 
 __all__ = [
     "BizHawk", "Official",
     "BUILD", "BUTTONS", "SOURCE", "Client", "Mcp", "Missing", "Mount", "Refused", "Relay",
-    "RetroArch", "fails_with", "free_port", "isolated", "testcore", "wait_until",
+    "RetroArch", "fails_with", "free_port", "isolated", "slowed", "testcore", "wait_until",
 ]
