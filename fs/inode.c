@@ -66,12 +66,17 @@ struct inode *inode_child(struct inodes *inodes, struct inode *parent, const str
     return inode;
 }
 
+void inode_retire(struct inodes *inodes, struct inode *inode)
+{
+    if (g_hash_table_lookup(inodes->by_path, inode->path) == inode)
+        g_hash_table_remove(inodes->by_path, inode->path);
+}
+
 void inode_release(struct inodes *inodes, struct inode *inode, uint64_t references)
 {
     while (inode->parent && (inode->references -= references) == 0) {
         struct inode *parent = inode->parent;
-        if (is_shared(inode->node))
-            g_hash_table_remove(inodes->by_path, inode->path);
+        inode_retire(inodes, inode);
         g_hash_table_remove(inodes->all, inode);
         inode = parent;
         references = 1;

@@ -35,4 +35,8 @@ uint64_t inode_number(const char *folder_path, const char *name);
 struct inode *inode_child(struct inodes *inodes, struct inode *parent, const struct node *node,
                           const char *name);
 
+/* For a name that was removed. The kernel takes its inode for dead for as long as anyone holds it,
+ * so the next of that name must be another. */
+void inode_retire(struct inodes *inodes, struct inode *inode);
+
 void inode_release(struct inodes *inodes, struct inode *inode, uint64_t references);

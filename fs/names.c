@@ -174,7 +174,10 @@ static bool serve_remove(struct call *call)
     if (!node->remove)
         return emu_fail(&call->err, EMU_DENIED, "this cannot be removed%s",
                         call->inode->parent->node->remove ? " alone; use rmdir on its folder" : "");
-    return node->remove(call) && call_reply_done(call);
+    if (!node->remove(call))
+        return false;
+    inode_retire(&call->fs->inodes, call->inode);
+    return call_reply_done(call);
 }
 
 static void on_remove(fuse_req_t request, fuse_ino_t parent, const char *name)
