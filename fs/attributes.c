@@ -50,18 +50,38 @@ static uint64_t size_of(struct call *call)
     return inode->size;
 }
 
+/* A copy gets its source's mode, and without the owner's write bit it could not be replaced by the
+ * next. So files that can only be read have that bit too, and opening them to write is what fails.
+ * Only among the regions does its absence tell ROM from RAM. */
+static mode_t permissions_of(const struct inode *inode)
+{
+    if (inode->node->kind == &kind_directory)
+        return 0755;
+    if (inode->node->kind == &kind_link)
+        return 0777;
+    if (!node_is_readable(inode->node))
+        return 0200;
+    return inode->read_only ? 0444 : 0644;
+}
+
+/* An editor will not write a file whose time has moved since it was read. The other files are
+ * always new, for programs that go by the time to read or copy them again. */
+static struct timespec time_of(const struct call *call)
+{
+    struct timespec time = call->fs->mounted;
+    if (!call->inode->node->apply && !call->inode->node->accept)
+        clock_gettime(CLOCK_REALTIME, &time);
+    return time;
+}
+
 void attributes_get(struct call *call, struct stat *attributes)
 {
     const struct inode *inode = call->inode;
     const struct node *node = inode->node;
     uint64_t size = size_of(call);
-    mode_t access = (node_is_readable(node) ? 0444 : 0) |
-                    (node_is_writable(node) && !inode->read_only ? 0200 : 0);
     *attributes = (struct stat){
         .st_ino = inode_number(inode->parent ? inode->parent->path : "", inode->name),
-        .st_mode = node->kind->type | (node->kind == &kind_directory ? 0755
-                                       : node->kind == &kind_link    ? 0777
-                                                                     : access),
+        .st_mode = node->kind->type | permissions_of(inode),
         .st_nlink = 1,
         .st_uid = getuid(),
         .st_gid = getgid(),
@@ -70,6 +90,5 @@ void attributes_get(struct call *call, struct stat *attributes)
         /* Never 0 for a file with content: cp and tar would take it for one big hole. */
         .st_blocks = (blkcnt_t)((node->flags & NODE_SPARSE ? BLOCK_SIZE : size + 511) / 512),
     };
-    clock_gettime(CLOCK_REALTIME, &attributes->st_mtim);
-    attributes->st_atim = attributes->st_ctim = attributes->st_mtim;
+    attributes->st_atim = attributes->st_ctim = attributes->st_mtim = time_of(call);
 }

@@ -54,6 +54,7 @@ static void listen_to_kernel(void *data)
 void fs_serve(struct session *session, struct fs *fs, struct fuse_session *mount, int signals)
 {
     *fs = (struct fs){.loop = emu_loop(session->emu), .session = session};
+    clock_gettime(CLOCK_REALTIME, &fs->mounted);
     inodes_init(&fs->inodes);
 
     struct channel channel = {.fs = fs, .session = mount};

@@ -8,6 +8,7 @@
 struct fs {
     struct loop *loop;
     struct session *session;
+    struct timespec mounted;
     struct inodes inodes;
     GQueue calls, handles;
     struct task_event call_ended;

@@ -122,6 +122,21 @@ static void on_readlink(fuse_req_t request, fuse_ino_t id)
     call_start(request, id, serve_readlink, (struct call){0});
 }
 
+/* Whether the call's inode is NAME~ beside a NAME. Made here, an editor's backup would take effect
+ * as a second label file or freeze. Refused, it is kept elsewhere. */
+static bool is_backup(struct call *call)
+{
+    struct inode *backup = call->inode;
+    if (!S_ISREG(call->type) || !g_str_has_suffix(backup->name, "~") || !backup->name[1])
+        return false;
+    g_autofree char *name = g_strndup(backup->name, strlen(backup->name) - 1);
+    const struct node *node = node_child(backup->parent->node, name);
+    call->inode = inode_child(&call->fs->inodes, backup->parent, node, name);
+    bool exists = node == backup->node && node->exists(call);
+    call_move_to(call, backup);
+    return exists;
+}
+
 static bool serve_make(struct call *call)
 {
     if (!descend(call))
@@ -135,6 +150,8 @@ static bool serve_make(struct call *call)
                         S_ISDIR(node->kind->type)   ? "mkdir"
                         : S_ISLNK(node->kind->type) ? "ln -s VALUE"
                                                     : "a write to it");
+    if (is_backup(call))
+        return emu_fail(&call->err, EMU_DENIED, "an editor's backup cannot be kept here");
     /* The kernel has just looked the name up, and that it was missing is no failure. */
     call_retract_failure(call, call->inode->name);
     if (!node->make(call))
