@@ -4,7 +4,7 @@
 #include "call.h"
 
 /* Of call->inode. Waits only briefly for the emulator, and cannot fail. */
-void attributes_get(struct call *call, struct stat *attributes);
+WAITS void attributes_get(struct call *call, struct stat *attributes);
 
 /* Around work for a listing or a stat, which must stay quick without an emulator. `ok` is the
  * work's result, and call->err its failure. */

@@ -47,4 +47,4 @@ fuse_req_t call_reply(struct call *call);
 bool call_reply_done(struct call *call);
 
 /* Cancels every call and waits until each has replied. */
-void calls_end_all(struct fs *fs);
+WAITS void calls_end_all(struct fs *fs);

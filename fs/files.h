@@ -15,7 +15,7 @@ struct handle *handle_of(const struct fuse_file_info *info);
 void files_operations(struct fuse_lowlevel_ops *operations);
 
 /* Opens call->inode and replies; with `entry`, as a file just created. */
-bool files_open(struct call *call, const struct fuse_entry_param *entry);
+WAITS bool files_open(struct call *call, const struct fuse_entry_param *entry);
 
 /* For handles that the kernel never closed. */
 void files_release_all(struct fs *fs);

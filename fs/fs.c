@@ -26,13 +26,17 @@ void fs_operations(struct fuse_lowlevel_ops *operations)
     files_operations(operations);
 }
 
-static bool take_requests(struct fuse_session *session, struct fuse_buf *buffer)
+static bool take_requests(struct channel *channel, struct fuse_buf *buffer)
 {
+    struct fuse_session *session = channel->session;
     for (unsigned taken = 0; taken < REQUESTS_AT_ONCE; taken++) {
         int size = fuse_session_receive_buf(session, buffer);
         if (size <= 0)
             return size == -EAGAIN || size == -EINTR;
+        /* What is done here, such as closing a file, has no task of its own to wait in. */
+        task_forbid_waits(channel->fs->loop);
         fuse_session_process_buf(session, buffer);
+        task_allow_waits(channel->fs->loop);
     }
     return true;
 }
@@ -44,7 +48,7 @@ static void listen_to_kernel(void *data)
     int fd = fuse_session_fd(channel->session);
     fcntl(fd, F_SETFL, fcntl(fd, F_GETFL) | O_NONBLOCK);
     while (task_wait_fd(channel->fs->loop, fd, POLLIN, NEVER) == WAIT_READY &&
-           take_requests(channel->session, &buffer) && !fuse_session_exited(channel->session))
+           take_requests(channel, &buffer) && !fuse_session_exited(channel->session))
         continue;
     free(buffer.mem);
     channel->task = NULL;

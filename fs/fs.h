@@ -20,8 +20,9 @@ struct fs {
 };
 
 /* Serves the `mount` until it is unmounted or a signal asks us to end. The signals must
- * be readable from `signals`. Called from a task. */
-void fs_serve(struct session *session, struct fs *fs, struct fuse_session *mount, int signals);
+ * be readable from `signals`. */
+WAITS void fs_serve(struct session *session, struct fs *fs, struct fuse_session *mount,
+                    int signals);
 
 /* With `fs` as their user data. */
 void fs_operations(struct fuse_lowlevel_ops *operations);

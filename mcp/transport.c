@@ -110,7 +110,9 @@ static void read_input(struct transport *transport, struct server *server)
         for (ssize_t done = 0; done < count;) {
             if (!wait_for_room(transport))
                 return;
+            task_forbid_waits(transport->loop);
             done += (ssize_t)server_feed(server, bytes + done, (size_t)(count - done));
+            task_allow_waits(transport->loop);
         }
     }
 }
