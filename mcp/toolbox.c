@@ -23,7 +23,7 @@ static const struct family {
 static bool offers(const struct toolbox *toolbox, const struct family *family)
 {
     return toolbox->set & family->set &&
-           (!family->backend || strcmp(family->backend, emu_options(toolbox->emu)->backend) == 0);
+           (!family->backend || strcmp(family->backend, emu_id(toolbox->emu)) == 0);
 }
 
 static bool shows(const struct toolbox *toolbox, const struct tool *tool)

@@ -65,7 +65,8 @@ static bool memory_read(struct call *call, struct handle *handle, uint64_t offse
     /* A reader that let the last lot go stale is slow, and gets no more than before. */
     bool kept_up = !file->ahead || file->ahead->len - file->taken < size;
     size_t window = MAX(kept_up ? file->window * AHEAD_GROWTH : file->window / 2, AHEAD_FIRST);
-    window = forwards ? MAX(MIN(window, EMU_FRAME_READ) / size * size, size) : size;
+    window =
+        forwards ? MAX(MIN(window, emu_limits(call->emu)->frame_read) / size * size, size) : size;
     drop_ahead(file);
 
     int64_t asked = loop_now();

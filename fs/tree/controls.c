@@ -28,8 +28,8 @@ static bool pause_apply(struct call *call, const char *text)
 static bool step_apply(struct call *call, const char *text)
 {
     int64_t frames = 1;
-    return (!*text ||
-            text_number(text, "the number of frames", 0, EMU_STEP_LIMIT, &frames, &call->err)) &&
+    return (!*text || text_number(text, "the number of frames", 0, emu_limits(call->emu)->frames,
+                                  &frames, &call->err)) &&
            emu_step(call->emu, (uint32_t)frames, &call->err);
 }
 
@@ -98,7 +98,7 @@ bool screen_render(struct call *call, GString *out)
 
 static bool play_apply(struct call *call, const char *text)
 {
-    g_autoptr(GArray) script = play_parse(text, &call->err);
+    g_autoptr(GArray) script = play_parse(text, emu_limits(call->emu)->frames, &call->err);
     return script && play_run(call->emu, &(struct play){.script = script}, &call->err);
 }
 

@@ -28,18 +28,17 @@ static void say_foreign(struct call *call, const char *before, const char *text)
 
 static bool get_info(struct call *call)
 {
-    struct emu_details details;
-    g_autoptr(GArray) domains = g_array_new(FALSE, FALSE, sizeof(struct emu_domain));
-    if (!emu_details(call->emu, &details, &call->err) ||
-        !emu_domains(call->emu, domains, &call->err))
+    struct bz_info info;
+    g_autoptr(GArray) domains = bz_request_domains(call->emu, &info, &call->err);
+    if (!domains)
         return false;
-    say_foreign(call, "ROM:        ", details.game);
-    say_foreign(call, "\nROM hash:   ", details.hash);
-    call_say(call, "\nFramecount: %" PRIu32, details.frame);
+    say_foreign(call, "ROM:        ", info.loaded ? info.name : "");
+    say_foreign(call, "\nROM hash:   ", info.loaded ? info.hash : "");
+    call_say(call, "\nFramecount: %" PRIu32, info.frame);
 
     const char *current = NULL;
     for (unsigned i = 0; i < domains->len; i++) {
-        const struct emu_domain *domain = &g_array_index(domains, struct emu_domain, i);
+        const struct bz_domain *domain = &g_array_index(domains, struct bz_domain, i);
         say_foreign(call, i == 0 ? "\n\nMemory domains: " : ", ", domain->name);
         current = domain->current ? domain->name : current;
     }
@@ -51,14 +50,14 @@ static bool get_info(struct call *call)
 static bool list_domains(struct call *call)
 {
     struct emu_status status;
-    g_autoptr(GArray) domains = g_array_new(FALSE, FALSE, sizeof(struct emu_domain));
-    if (!emu_domains(call->emu, domains, &call->err) ||
-        (domains->len == 0 &&
-         !(emu_status(call->emu, &status, &call->err) && emu_require_game(&status, &call->err))))
+    struct bz_info info;
+    g_autoptr(GArray) domains = bz_request_domains(call->emu, &info, &call->err);
+    if (!domains || (domains->len == 0 && !(emu_status(call->emu, &status, &call->err) &&
+                                            emu_require_game(&status, &call->err))))
         return false;
     call_say(call, "Memory domains:");
     for (unsigned i = 0; i < domains->len; i++)
-        say_foreign(call, "\n  ", g_array_index(domains, struct emu_domain, i).name);
+        say_foreign(call, "\n  ", g_array_index(domains, struct bz_domain, i).name);
     return true;
 }
 
@@ -74,34 +73,33 @@ static bool reset(struct call *call)
     return emu_reset(call->emu, &call->err) && call_say(call, "Core reset");
 }
 
-/* `part` is the member of `errand` that takes the path. */
-static bool use_file(struct call *call, struct emu_errand *errand, const char **part,
-                     const char *done)
+/* `part` is the member of `batch` that takes the path. */
+static bool use_file(struct call *call, struct bz_batch *batch, const char **part, const char *done)
 {
     const char *given = arg_string(call->args, "path");
     g_autofree char *path = bizhawk_path(given);
     *part = path;
-    bool ok = emu_errand(call->emu, errand, &call->err);
+    bool ok = bz_request_batch(call->emu, batch, &call->err);
     *part = NULL;
     return ok && call_say(call, "%s%s", done, given);
 }
 
 static bool screenshot(struct call *call)
 {
-    struct emu_errand errand = {0};
-    return use_file(call, &errand, &errand.picture_path, "Screenshot saved: ");
+    struct bz_batch batch = {0};
+    return use_file(call, &batch, &batch.picture_path, "Screenshot saved: ");
 }
 
 static bool save_state(struct call *call)
 {
-    struct emu_errand errand = {0};
-    return use_file(call, &errand, &errand.save, "Saved state to ");
+    struct bz_batch batch = {0};
+    return use_file(call, &batch, &batch.save, "Saved state to ");
 }
 
 static bool load_state(struct call *call)
 {
-    struct emu_errand errand = {0};
-    return use_file(call, &errand, &errand.load, "Loaded state from ");
+    struct bz_batch batch = {0};
+    return use_file(call, &batch, &batch.load, "Loaded state from ");
 }
 
 #define PATH_LIMIT 1024
@@ -139,7 +137,7 @@ static const struct arg search_args[] = {
 };
 
 static const struct arg play_args[] = {
-    {"frames", ARG_ARRAY, "One item a frame", .required = true, .min = 1, .max = EMU_STEP_LIMIT,
+    {"frames", ARG_ARRAY, "One item a frame", .required = true, .min = 1, .max = TOOL_FRAME_LIMIT,
      .items = ITEMS(ARG_OBJECT, .fields = ARGS(BUTTONS(false), PLAYER(.fallback = "1")))},
     {"screenshot_every", ARG_INTEGER, "Observe, with a picture, every so many frames", .min = 1,
      .max = INT32_MAX},
@@ -200,7 +198,7 @@ const struct tool bizhawk_tools[] = {
     {"bizhawk_unpause", set_paused, SETS, "Resume the game.", .number = 0},
     {"bizhawk_frame_advance", bizhawk_advance, TOOL_CHANGES_GAME,
      "Run exactly this many frames. A playing game then plays on, so pause it first.",
-     ARGS({"count", ARG_INTEGER, .min = 1, .max = EMU_STEP_LIMIT, .fallback = "1"})},
+     ARGS({"count", ARG_INTEGER, .min = 1, .max = TOOL_FRAME_LIMIT, .fallback = "1"})},
     {"bizhawk_reset", reset, TOOL_CHANGES_GAME | TOOL_DESTRUCTIVE,
      "Switch the console off and on. Unsaved progress is lost."},
     {"bizhawk_screenshot", screenshot, TOOL_CHANGES_GAME | TOOL_DESTRUCTIVE,

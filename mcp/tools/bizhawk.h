@@ -1,7 +1,7 @@
 /* What the files of the bizhawk_* tools share. Their table is in bizhawk.c. */
 #pragma once
 
-#include "emulator/errand.h"
+#include "backends/bizhawk/requests.h"
 #include "tool.h"
 
 #define BIZHAWK_BYTE_LIMIT 4096
@@ -26,7 +26,7 @@ bool bizhawk_advance(struct call *call);
 size_t bizhawk_width(const cJSON *object);
 
 /* A read of the `domain` and `address` members. */
-struct emu_access bizhawk_access(const cJSON *object, size_t length, uint8_t *data);
+struct bz_access bizhawk_access(const cJSON *object, size_t length, uint8_t *data);
 
 uint32_t bizhawk_value(const uint8_t *little_endian, size_t width);
 

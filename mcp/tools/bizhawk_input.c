@@ -9,7 +9,7 @@
 /* Appends what the `player` and `buttons` members of `pad` ask for. */
 static void add_presses(GArray *presses, const cJSON *pad)
 {
-    struct emu_press press = {.player = (uint8_t)arg_integer(pad, "player")};
+    struct bz_press press = {.player = (uint8_t)arg_integer(pad, "player")};
     g_array_append_val(presses, press);
     const cJSON *button = NULL;
     cJSON_ArrayForEach (button, json_get(pad, "buttons")) {
@@ -19,10 +19,10 @@ static void add_presses(GArray *presses, const cJSON *pad)
     }
 }
 
-static struct emu_errand pressing(const GArray *presses)
+static struct bz_batch pressing(const GArray *presses)
 {
-    return (struct emu_errand){.presses = (const struct emu_press *)(void *)presses->data,
-                               .press_count = presses->len};
+    return (struct bz_batch){.presses = (const struct bz_press *)(void *)presses->data,
+                             .press_count = presses->len};
 }
 
 static void say_buttons(struct call *call, const cJSON *pad, const char *none)
@@ -39,17 +39,17 @@ static void say_buttons(struct call *call, const cJSON *pad, const char *none)
 
 bool bizhawk_press(struct call *call)
 {
-    g_autoptr(GArray) presses = g_array_new(FALSE, FALSE, sizeof(struct emu_press));
+    g_autoptr(GArray) presses = g_array_new(FALSE, FALSE, sizeof(struct bz_press));
     add_presses(presses, call->args);
     call_say(call, "Set joypad %" PRId64 ": ", arg_integer(call->args, "player"));
     say_buttons(call, call->args, "(all released)");
-    struct emu_errand errand = pressing(presses);
-    return emu_errand(call->emu, &errand, &call->err);
+    struct bz_batch batch = pressing(presses);
+    return bz_request_batch(call->emu, &batch, &call->err);
 }
 
 bool bizhawk_press_multi(struct call *call)
 {
-    g_autoptr(GArray) presses = g_array_new(FALSE, FALSE, sizeof(struct emu_press));
+    g_autoptr(GArray) presses = g_array_new(FALSE, FALSE, sizeof(struct bz_press));
     const cJSON *pads = json_get(call->args, "players");
     const cJSON *pad = NULL;
     call_say(call, "Set %d controller(s) for next frame — ", cJSON_GetArraySize(pads));
@@ -59,8 +59,8 @@ bool bizhawk_press_multi(struct call *call)
                  arg_integer(pad, "player"));
         say_buttons(call, pad, "(none)");
     }
-    struct emu_errand errand = pressing(presses);
-    return emu_errand(call->emu, &errand, &call->err);
+    struct bz_batch batch = pressing(presses);
+    return bz_request_batch(call->emu, &batch, &call->err);
 }
 
 /* mcp-bizhawk's callers expect a playing game to go on playing afterwards. */
@@ -74,10 +74,10 @@ static bool while_paused(struct call *call, bool (*action)(struct call *call))
 static bool advance_paused(struct call *call)
 {
     uint32_t count = (uint32_t)arg_integer(call->args, "count");
-    struct emu_details details;
-    return emu_step(call->emu, count, &call->err) && emu_details(call->emu, &details, &call->err) &&
-           call_say(call, "Advanced %" PRIu32 " frame(s). Framecount: %" PRIu32, count,
-                    details.frame);
+    struct emu_status status;
+    return emu_step(call->emu, count, &call->err) && emu_status(call->emu, &status, &call->err) &&
+           call_say(call, "Advanced %" PRIu32 " frame(s). Framecount: %" PRIu64, count,
+                    status.frame);
 }
 
 bool bizhawk_advance(struct call *call)
@@ -93,7 +93,7 @@ struct sequence {
     GString *lines;
 
     /* The observed values, then the one to stop on. Each frame reads them all. */
-    struct emu_access accesses[BIZHAWK_OBSERVED_LIMIT + 1];
+    struct bz_access accesses[BIZHAWK_OBSERVED_LIMIT + 1];
     uint8_t bytes[BIZHAWK_OBSERVED_LIMIT + 1][sizeof(uint32_t)];
     size_t count;
     uint32_t stop_value;
@@ -122,7 +122,8 @@ static bool take_picture(struct sequence *sequence)
             g_strdup_printf("%s/%s-%04u.png", absolute, prefix ? prefix : "obs", sequence->played);
     }
     g_autoptr(GBytes) png = NULL;
-    if (!emu_errand(call->emu, &(struct emu_errand){.picture_path = path, .png = &png}, &call->err))
+    if (!bz_request_batch(call->emu, &(struct bz_batch){.picture_path = path, .png = &png},
+                          &call->err))
         return false;
     call_add_image(call, png);
     return true;
@@ -150,13 +151,13 @@ static bool observe(struct sequence *sequence)
 static bool play_frame(struct sequence *sequence, const cJSON *pad)
 {
     struct call *call = sequence->call;
-    g_autoptr(GArray) presses = g_array_new(FALSE, FALSE, sizeof(struct emu_press));
+    g_autoptr(GArray) presses = g_array_new(FALSE, FALSE, sizeof(struct bz_press));
     add_presses(presses, pad);
-    struct emu_errand errand = pressing(presses);
-    errand.step = true;
-    errand.accesses = sequence->accesses;
-    errand.access_count = sequence->count;
-    if (!emu_errand(call->emu, &errand, &call->err))
+    struct bz_batch batch = pressing(presses);
+    batch.step = true;
+    batch.accesses = sequence->accesses;
+    batch.access_count = sequence->count;
+    if (!bz_request_batch(call->emu, &batch, &call->err))
         return false;
 
     task_progress(emu_loop(call->emu), ++sequence->played, sequence->total);
@@ -175,8 +176,8 @@ static bool begin_sequence(struct sequence *sequence)
         add_access(sequence, value);
     if (sequence->stop)
         add_access(sequence, sequence->stop);
-    struct emu_errand errand = {.accesses = sequence->accesses, .access_count = sequence->count};
-    if (sequence->count > 0 && !emu_errand(sequence->call->emu, &errand, &sequence->call->err))
+    struct bz_batch batch = {.accesses = sequence->accesses, .access_count = sequence->count};
+    if (sequence->count > 0 && !bz_request_batch(sequence->call->emu, &batch, &sequence->call->err))
         return false;
     if (sequence->stop)
         sequence->stop_value = value_at(sequence, sequence->count - 1);
@@ -200,12 +201,12 @@ static bool play_paused(struct call *call)
             return emu_fail(&call->err, call->err.code, "after %u of %u frames: %s",
                             sequence.played, sequence.total, call->err.text);
     }
-    struct emu_details details;
-    return emu_details(call->emu, &details, &call->err) &&
+    struct emu_status status;
+    return emu_status(call->emu, &status, &call->err) &&
            call_say(call,
-                    "Played %u frames. Final framecount: %" PRIu32
+                    "Played %u frames. Final framecount: %" PRIu64
                     ".\n%sCaptured %u observation%s.%s",
-                    sequence.played, details.frame,
+                    sequence.played, status.frame,
                     sequence.stopped ? "Stopped early — reason: memory_changed.\n" : "",
                     sequence.observations, sequence.observations == 1 ? "" : "s", lines->str);
 }

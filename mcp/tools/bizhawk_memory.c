@@ -13,12 +13,12 @@ size_t bizhawk_width(const cJSON *object)
     return g_ascii_strtoull(arg_string(object, "width") + 1, NULL, 10) / 8;
 }
 
-struct emu_access bizhawk_access(const cJSON *object, size_t length, uint8_t *data)
+struct bz_access bizhawk_access(const cJSON *object, size_t length, uint8_t *data)
 {
-    return (struct emu_access){.domain = arg_string(object, "domain"),
-                               .address = (uint32_t)arg_integer(object, "address"),
-                               .length = length,
-                               .data = data};
+    return (struct bz_access){.domain = arg_string(object, "domain"),
+                              .address = (uint32_t)arg_integer(object, "address"),
+                              .length = length,
+                              .data = data};
 }
 
 uint32_t bizhawk_value(const uint8_t *little_endian, size_t width)
@@ -29,10 +29,10 @@ uint32_t bizhawk_value(const uint8_t *little_endian, size_t width)
     return value;
 }
 
-static bool move(struct call *call, struct emu_access *accesses, size_t count)
+static bool move(struct call *call, struct bz_access *accesses, size_t count)
 {
-    return emu_errand(call->emu, &(struct emu_errand){.accesses = accesses, .access_count = count},
-                      &call->err);
+    return bz_request_batch(
+        call->emu, &(struct bz_batch){.accesses = accesses, .access_count = count}, &call->err);
 }
 
 /* Says nothing unless the caller named a domain. */
@@ -45,7 +45,7 @@ static bool say_domain(struct call *call, const char *before, const char *after)
 bool bizhawk_read_value(struct call *call)
 {
     uint8_t bytes[sizeof(uint32_t)] = {0};
-    struct emu_access access = bizhawk_access(call->args, (size_t)call->tool->number, bytes);
+    struct bz_access access = bizhawk_access(call->args, (size_t)call->tool->number, bytes);
     if (!move(call, &access, 1))
         return false;
     uint32_t value = bizhawk_value(bytes, access.length);
@@ -55,7 +55,7 @@ bool bizhawk_read_value(struct call *call)
 bool bizhawk_read_range(struct call *call)
 {
     uint8_t bytes[BIZHAWK_BYTE_LIMIT];
-    struct emu_access access =
+    struct bz_access access =
         bizhawk_access(call->args, (size_t)arg_integer(call->args, "length"), bytes);
     if (!move(call, &access, 1))
         return false;
@@ -69,7 +69,7 @@ bool bizhawk_read_range(struct call *call)
 /* Writes, and ends the sentence that the caller has begun. */
 static bool write_bytes(struct call *call, uint8_t *bytes, size_t length)
 {
-    struct emu_access access = bizhawk_access(call->args, length, bytes);
+    struct bz_access access = bizhawk_access(call->args, length, bytes);
     access.write = true;
     return move(call, &access, 1) && call_say(call, " → " ADDRESS, access.address) &&
            say_domain(call, " (", ")");
@@ -107,15 +107,15 @@ static void consider(struct search *search, uint32_t address, const uint8_t *byt
 
 static bool narrow(struct search *search, const cJSON *candidates)
 {
-    g_autofree struct emu_access *accesses = g_new(struct emu_access, CANDIDATES_AT_ONCE);
+    g_autofree struct bz_access *accesses = g_new(struct bz_access, CANDIDATES_AT_ONCE);
     g_autofree uint8_t *bytes = g_malloc(CANDIDATES_AT_ONCE * search->width);
     for (const cJSON *next = candidates->child; next;) {
         size_t count = 0;
         for (; next && count < CANDIDATES_AT_ONCE; next = next->next, count++)
-            accesses[count] = (struct emu_access){.domain = search->domain,
-                                                  .address = (uint32_t)next->valuedouble,
-                                                  .length = search->width,
-                                                  .data = bytes + count * search->width};
+            accesses[count] = (struct bz_access){.domain = search->domain,
+                                                 .address = (uint32_t)next->valuedouble,
+                                                 .length = search->width,
+                                                 .data = bytes + count * search->width};
         if (!move(search->call, accesses, count))
             return false;
         for (size_t i = 0; i < count; i++)
@@ -128,13 +128,16 @@ static bool narrow(struct search *search, const cJSON *candidates)
 static bool scan_length(struct search *search, uint64_t start, uint64_t *length)
 {
     struct call *call = search->call;
-    g_autoptr(GArray) domains = g_array_new(FALSE, FALSE, sizeof(struct emu_domain));
-    struct emu_access nothing = {.domain = search->domain};
-    if (!move(call, &nothing, 1) || !emu_domains(call->emu, domains, &call->err))
+    struct bz_access nothing = {.domain = search->domain};
+    struct bz_info info;
+    if (!move(call, &nothing, 1))
+        return false;
+    g_autoptr(GArray) domains = bz_request_domains(call->emu, &info, &call->err);
+    if (!domains)
         return false;
     *length = 0;
     for (unsigned i = 0; i < domains->len; i++) {
-        const struct emu_domain *domain = &g_array_index(domains, struct emu_domain, i);
+        const struct bz_domain *domain = &g_array_index(domains, struct bz_domain, i);
         if (search->domain && *search->domain ? strcmp(domain->name, search->domain) == 0
                                               : domain->current)
             *length = domain->size - MIN(start, domain->size);
@@ -162,12 +165,13 @@ static bool scan(struct search *search, uint64_t *length)
     if (!scan_length(search, start, length))
         return false;
 
-    g_autofree uint8_t *bytes = g_malloc(MIN(*length, EMU_TRANSFER_LIMIT));
+    size_t at_once = emu_limits(search->call->emu)->transfer;
+    g_autofree uint8_t *bytes = g_malloc(MIN(*length, at_once));
     for (uint64_t at = 0; at + search->width <= *length;) {
-        struct emu_access access = {.domain = search->domain,
-                                    .address = (uint32_t)(start + at),
-                                    .length = MIN(*length - at, EMU_TRANSFER_LIMIT),
-                                    .data = bytes};
+        struct bz_access access = {.domain = search->domain,
+                                   .address = (uint32_t)(start + at),
+                                   .length = MIN(*length - at, at_once),
+                                   .data = bytes};
         if (!move(search->call, &access, 1))
             return false;
         size_t offset = 0;

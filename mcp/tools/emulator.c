@@ -179,7 +179,7 @@ static const struct arg control_args[] = {
     {"action", ARG_STRING, .required = true,
      .choices =
          CHOICES("pause", "resume", "step", "reset", "save", "load", "select", "hold", "message")},
-    {"frames", ARG_INTEGER, "For step; default 1", .min = 1, .max = EMU_STEP_LIMIT},
+    {"frames", ARG_INTEGER, "For step; default 1", .min = 1, .max = TOOL_FRAME_LIMIT},
     {"slot", ARG_INTEGER, "For save, load and select; default the selected one",
      .max = EMU_SLOT_MAX},
     {"buttons", ARG_STRING, "For hold: \"right+a\"; \"-\" releases all"},

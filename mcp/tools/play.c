@@ -74,7 +74,8 @@ static bool play(struct call *call)
     const char *until = arg_string(call->args, "until");
     if (!text && !until)
         return emu_fail(&call->err, EMU_INVALID, "give `script`, `until`, or both");
-    g_autoptr(GArray) script = text ? play_parse(text, &call->err) : NULL;
+    g_autoptr(GArray) script =
+        text ? play_parse(text, emu_limits(call->emu)->frames, &call->err) : NULL;
     if (text && !script)
         return call_blame(call, "script");
 

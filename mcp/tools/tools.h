@@ -4,6 +4,9 @@
 #include "model/value.h"
 #include "tool.h"
 
+/* What the schemas allow for a number of frames. */
+#define TOOL_FRAME_LIMIT 36000
+
 extern const struct tool retroarch_tools[];
 extern const char retroarch_instructions[];
 

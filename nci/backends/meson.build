@@ -2,5 +2,6 @@ nci_sources += files(
   'list.c',
   'options.c',
 )
+subdir('common')
 subdir('bizhawk')
 subdir('retroarch')

@@ -8,80 +8,114 @@
 #define DEFAULT_TIMEOUT_MS 2000
 #define MAX_TIMEOUT_MS 60000
 
-/* Leaves a value from the command line alone. An empty variable counts as unset. */
-static void fall_back(char **value, const char *variable, const char *otherwise)
+#define TEXT G_OPTION_ARG_FILENAME /* bytes as they are, whatever the locale */
+#define SWITCH G_OPTION_ARG_NONE
+
+/* What the command line gave for an option that some back end has. */
+struct given {
+    const char *name;
+    char *text;
+    gboolean on;
+};
+
+static void given_free(void *data)
 {
-    const char *set = g_getenv(variable);
-    if (!*value)
-        *value = g_strdup(set && *set ? set : otherwise);
+    g_free(((struct given *)data)->text);
+    g_free(data);
 }
 
-static bool resolve(struct emu_options *options, char **port, const char *timeout,
-                    struct emu_error *err)
+static const struct given *find_given(const GPtrArray *all, const char *name)
 {
-    fall_back(&options->backend, "EMUFS_BACKEND", "retroarch");
-    const struct backend_type *type = backend_type_find(options->backend, err);
-    if (!type)
-        return false;
-    g_free(options->backend);
-    options->backend = g_strdup(type->id);
-
-    fall_back(&options->host, type->host_variable, "127.0.0.1");
-    fall_back(port, type->port_variable, type->default_port);
-    const char *verbose = type->verbose_variable ? g_getenv(type->verbose_variable) : NULL;
-    options->verbose |= verbose && *verbose;
-    fall_back(&options->config, "RETROARCH_CONFIG", NULL);
-    if (options->config) {
-        g_autofree char *given = options->config;
-        options->config = g_canonicalize_filename(given, NULL);
+    for (unsigned i = 0; i < all->len; i++) {
+        if (g_str_equal(((const struct given *)all->pdata[i])->name, name))
+            return all->pdata[i];
     }
+    return NULL;
+}
 
-    int64_t port_number = 0;
-    int64_t timeout_ms = DEFAULT_TIMEOUT_MS;
-    if (!text_number(*port, "the port", 1, 65535, &port_number, err) ||
-        (timeout && !text_number(timeout, "--timeout", 1, MAX_TIMEOUT_MS, &timeout_ms, err)))
-        return false;
-    options->port = (int)port_number;
-    options->timeout_ms = (int)timeout_ms;
-    return true;
+/* Every back end's options are accepted, and those of the others then ignored. */
+static void add_entries(GOptionContext *context, const struct backend_type *type, GPtrArray *all)
+{
+    for (const struct backend_option *own = type->options; own && own->name; own++) {
+        if (find_given(all, own->name))
+            continue;
+        struct given *given = g_new0(struct given, 1);
+        given->name = own->name;
+        g_ptr_array_add(all, given);
+        const GOptionEntry entries[] = {
+            {own->name, 0, 0, own->argument ? TEXT : SWITCH,
+             own->argument ? (void *)&given->text : (void *)&given->on, own->help, own->argument},
+            {0},
+        };
+        g_option_context_add_main_entries(context, entries, NULL);
+    }
+}
+
+/* An empty variable counts as unset. */
+static const char *choose(const char *given, const char *variable, const char *fallback)
+{
+    if (given)
+        return given;
+    const char *set = variable ? g_getenv(variable) : NULL;
+    return set && *set ? set : fallback;
+}
+
+static void take_own(struct emu_options *options, const GPtrArray *all)
+{
+    for (const struct backend_option *own = options->backend->options; own && own->name; own++) {
+        const struct given *given = find_given(all, own->name);
+        const char *value = choose(given->on ? "" : given->text, own->variable, own->fallback);
+        if (value)
+            options->own = g_environ_setenv(options->own, own->name, value, TRUE);
+    }
+    options->verbose |= choose(NULL, options->backend->verbose_variable, NULL) != NULL;
 }
 
 bool emu_options_parse(struct emu_options *options, GOptionContext *context, int *argc,
                        char ***argv, struct emu_error *err)
 {
-    g_autofree char *port = NULL;
+    g_autofree char *backend = NULL;
     g_autofree char *timeout = NULL;
-    const GOptionArg text = G_OPTION_ARG_FILENAME; /* bytes as they are, whatever the locale */
-    const GOptionArg flag = G_OPTION_ARG_NONE;
-    const GOptionEntry entries[] = {
-        {"backend", 0, 0, text, &options->backend, "retroarch (default) or bizhawk", "NAME"},
-        {"host", 0, 0, text, &options->host, "Where it runs (default 127.0.0.1)", "HOST"},
-        {"port", 0, 0, text, &port, "Its port (default 55355; BizHawk 8766)", "PORT"},
-        {"timeout", 0, 0, text, &timeout, "Deadline of one exchange (default 2000)", "MS"},
-        {"read-only", 0, 0, flag, &options->read_only, "Change nothing in the emulator", NULL},
-        {"config", 0, 0, text, &options->config, "RetroArch's retroarch.cfg (only read)", "FILE"},
-        {"system", 0, 0, text, &options->system, "The console, where detection fails", "ID"},
-        {"no-status", 0, 0, flag, &options->no_status, "Never ask RetroArch for its status", NULL},
-        {"verbose", 'v', 0, flag, &options->verbose, "Log each failure to standard error", NULL},
-        {"version", 0, 0, flag, &options->version, "Print the version and exit", NULL},
+    g_autoptr(GPtrArray) given = g_ptr_array_new_with_free_func(given_free);
+    const GOptionEntry first[] = {
+        {"backend", 0, 0, TEXT, &backend, "retroarch (default) or bizhawk", "NAME"},
+        {0},
+    };
+    const GOptionEntry last[] = {
+        {"timeout", 0, 0, TEXT, &timeout, "Deadline of one exchange (default 2000)", "MS"},
+        {"read-only", 0, 0, SWITCH, &options->read_only, "Change nothing in the emulator", NULL},
+        {"system", 0, 0, TEXT, &options->system, "The console, where detection fails", "ID"},
+        {"verbose", 'v', 0, SWITCH, &options->verbose, "Log each failure to standard error", NULL},
+        {"version", 0, 0, SWITCH, &options->version, "Print the version and exit", NULL},
         {0},
     };
 
     /* In any other encoding, GLib's help and messages get question marks. */
     setlocale(LC_CTYPE, "C.UTF-8");
     *options = (struct emu_options){0};
-    g_option_context_add_main_entries(context, entries, NULL);
+    g_option_context_add_main_entries(context, first, NULL);
+    for (const struct backend_type *const *type = backend_types; *type; type++)
+        add_entries(context, *type, given);
+    g_option_context_add_main_entries(context, last, NULL);
     g_autoptr(GError) failure = NULL;
     if (!g_option_context_parse(context, argc, argv, &failure))
         return emu_fail(err, EMU_INVALID, "%s", failure->message);
-    return resolve(options, &port, timeout, err);
+
+    options->backend =
+        backend_type_find(choose(backend, "EMUFS_BACKEND", backend_types[0]->id), err);
+    if (!options->backend)
+        return false;
+    take_own(options, given);
+    int64_t timeout_ms = DEFAULT_TIMEOUT_MS;
+    if (timeout && !text_number(timeout, "--timeout", 1, MAX_TIMEOUT_MS, &timeout_ms, err))
+        return false;
+    options->timeout_ms = (int)timeout_ms;
+    return true;
 }
 
 void emu_options_clear(struct emu_options *options)
 {
-    g_free(options->backend);
-    g_free(options->host);
-    g_free(options->config);
+    g_strfreev(options->own);
     g_free(options->system);
     *options = (struct emu_options){0};
 }

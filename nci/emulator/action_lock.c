@@ -5,7 +5,7 @@
 #include <sys/un.h>
 #include <unistd.h>
 
-/* Longer than the longest single action, a step of EMU_STEP_LIMIT frames. */
+/* Longer than the longest single action, a step of the most frames. */
 #define PATIENCE_MINUTES 20
 #define RETRY (2 * MILLISECONDS)
 

@@ -1,56 +1,78 @@
-/* What a back end provides. Only nci/emulator calls it; emu.h states each operation's contract.
+/* What a back end provides. Only nci/emulator calls it; emu.h and control.h state each operation's
+ * contract.
  *
- * Every operation but `open` and `close` runs in a task and may wait. Arguments arrive checked, and
- * --read-only has been enforced. Those under "controls" are called only while holding the action
- * lock. */
+ * Arguments arrive checked, and --read-only has been enforced. Unless it says otherwise, a slot
+ * runs in a task and may wait. One that only reads or writes memory may be cancelled at any wait,
+ * and a write may then have landed in part. An action is called with the action lock held, and is
+ * not cancelled while its outcome is unknown. */
 #pragma once
 
 #include "base/loop.h"
-#include "base/net.h"
 #include "emulator/options.h"
 #include "emulator/types.h"
 
+/* An option of the back end's own. Back ends that give the same name share it in --help. */
+struct backend_option {
+    const char *name;
+    const char *argument; /* its word in --help; NULL for a switch */
+    const char *help;
+    const char *variable, *fallback; /* tried in this order if it is not given; may be NULL */
+};
+
+/* What `open` reports. */
+struct backend_info {
+    char identity[64]; /* the same in all processes that act on one emulator, and in no others */
+    struct emu_limits limits;
+};
+
+/* Save states in numbered slots. All but `describe` are actions. */
+struct backend_states {
+    bool (*describe)(void *backend, const struct emu_status *status, struct emu_slots *slots,
+                     struct emu_error *err);
+    bool (*save)(void *backend, int slot, struct emu_error *err);
+    bool (*load)(void *backend, int slot, struct emu_error *err);
+    bool (*select)(void *backend, int slot, bool relative, struct emu_error *err);
+};
+
+struct backend_settings {
+    const char *const *names; /* those worth listing; ends with NULL */
+    bool (*get)(void *backend, const char *name, char **value, struct emu_error *err);
+};
+
 struct backend_type {
-    const char *id;   /* for --backend */
-    const char *name; /* for people */
-    const char *host_variable, *port_variable, *default_port;
-    const char *verbose_variable; /* acts as -v; may be NULL */
+    const char *id;                       /* for --backend */
+    const char *name;                     /* for people */
+    const struct backend_option *options; /* ends with a nameless one; may be NULL */
+    const char *verbose_variable;         /* acts as -v; may be NULL */
 
-    /* Sends nothing. `options` outlives the back end. */
-    void *(*open)(struct loop *loop, const struct emu_options *options,
-                  const struct sockaddr_in *address, struct emu_error *err);
+    /* Does not wait, and needs no emulator to be running. `options` outlives the back end. */
+    void *(*open)(struct loop *loop, const struct emu_options *options, struct backend_info *info,
+                  struct emu_error *err);
     void (*close)(void *backend);
-
-    bool (*status)(void *backend, struct emu_status *status, struct emu_error *err);
-    /* NULL where `status` is harmless, and so will do. */
-    bool (*version)(void *backend, struct emu_status *status, struct emu_error *err);
-    bool (*setting)(void *backend, const char *name, char **value, struct emu_error *err);
-    const char *const *setting_names;
-    bool (*message)(void *backend, const char *line, struct emu_error *err);
     void (*diagnose)(void *backend, struct emu_diagnosis *diagnosis);
 
+    bool (*status)(void *backend, struct emu_status *status, struct emu_error *err);
     bool (*transfer)(void *backend, struct emu_transfer *transfer, struct emu_error *err);
     bool (*space_size)(void *backend, int space, uint64_t *size, struct emu_error *err);
+    bool (*held)(void *backend, int player, uint16_t *buttons, struct emu_error *err);
 
-    /* These five may be NULL. */
-    bool (*details)(void *backend, struct emu_details *details, struct emu_error *err);
-    bool (*errand)(void *backend, struct emu_errand *errand, struct emu_error *err);
-    bool (*domains)(void *backend, GArray *domains, struct emu_error *err);
+    /* Actions. A step that is cancelled or fails tells in `stepped` how far it surely came. */
+    bool (*pause)(void *backend, bool paused, bool *was_paused, struct emu_error *err);
+    bool (*step)(void *backend, uint32_t frames, uint32_t *stepped, struct emu_error *err);
+    bool (*hold)(void *backend, int player, uint16_t buttons, struct emu_error *err);
+
+    /* The rest may be NULL. Without these, the same is done from the slots above. */
+    bool (*version)(void *backend, struct emu_status *status, struct emu_error *err);
+    bool (*is_current)(void *backend, uint64_t generation); /* does not wait */
+    bool (*map)(void *backend, struct memory_map *map, struct emu_error *err);
     bool (*pin)(void *backend, const struct emu_status *game, const struct emu_pin *pins,
                 size_t count, struct emu_error *err);
     void (*forget_pins)(void *backend);
 
-    bool (*slots)(void *backend, const struct emu_status *status, struct emu_slots *slots,
-                  struct emu_error *err);
-    bool (*held)(void *backend, int player, uint16_t *buttons, struct emu_error *err);
-
-    /* controls */
-    bool (*pause)(void *backend, bool paused, bool *was_paused, struct emu_error *err);
-    bool (*step)(void *backend, uint32_t frames, uint32_t *stepped, struct emu_error *err);
+    /* Without these, the API says that the emulator cannot do it. The first two are actions. */
     bool (*reset)(void *backend, struct emu_error *err);
-    bool (*save)(void *backend, int slot, struct emu_error *err);
-    bool (*load)(void *backend, int slot, struct emu_error *err);
-    bool (*select_slot)(void *backend, int slot, bool relative, struct emu_error *err);
     bool (*screenshot)(void *backend, GBytes **png, struct emu_error *err);
-    bool (*hold)(void *backend, int player, uint16_t buttons, struct emu_error *err);
+    bool (*message)(void *backend, const char *line, struct emu_error *err);
+    const struct backend_states *states;
+    const struct backend_settings *settings;
 };

@@ -47,8 +47,9 @@ bool emu_toggle_pause(struct emu *emu, struct emu_error *err)
 
 bool emu_step(struct emu *emu, uint32_t frames, struct emu_error *err)
 {
-    if (frames > EMU_STEP_LIMIT)
-        return emu_fail(err, EMU_RANGE, "at most %d frames can be stepped at once", EMU_STEP_LIMIT);
+    if (frames > emu->limits.frames)
+        return emu_fail(err, EMU_RANGE, "at most %u frames can be stepped at once",
+                        emu->limits.frames);
     if (!begin_change(emu, err))
         return false;
 
@@ -61,7 +62,13 @@ bool emu_step(struct emu *emu, uint32_t frames, struct emu_error *err)
 
 bool emu_reset(struct emu *emu, struct emu_error *err)
 {
-    return begin_change(emu, err) && end_change(emu, emu->type->reset(emu->backend, err));
+    return emu_offers(emu, emu->type->reset, "reset", err) && begin_change(emu, err) &&
+           end_change(emu, emu->type->reset(emu->backend, err));
+}
+
+static bool offers_states(const struct emu *emu, struct emu_error *err)
+{
+    return emu_offers(emu, emu->type->states, "save and load states", err);
 }
 
 static bool check_slot(int slot, struct emu_error *err)
@@ -74,36 +81,40 @@ static bool check_slot(int slot, struct emu_error *err)
 
 bool emu_save(struct emu *emu, int slot, struct emu_error *err)
 {
-    return (slot == EMU_SLOT_CURRENT || check_slot(slot, err)) && begin_change(emu, err) &&
-           end_change(emu, emu->type->save(emu->backend, slot, err));
+    return offers_states(emu, err) && (slot == EMU_SLOT_CURRENT || check_slot(slot, err)) &&
+           begin_change(emu, err) &&
+           end_change(emu, emu->type->states->save(emu->backend, slot, err));
 }
 
 bool emu_load(struct emu *emu, int slot, struct emu_error *err)
 {
-    return (slot == EMU_SLOT_CURRENT || check_slot(slot, err)) && begin_change(emu, err) &&
-           end_change(emu, emu->type->load(emu->backend, slot, err));
+    return offers_states(emu, err) && (slot == EMU_SLOT_CURRENT || check_slot(slot, err)) &&
+           begin_change(emu, err) &&
+           end_change(emu, emu->type->states->load(emu->backend, slot, err));
 }
 
 bool emu_slots(struct emu *emu, const struct emu_status *status, struct emu_slots *slots,
                struct emu_error *err)
 {
-    return emu->type->slots(emu->backend, status, slots, err);
+    return offers_states(emu, err) && emu->type->states->describe(emu->backend, status, slots, err);
 }
 
 bool emu_select_slot(struct emu *emu, int slot, struct emu_error *err)
 {
-    return check_slot(slot, err) && begin_change(emu, err) &&
-           end_change(emu, emu->type->select_slot(emu->backend, slot, false, err));
+    return offers_states(emu, err) && check_slot(slot, err) && begin_change(emu, err) &&
+           end_change(emu, emu->type->states->select(emu->backend, slot, false, err));
 }
 
 bool emu_shift_slot(struct emu *emu, int by, struct emu_error *err)
 {
-    return begin_change(emu, err) &&
-           end_change(emu, emu->type->select_slot(emu->backend, by, true, err));
+    return offers_states(emu, err) && begin_change(emu, err) &&
+           end_change(emu, emu->type->states->select(emu->backend, by, true, err));
 }
 
 bool emu_message(struct emu *emu, const char *line, struct emu_error *err)
 {
+    if (!emu_offers(emu, emu->type->message, "show a message", err))
+        return false;
     if (!*line)
         return emu_fail(err, EMU_INVALID, "the message is empty");
     if (strlen(line) > EMU_MESSAGE_LIMIT)
@@ -120,6 +131,8 @@ bool emu_message(struct emu *emu, const char *line, struct emu_error *err)
 
 bool emu_screenshot(struct emu *emu, GBytes **png, struct emu_error *err)
 {
+    if (!emu_offers(emu, emu->type->screenshot, "take a picture", err))
+        return false;
     if ((!png && !emu_may_change(emu, err)) || !emu_lock(emu, err))
         return false;
     bool ok = emu->type->screenshot(emu->backend, png, err);

@@ -6,7 +6,6 @@
 
 #include "emulator/emu.h"
 
-#define EMU_STEP_LIMIT 36000 /* frames in one request */
 #define EMU_MESSAGE_LIMIT 1000
 
 /* A task may take the lock that it holds again. Each success needs one emu_unlock. */

@@ -12,6 +12,16 @@ const struct emu_options *emu_options(const struct emu *emu)
     return emu->options;
 }
 
+const struct emu_limits *emu_limits(const struct emu *emu)
+{
+    return &emu->limits;
+}
+
+const char *emu_id(const struct emu *emu)
+{
+    return emu->type->id;
+}
+
 const char *emu_name(const struct emu *emu)
 {
     return emu->type->name;
@@ -37,6 +47,11 @@ bool emu_status(struct emu *emu, struct emu_status *status, struct emu_error *er
     return false;
 }
 
+bool emu_is_current(const struct emu *emu, uint64_t generation)
+{
+    return emu->type->is_current && emu->type->is_current(emu->backend, generation);
+}
+
 bool emu_version(struct emu *emu, struct emu_status *status, struct emu_error *err)
 {
     return (emu->type->version ? emu->type->version : emu->type->status)(emu->backend, status, err);
@@ -44,12 +59,16 @@ bool emu_version(struct emu *emu, struct emu_status *status, struct emu_error *e
 
 bool emu_setting(struct emu *emu, const char *name, char **value, struct emu_error *err)
 {
-    return emu->type->setting(emu->backend, name, value, err);
+    if (!emu->type->settings)
+        return emu_fail(err, EMU_NOT_FOUND, "there is no setting \"%s\": %s shows none", name,
+                        emu_name(emu));
+    return emu->type->settings->get(emu->backend, name, value, err);
 }
 
 const char *const *emu_setting_names(const struct emu *emu)
 {
-    return emu->type->setting_names;
+    static const char *const none[] = {NULL};
+    return emu->type->settings ? emu->type->settings->names : none;
 }
 
 void emu_diagnose(struct emu *emu, struct emu_diagnosis *diagnosis)

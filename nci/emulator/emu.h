@@ -8,25 +8,27 @@
 #include "emulator/options.h"
 #include "emulator/status.h"
 
-/* The most that emu_read takes from one frame, and the most that one transfer may move. */
-#define EMU_FRAME_READ ((size_t)128 * 1024)
-#define EMU_TRANSFER_LIMIT ((size_t)1024 * 1024)
-
 struct emu;
 
 struct loop *emu_loop(const struct emu *emu);
 const struct emu_options *emu_options(const struct emu *emu);
+const struct emu_limits *emu_limits(const struct emu *emu);
+const char *emu_id(const struct emu *emu);   /* "retroarch" */
 const char *emu_name(const struct emu *emu); /* "RetroArch" */
 
 /* Fails with EMU_READ_ONLY under --read-only. */
 bool emu_may_change(const struct emu *emu, struct emu_error *err);
 
-/* Differs after anything that we do to the game has begun or ended. */
+/* Differs after anything that we do to the game has begun or ended, but for what is repeated
+ * every frame. */
 uint64_t emu_changes(const struct emu *emu);
 
 /* On failure `status` is still valid, with the state EMU_STATE_OFFLINE.
  * Asking crashes some RetroArch set-ups, so plain memory access must never depend on this. */
 bool emu_status(struct emu *emu, struct emu_status *status, struct emu_error *err);
+
+/* Whether `generation` is known to be running without asking. Does not wait. */
+bool emu_is_current(const struct emu *emu, uint64_t generation);
 
 /* Fills in at least status->version, and is safe where asking for the whole status is not. */
 bool emu_version(struct emu *emu, struct emu_status *status, struct emu_error *err);
@@ -51,8 +53,9 @@ bool emu_write(struct emu *emu, int space, uint64_t address, const void *data, s
 /* One past the last byte of a space; 0 if the game lacks it. */
 bool emu_space_size(struct emu *emu, int space, uint64_t *size, struct emu_error *err);
 
-/* Appends a struct emu_domain for each named memory; none if the emulator has no such thing. */
-bool emu_domains(struct emu *emu, GArray *domains, struct emu_error *err);
+/* Fills in the regions of a new map, whose console is the best guess so far, if the emulator knows
+ * them. Where it leaves none, they have to be probed for. */
+bool emu_map(struct emu *emu, struct memory_map *map, struct emu_error *err);
 
 /* Replaces the bytes that the emulator holds for this process. It drops them when the process ends
  * or `game` does, and refuses them for any other game. Only where emu_can_pin. */

@@ -14,20 +14,22 @@ bool emu_transfer(struct emu *emu, struct emu_transfer *transfer, struct emu_err
         span->done = 0;
         span->stop = EMU_OK;
         writes |= span->write;
-        total += MIN(span->length, EMU_TRANSFER_LIMIT + 1);
+        total += MIN(span->length, emu->limits.transfer + 1);
         if (span->address >= EMU_SPACE_LIMIT || span->length > EMU_SPACE_LIMIT - span->address)
             return emu_fail(err, EMU_RANGE, "%zu bytes at 0x%" PRIx64 " go past 32-bit addresses",
                             span->length, span->address);
     }
-    if (total > EMU_TRANSFER_LIMIT)
+    if (total > emu->limits.transfer)
         return emu_fail(err, EMU_TOO_BIG, "at most %zu bytes can be moved at once",
-                        EMU_TRANSFER_LIMIT);
+                        emu->limits.transfer);
     if (writes && !emu_may_change(emu, err))
         return false;
 
-    emu->changes += writes;
+    /* What is held every frame is a part of the running game, and outdates no recent read. */
+    bool changes = writes && !transfer->repeated;
+    emu->changes += changes;
     bool ok = emu->type->transfer(emu->backend, transfer, err);
-    emu->changes += writes;
+    emu->changes += changes;
     return ok;
 }
 
@@ -58,7 +60,8 @@ static bool move(struct emu *emu, struct emu_span whole, size_t *done, struct em
         struct emu_span piece = whole;
         piece.address += *done;
         piece.data += *done;
-        piece.length = MIN(length - *done, whole.write ? EMU_TRANSFER_LIMIT : EMU_FRAME_READ);
+        piece.length =
+            MIN(length - *done, whole.write ? emu->limits.transfer : emu->limits.frame_read);
         if (!emu_transfer(emu, &(struct emu_transfer){.spans = &piece, .count = 1}, err))
             return false;
         *done += piece.done;
@@ -89,9 +92,9 @@ bool emu_space_size(struct emu *emu, int space, uint64_t *size, struct emu_error
     return emu->type->space_size(emu->backend, space, size, err);
 }
 
-bool emu_domains(struct emu *emu, GArray *domains, struct emu_error *err)
+bool emu_map(struct emu *emu, struct memory_map *map, struct emu_error *err)
 {
-    return !emu->type->domains || emu->type->domains(emu->backend, domains, err);
+    return !emu->type->map || emu->type->map(emu->backend, map, err);
 }
 
 bool emu_can_pin(const struct emu *emu)

@@ -3,20 +3,19 @@
 #include "emulator/control.h"
 #include "emulator/private.h"
 
-struct emu *emu_open(struct loop *loop, const struct backend_type *type,
-                     const struct emu_options *options, struct emu_error *err)
+struct emu *emu_open(struct loop *loop, const struct emu_options *options, struct emu_error *err)
 {
-    struct sockaddr_in address;
-    if (!net_resolve(options->host, options->port, &address, err))
-        return NULL;
-    void *backend = type->open(loop, options, &address, err);
+    const struct backend_type *type = options->backend;
+    struct backend_info info = {0};
+    void *backend = type->open(loop, options, &info, err);
     if (!backend)
         return NULL;
 
     struct emu *emu = g_new(struct emu, 1);
-    *emu = (struct emu){.loop = loop, .options = options, .type = type, .backend = backend};
-    g_autofree char *endpoint = net_endpoint_key(&address);
-    g_autofree char *lock_name = g_strdup_printf("emufs-turn-%s-%s", type->id, endpoint);
+    *emu = (struct emu){
+        .loop = loop, .options = options, .type = type, .backend = backend, .limits = info.limits};
+    /* Other releases of emufs know the lock by this name too. */
+    g_autofree char *lock_name = g_strdup_printf("emufs-turn-%s-%s", type->id, info.identity);
     action_lock_init(&emu->lock, loop, lock_name);
     return emu;
 }

@@ -1,12 +1,10 @@
 /* Connecting the API to a back end. */
 #pragma once
 
-#include "emulator/backend.h"
 #include "emulator/emu.h"
 
 /* Sends nothing, and needs no emulator to be running. `options` must outlive the result. */
-struct emu *emu_open(struct loop *loop, const struct backend_type *type,
-                     const struct emu_options *options, struct emu_error *err);
+struct emu *emu_open(struct loop *loop, const struct emu_options *options, struct emu_error *err);
 
 /* Called from a task, after all other use has ended: releases the buttons that we hold. */
 void emu_close(struct emu *emu);

@@ -3,15 +3,20 @@
 
 #include "base/error.h"
 
+struct backend_type;
+
 struct emu_options {
-    char *backend;
-    char *host;
-    int port;
+    const struct backend_type *backend;
+    char **own; /* the back end's own, each as NAME=VALUE; ends with NULL */
     int timeout_ms;
-    char *config; /* an absolute path, or NULL to look in the usual places */
     char *system; /* NULL to detect */
     gboolean read_only;
-    gboolean no_status;
     gboolean verbose;
     gboolean version; /* the program should print its version and exit */
 };
+
+/* One of the back end's own options; NULL if it is not set. A switch that is on is empty. */
+static inline const char *emu_own_option(const struct emu_options *options, const char *name)
+{
+    return g_environ_getenv(options->own, name);
+}

@@ -9,7 +9,16 @@ struct emu {
     const struct emu_options *options;
     const struct backend_type *type;
     void *backend;
+    struct emu_limits limits;
     struct action_lock lock;
     uint64_t changes;
     bool holding[EMU_PLAYERS]; /* this process may have left buttons down */
 };
+
+/* The one place that reports an optional part of a back end as absent. `what` completes "cannot".
+ */
+static inline bool emu_offers(const struct emu *emu, bool present, const char *what,
+                              struct emu_error *err)
+{
+    return present || emu_fail(err, EMU_UNSUPPORTED, "%s cannot %s", emu->type->name, what);
+}

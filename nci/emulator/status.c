@@ -18,14 +18,18 @@ bool emu_require_game(const struct emu_status *status, struct emu_error *err)
     case EMU_STATE_OFFLINE:
         return emu_fail(err, EMU_REFUSED, "the emulator is not running");
     case EMU_STATE_UNKNOWN:
-        return emu_fail(err, EMU_UNSUPPORTED,
-                        "this needs the emulator's status, which --no-status forbids asking for; "
-                        "install the core's .info file and drop that option");
+        return emu_fail(err, EMU_UNSUPPORTED, "%s", status->why_unknown);
     case EMU_STATE_CONTENTLESS:
         return emu_fail(err, EMU_NO_GAME, "no game is loaded; load one in the emulator");
     default:
         return true;
     }
+}
+
+bool emu_require_generation(uint64_t wanted, uint64_t current, struct emu_error *err)
+{
+    return wanted == EMU_ANY_GENERATION || wanted == current ||
+           emu_fail(err, EMU_NO_GAME, "the game changed meanwhile; try again");
 }
 
 bool emu_same_game(const struct emu_status *a, const struct emu_status *b)

@@ -1,19 +1,26 @@
 /* The vocabulary shared by the emulator API and its back ends. */
 #pragma once
 
-#include "model/span.h"
+#include "model/memory_map.h"
 
 enum emu_state {
     EMU_STATE_OFFLINE,
-    EMU_STATE_UNKNOWN, /* it answers, but --no-status forbids asking more */
+    EMU_STATE_UNKNOWN, /* it answers, but does not tell what it runs */
     EMU_STATE_CONTENTLESS,
     EMU_STATE_PLAYING,
     EMU_STATE_PAUSED,
 };
 
+/* A generation is one run of one game: there is a new one at each load and each restart. */
+#define EMU_ANY_GENERATION 0
+
 /* Strings are empty where unknown, and hold the emulator's bytes: see text_printable. */
 struct emu_status {
     enum emu_state state;
+    const char *why_unknown; /* with EMU_STATE_UNKNOWN: the cause and the way out */
+    uint64_t generation;
+    bool has_frame;
+    uint64_t frame; /* the emulator's own count */
     char version[32];
     char system[64]; /* as reported: the core's console, or just the core's name */
     char game[512];
@@ -31,22 +38,38 @@ struct emu_transfer {
     struct emu_span *spans; /* served in order */
     size_t count;
     enum emu_coherence coherence;
-    struct emu_status *status; /* if set, filled in from the same exchange */
+    struct emu_status
+        *status; /* if set, filled in from the same exchange: its generation and frame */
 
-    /* If set, a deadline on the loop's clock after which no write may leave, first try or retry;
-     * the transfer then fails with EMU_TIMEOUT. For writes meant only for a game just seen. */
+    /* Unless this is EMU_ANY_GENERATION, the transfer fails with EMU_NO_GAME once that has ended.
+     */
+    uint64_t generation;
+
+    /* It is sent again every frame, so its writes may fail with EMU_TIMEOUT rather than be late. */
+    bool repeated;
+
+    /* The back end's own: if set, a deadline on the loop's clock after which no write may leave,
+     * first try or retry. */
     int64_t write_by;
 };
 
-/* A memory that the emulator knows by name, in the console's own byte order. */
-struct emu_domain {
-    uint64_t size;
-    int space;
-    char name[64];   /* the emulator's */
-    char region[64]; /* our usual name for it ("wram"), else its own made fit for a file name */
-    bool writable;   /* as far as is known */
-    bool main;       /* the emulator takes it for the console's main memory */
-    bool current;    /* the emulator uses it where no domain is named */
+static inline bool emu_transfer_writes(const struct emu_transfer *transfer)
+{
+    for (size_t i = 0; i < transfer->count; i++) {
+        if (transfer->spans[i].write)
+            return true;
+    }
+    return false;
+}
+
+/* What a back end can do in one go. Sizes are in bytes. */
+struct emu_limits {
+    uint32_t frames;        /* in one step or script */
+    size_t transfer;        /* in one transfer */
+    size_t capture;         /* in one that holds up a playing game; less than `transfer` */
+    size_t frame_read;      /* a read of this much shows one frame */
+    size_t frame_write;     /* scattered writes of this much in all land in one frame */
+    int64_t between_frames; /* this long after a transfer, the next is served in a later frame */
 };
 
 /* Bytes that the emulator itself writes before every frame. One whose mask is EMU_PIN_GUARD is only
@@ -72,41 +95,6 @@ struct emu_pin {
 struct emu_slots {
     int selected;
     bool verified; /* saves and loads can be confirmed */
-};
-
-/* What an emulator with a script inside can tell beyond its status. */
-struct emu_details {
-    char game[512];
-    char hash[160];
-    uint32_t frame;
-};
-
-/* Bytes of a domain, all moved or none. A write may patch ROM. */
-struct emu_access {
-    const char *domain; /* the emulator's name for it; NULL or empty for the current one */
-    bool write;
-    uint32_t address;
-    size_t length;
-    uint8_t *data;
-};
-
-/* A button forced down or up for the next frame. Those of one errand replace what was pending for
- * their players; a NULL `button` only does that. */
-struct emu_press {
-    uint8_t player; /* from 1 */
-    const char *button;
-    bool down;
-};
-
-struct emu_errand {
-    const char *load, *save; /* state files */
-    const struct emu_press *presses;
-    size_t press_count;
-    bool step; /* run one frame of a paused game */
-    struct emu_access *accesses;
-    size_t access_count;
-    const char *picture_path; /* where to leave a picture */
-    GBytes **png;             /* where to return one */
 };
 
 /* One line of a diagnosis. */

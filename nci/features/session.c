@@ -1,6 +1,5 @@
 #include "features/session.h"
 
-#include "backends/list.h"
 #include "emulator/open.h"
 #include "features/live/freeze.h"
 #include "features/live/sampler.h"
@@ -18,8 +17,7 @@ struct session *session_open(struct loop *loop, const struct emu_options *option
         emu_fail(err, EMU_INVALID, "--system knows no \"%s\"; it takes: %s", system, ids);
         return NULL;
     }
-    const struct backend_type *type = backend_type_find(options->backend, err);
-    struct emu *emu = type ? emu_open(loop, type, options, err) : NULL;
+    struct emu *emu = emu_open(loop, options, err);
     if (!emu)
         return NULL;
     struct session *session = g_new0(struct session, 1);
@@ -41,7 +39,7 @@ void session_close(struct session *session)
     snapshot_store_free(session->snapshots);
     stored_labels_free(session->labels);
     variables_free(session->variables);
-    g_clear_pointer(&session->game, game_unref);
+    session_drop_game(session);
     emu_close(session->emu);
     g_free(session);
 }

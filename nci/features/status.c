@@ -32,7 +32,7 @@ cJSON *status_report(struct session *session, struct emu_error *err)
     /* What the emulator reports is the core's console, or just the core's name. */
     g_autoptr(game_t) game =
         status.game[0] || emu_options(emu)->system ? session_game(session, NULL) : NULL;
-    if (game && !game_matches(game, &status))
+    if (game && game->status.generation != status.generation)
         g_clear_pointer(&game, game_unref);
     add(report, "system", game && game->map->console ? game->map->console->id : status.system);
     add(report, "game", status.game);

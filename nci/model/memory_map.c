@@ -27,6 +27,21 @@ void map_unref(struct memory_map *map)
     g_rc_box_release_full(map, map_clear);
 }
 
+static bool is_same_region(const struct region *a, const struct region *b)
+{
+    return strcmp(a->name, b->name) == 0 && a->start.space == b->start.space &&
+           a->start.address == b->start.address && a->size == b->size && a->flags == b->flags;
+}
+
+bool map_equal(const struct memory_map *a, const struct memory_map *b)
+{
+    bool equal = a->console == b->console && a->has_bus == b->has_bus &&
+                 a->ram_size == b->ram_size && a->regions->len == b->regions->len;
+    for (unsigned i = 0; equal && i < a->regions->len; i++)
+        equal = is_same_region(map_region_at(a, i), map_region_at(b, i));
+    return equal;
+}
+
 void map_add_region(struct memory_map *map, const struct region_spec *spec, struct location start,
                     uint64_t size)
 {

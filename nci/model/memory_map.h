@@ -14,6 +14,7 @@ struct location {
 
 struct region {
     char name[64];
+    char domain[64]; /* the emulator's own name for the memory that it is of; else empty */
     struct location start;
     uint64_t size;
     unsigned flags; /* enum region_flag */
@@ -26,6 +27,7 @@ struct memory_map {
     const struct console *console; /* NULL if unknown */
     GArray *regions;
     char *hint;   /* why there are no regions, and what to do; else NULL */
+    bool told;    /* the regions are the emulator's own, and were not probed for */
     bool has_bus; /* mem shows something */
     uint64_t ram_size;
 };
@@ -33,6 +35,8 @@ struct memory_map {
 struct memory_map *map_new(void);
 struct memory_map *map_ref(struct memory_map *map);
 void map_unref(struct memory_map *map);
+
+bool map_equal(const struct memory_map *a, const struct memory_map *b);
 
 void map_add_region(struct memory_map *map, const struct region_spec *spec, struct location start,
                     uint64_t size);

@@ -1,4 +1,5 @@
 /* An MCP client's side of a connection. Calls are interrupted once their arguments are checked. */
+#include "backends/list.h"
 #include "fuzz.h"
 #include "server.h"
 
@@ -17,10 +18,11 @@ static void check_message(void *data, const char *message, bool optional)
 static void serve(void *data)
 {
     const struct input *input = data;
-    const struct emu_options options = {.backend = input->size % 2 ? "retroarch" : "bizhawk",
-                                        .host = "127.0.0.1",
-                                        .port = 9,
-                                        .timeout_ms = 1};
+    char *own[] = {"host=127.0.0.1", "port=9", NULL};
+    const struct emu_options options = {
+        .backend = backend_type_find(input->size % 2 ? "retroarch" : "bizhawk", NULL),
+        .own = own,
+        .timeout_ms = 1};
     struct session *session = session_open(input->loop, &options, NULL);
     const struct toolbox toolbox = {.session = session, .emu = session->emu, .set = TOOLS_ALL};
     struct server *server = server_new(&toolbox, check_message, NULL);

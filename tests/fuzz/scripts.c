@@ -1,14 +1,15 @@
 /* Input scripts. */
 #include "emulator/buttons.h"
-#include "emulator/control.h"
 #include "features/play/play.h"
 #include "fuzz.h"
+
+#define LIMIT 36000
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     struct emu_error err = {0};
     g_autofree char *text = fuzz_text(data, size);
-    g_autoptr(GArray) script = play_parse(text, &err);
+    g_autoptr(GArray) script = play_parse(text, LIMIT, &err);
     fuzz_outcome(script, &err);
     uint64_t frames = 0;
     for (unsigned i = 0; script && i < script->len; i++) {
@@ -18,6 +19,6 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         g_assert_true(buttons_parse(names, &again, &err) && again == line->buttons);
         frames += line->frames;
     }
-    g_assert_cmpuint(frames, <=, EMU_STEP_LIMIT);
+    g_assert_cmpuint(frames, <=, LIMIT);
     return 0;
 }

@@ -128,7 +128,7 @@ static void test_region_names(void **state)
          "wram,domain_ram,a,a_2,a_3,domain_1541_ram,domain_"},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
-        struct emu_domain domains[8] = {{.main = true}};
+        struct bz_domain domains[8] = {{.main = true}};
         g_auto(GStrv) names = g_strsplit(cases[i][1], ",", -1);
         g_auto(GStrv) regions = g_strsplit(cases[i][2], ",", -1);
         for (size_t n = 0; names[n]; n++)

@@ -1,4 +1,5 @@
 /* emufs-mcp's JSON, its argument tables, and its framing. */
+#include "backends/list.h"
 #include "server.h"
 
 #include <setjmp.h>
@@ -137,8 +138,9 @@ static void feed_in_pieces(void *data)
     static const char input[] = "{\"jsonrpc\":\"2.0\",\"id\":\"é\",\"method\":\"ping\"}\r\n\n"
                                 "{\"jsonrpc\":\"2.0\",\"id\":2,\"method\":\"ping\"}\n{\"unended";
     struct framing *framing = data;
+    char *own[] = {"host=127.0.0.1", "port=9", NULL};
     const struct emu_options options = {
-        .backend = "retroarch", .host = "127.0.0.1", .port = 9, .timeout_ms = 1};
+        .backend = backend_type_find("retroarch", NULL), .own = own, .timeout_ms = 1};
     struct session *session = session_open(framing->loop, &options, NULL);
     struct server *server =
         server_new(&(struct toolbox){.session = session, .emu = session->emu, .set = TOOLS_ALL},

@@ -11,7 +11,8 @@ bool bz_ask_info(struct bz *bz, struct bz_info *info, struct emu_error *err)
 
 void bz_status_of(const struct bz_info *info, struct emu_status *status)
 {
-    *status = (struct emu_status){.state = EMU_STATE_CONTENTLESS};
+    *status = (struct emu_status){
+        .state = EMU_STATE_CONTENTLESS, .has_frame = true, .frame = info->frame};
     g_strlcpy(status->version, info->version, sizeof status->version);
     if (!info->loaded)
         return;

@@ -2,12 +2,13 @@
 #pragma once
 
 #include "backends/bizhawk/link.h"
-#include "emulator/options.h"
+#include "backends/common/generations.h"
 
 struct bz {
     struct loop *loop;
-    const struct emu_options *options;
+    char *where; /* HOST:PORT, as given */
     struct bz_link *link;
+    struct generations generations;
 
     /* Space EMU_SPACE_DOMAINS + i is the domain with the ith name, in whichever game has one. */
     GPtrArray *domain_names;

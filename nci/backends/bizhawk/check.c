@@ -50,8 +50,8 @@ void bz_check(void *backend, struct emu_diagnosis *diagnosis)
         diagnosis_add(diagnosis, EMU_VERDICT_FAULT, "emulator", "%s", err.text);
         return;
     }
-    diagnosis_add(diagnosis, EMU_VERDICT_OK, "emulator", "BizHawk %s at %s:%d", info.version,
-                  bz->options->host, bz->options->port);
+    diagnosis_add(diagnosis, EMU_VERDICT_OK, "emulator", "BizHawk %s at %s", info.version,
+                  bz->where);
     bz_status_of(&info, &status);
     if (!emu_require_game(&status, &err)) {
         diagnosis_add(diagnosis, EMU_VERDICT_FAULT, "game", "%s", err.text);

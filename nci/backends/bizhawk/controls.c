@@ -138,24 +138,24 @@ bool bz_held(void *backend, int player, uint16_t *buttons, struct emu_error *err
 }
 
 /* Returns how many operations come before the accesses. */
-static unsigned put_errand(const struct emu_errand *errand, struct bz_call *call)
+static unsigned put_batch(const struct bz_batch *batch, struct bz_call *call)
 {
-    const bool parts[] = {errand->load, errand->save, errand->press_count > 0, errand->step};
-    if (errand->load)
-        bz_put_state(call->batch, false, 0, errand->load);
-    if (errand->save)
-        bz_put_state(call->batch, true, 0, errand->save);
-    if (errand->press_count > 0)
-        bz_put_press(call->batch, errand->presses, errand->press_count);
-    if (errand->step)
+    const bool parts[] = {batch->load, batch->save, batch->press_count > 0, batch->step};
+    if (batch->load)
+        bz_put_state(call->batch, false, 0, batch->load);
+    if (batch->save)
+        bz_put_state(call->batch, true, 0, batch->save);
+    if (batch->press_count > 0)
+        bz_put_press(call->batch, batch->presses, batch->press_count);
+    if (batch->step)
         bz_put_step(call->batch, 1, true);
     unsigned controls = 0;
     for (size_t i = 0; i < G_N_ELEMENTS(parts); i++)
         controls += parts[i];
 
-    call->changes = controls > 0 || errand->picture_path;
-    for (size_t i = 0; i < errand->access_count; i++) {
-        const struct emu_access *access = &errand->accesses[i];
+    call->changes = controls > 0 || batch->picture_path;
+    for (size_t i = 0; i < batch->access_count; i++) {
+        const struct bz_access *access = &batch->accesses[i];
         struct bz_target target = {access->domain && *access->domain ? BZ_NAMED : BZ_CURRENT,
                                    access->domain, access->address};
         call->changes |= access->write;
@@ -165,17 +165,17 @@ static unsigned put_errand(const struct emu_errand *errand, struct bz_call *call
         else
             bz_put_read(call->batch, target, true, (uint32_t)access->length);
     }
-    if (errand->picture_path || errand->png)
-        bz_put_screenshot(call->batch, errand->png != NULL, errand->picture_path);
+    if (batch->picture_path || batch->png)
+        bz_put_screenshot(call->batch, batch->png != NULL, batch->picture_path);
     return controls;
 }
 
-bool bz_errand(void *backend, struct emu_errand *errand, struct emu_error *err)
+bool bz_run_batch(void *backend, struct bz_batch *batch, struct emu_error *err)
 {
     struct bz *bz = backend;
     g_auto(bz_call) call = bz_call_new(false);
-    unsigned controls = put_errand(errand, &call);
-    if (((errand->load || errand->save) && !allow_long(bz, &call, err)) ||
+    unsigned controls = put_batch(batch, &call);
+    if (((batch->load || batch->save) && !allow_long(bz, &call, err)) ||
         !(controls > 0 ? act(bz, &call, err) : bz_link_run(bz->link, &call, err)))
         return false;
 
@@ -183,8 +183,8 @@ bool bz_errand(void *backend, struct emu_errand *errand, struct emu_error *err)
         if (!take_success(&call, err))
             return false;
     }
-    for (size_t i = 0; i < errand->access_count; i++) {
-        const struct emu_access *access = &errand->accesses[i];
+    for (size_t i = 0; i < batch->access_count; i++) {
+        const struct bz_access *access = &batch->accesses[i];
         struct emu_span span = {
             .write = access->write, .length = access->length, .data = access->data};
         if (!bz_take_span(&call.results, &span, err))
@@ -192,5 +192,5 @@ bool bz_errand(void *backend, struct emu_errand *errand, struct emu_error *err)
         if (span.done < span.length)
             return emu_fail(err, EMU_IO, "the bridge moved only part of the bytes");
     }
-    return (!errand->picture_path && !errand->png) || take_picture(&call, errand->png, err);
+    return (!batch->picture_path && !batch->png) || take_picture(&call, batch->png, err);
 }

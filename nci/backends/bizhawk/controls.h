@@ -1,6 +1,7 @@
 /* Acting on BizHawk. backend.h states what each of these is. */
 #pragma once
 
+#include "backends/bizhawk/batch.h"
 #include "backends/bizhawk/bizhawk.h"
 
 bool bz_pause(void *backend, bool paused, bool *was_paused, struct emu_error *err);
@@ -13,4 +14,4 @@ bool bz_screenshot(void *backend, GBytes **png, struct emu_error *err);
 bool bz_message(void *backend, const char *line, struct emu_error *err);
 bool bz_hold(void *backend, int player, uint16_t buttons, struct emu_error *err);
 bool bz_held(void *backend, int player, uint16_t *buttons, struct emu_error *err);
-bool bz_errand(void *backend, struct emu_errand *errand, struct emu_error *err);
+bool bz_run_batch(void *backend, struct bz_batch *batch, struct emu_error *err);

@@ -1,10 +1,7 @@
 #include "backends/bizhawk/memory.h"
 
-#include "backends/bizhawk/names.h"
 #include "emulator/status.h"
 #include "model/bizhawk_names.h"
-
-#define NAME_LIMIT 4096
 
 /* NULL unless the space is a named domain. */
 static const char *name_of(const struct bz *bz, int space)
@@ -100,40 +97,6 @@ bool bz_space_size(void *backend, int space, uint64_t *size, struct emu_error *e
             *size = domain->size;
     }
     return found != NULL;
-}
-
-bool bz_domains(void *backend, GArray *domains, struct emu_error *err)
-{
-    struct bz *bz = backend;
-    struct bz_info info;
-    g_autoptr(GArray) found = bz_ask_domains(bz, &info, err);
-    if (!found)
-        return false;
-    if (bz->domain_names->len > NAME_LIMIT)
-        return emu_fail(err, EMU_TOO_BIG, "the bridge has named more than %d domains", NAME_LIMIT);
-
-    unsigned first = domains->len;
-    for (unsigned i = 0; i < found->len; i++) {
-        const struct bz_domain *theirs = &g_array_index(found, struct bz_domain, i);
-        unsigned index = 0;
-        if (!g_ptr_array_find_with_equal_func(bz->domain_names, theirs->name, g_str_equal,
-                                              &index)) {
-            index = bz->domain_names->len;
-            g_ptr_array_add(bz->domain_names, g_strdup(theirs->name));
-        }
-        struct emu_domain domain = {
-            .space = EMU_SPACE_DOMAINS + (int)index,
-            .size = theirs->size,
-            .writable = !bizhawk_is_rom(theirs->name),
-            .main = theirs->main,
-            .current = theirs->current,
-        };
-        g_strlcpy(domain.name, theirs->name, sizeof domain.name);
-        g_array_append_val(domains, domain);
-    }
-    if (found->len > 0)
-        bz_name_regions(info.system, &g_array_index(domains, struct emu_domain, first), found->len);
-    return true;
 }
 
 static bool put_pins(struct bz *bz, const struct emu_status *game, const struct emu_pin *pins,

@@ -5,7 +5,6 @@
 
 bool bz_transfer(void *backend, struct emu_transfer *transfer, struct emu_error *err);
 bool bz_space_size(void *backend, int space, uint64_t *size, struct emu_error *err);
-bool bz_domains(void *backend, GArray *domains, struct emu_error *err);
 bool bz_pin(void *backend, const struct emu_status *game, const struct emu_pin *pins, size_t count,
             struct emu_error *err);
 void bz_forget_pins(void *backend);

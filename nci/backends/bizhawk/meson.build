@@ -4,7 +4,9 @@ nci_sources += files(
   'check.c',
   'controls.c',
   'link.c',
+  'map.c',
   'memory.c',
   'names.c',
+  'requests.c',
   'wire.c',
 )

@@ -22,7 +22,7 @@ static GString *plain_name(const char *domain)
     return name;
 }
 
-static bool is_taken(const char *region, const struct emu_domain *domains, size_t count)
+static bool is_taken(const char *region, const struct bz_domain *domains, size_t count)
 {
     for (size_t i = 0; i < count; i++) {
         if (strcmp(domains[i].region, region) == 0)
@@ -31,7 +31,7 @@ static bool is_taken(const char *region, const struct emu_domain *domains, size_
     return false;
 }
 
-void bz_name_regions(const char *system, struct emu_domain *domains, size_t count)
+void bz_name_regions(const char *system, struct bz_domain *domains, size_t count)
 {
     for (size_t i = 0; i < count; i++)
         domains[i].region[0] = '\0';

@@ -177,7 +177,7 @@ void bz_put_held(GByteArray *batch, uint8_t player)
     put_plain(batch, OP_HELD, player, 1, 0, 0);
 }
 
-void bz_put_press(GByteArray *batch, const struct emu_press *presses, size_t count)
+void bz_put_press(GByteArray *batch, const struct bz_press *presses, size_t count)
 {
     unsigned start = begin(batch, OP_PRESS);
     for (size_t i = 0; i < count; i++) {

@@ -29,6 +29,14 @@ struct bz_target {
     uint32_t address;
 };
 
+/* A button forced down or up for the next frame. Those of one batch replace what was pending for
+ * their players; a NULL `button` only does that. */
+struct bz_press {
+    uint8_t player; /* from 1 */
+    const char *button;
+    bool down;
+};
+
 /* Each of these appends one operation to a batch. */
 void bz_put_info(GByteArray *batch);
 void bz_put_domains(GByteArray *batch);
@@ -47,7 +55,7 @@ void bz_put_screenshot(GByteArray *batch, bool wanted, const char *path);
 void bz_put_message(GByteArray *batch, const char *line);
 void bz_put_hold(GByteArray *batch, uint8_t player, uint16_t buttons);
 void bz_put_held(GByteArray *batch, uint8_t player);
-void bz_put_press(GByteArray *batch, const struct emu_press *presses, size_t count);
+void bz_put_press(GByteArray *batch, const struct bz_press *presses, size_t count);
 /* `targets` gives the place of each of `pins`. */
 void bz_put_pins(GByteArray *batch, const char *name, const char *hash,
                  const struct bz_target *targets, const struct emu_pin *pins, size_t count);
@@ -84,8 +92,10 @@ struct bz_info {
 
 struct bz_domain {
     char name[64];
+    char region[64]; /* see bz_name_regions */
     uint64_t size;
-    bool bus, main, current;
+    bool bus, main;
+    bool current; /* it is used where no domain is named */
 };
 
 /* Each of these takes the next result. Where the operation failed, they fail with its cause. */

@@ -1,8 +1,10 @@
 /* RetroArch behind the back-end interface. */
 #include "backends/retroarch/backend.h"
 
+#include "backends/common/network.h"
 #include "backends/retroarch/check.h"
 #include "backends/retroarch/controls.h"
+#include "backends/retroarch/generation.h"
 #include "backends/retroarch/pad.h"
 #include "backends/retroarch/screen.h"
 #include "backends/retroarch/slots.h"
@@ -10,24 +12,49 @@
 
 #include <unistd.h>
 
-static void *on_open(struct loop *loop, const struct emu_options *options,
-                     const struct sockaddr_in *address, struct emu_error *err)
+static const struct backend_option own_options[] = {
+    NETWORK_OPTIONS("RETROARCH", "55355"),
+    {"config", "FILE", "RetroArch's retroarch.cfg (only read)", "RETROARCH_CONFIG", NULL},
+    {"no-status", NULL, "Never ask RetroArch for its status", NULL, NULL},
+    {0},
+};
+
+static struct ra_options *options_new(const struct emu_options *given,
+                                      const struct sockaddr_in *address)
 {
+    const char *config = emu_own_option(given, "config");
+    struct ra_options *options = g_new(struct ra_options, 1);
+    *options = (struct ra_options){
+        .host = emu_own_option(given, "host"),
+        .port = ntohs(address->sin_port),
+        .config = config ? g_canonicalize_filename(config, NULL) : NULL,
+        .no_status = emu_own_option(given, "no-status") != NULL,
+    };
+    return options;
+}
+
+static void *on_open(struct loop *loop, const struct emu_options *options,
+                     struct backend_info *info, struct emu_error *err)
+{
+    struct sockaddr_in address;
+    if (!network_open(options, &address, info, err))
+        return NULL;
     int64_t timeout = options->timeout_ms * MILLISECONDS;
-    struct link *link = link_new(loop, address, timeout, err);
+    struct link *link = link_new(loop, &address, timeout, err);
     if (!link)
         return NULL;
     struct retroarch *ra = g_new(struct retroarch, 1);
     *ra = (struct retroarch){
         .loop = loop,
-        .options = options,
-        .address = *address,
+        .options = options_new(options, &address),
+        .address = address,
         .link = link,
         .inotify = -1,
         .started = g_get_real_time(),
     };
     memory_init(&ra->memory, link, timeout);
-    notes_init(&ra->notes, address);
+    notes_init(&ra->notes, &address);
+    ra_generation_init(ra);
     return ra;
 }
 
@@ -39,6 +66,8 @@ static void on_close(void *backend)
     notes_clear(&ra->notes);
     memory_clear(&ra->memory);
     link_free(ra->link);
+    g_free(ra->options->config);
+    g_free(ra->options);
     g_free(ra);
 }
 
@@ -50,11 +79,6 @@ static bool on_message(void *backend, const char *line, struct emu_error *err)
         {.command.verb = WIRE_VERSION},
     };
     return link_once(ra->link, &(struct link_batch){.calls = calls, .count = 2}, err);
-}
-
-static bool on_space_size(void *backend, int space, uint64_t *size, struct emu_error *err)
-{
-    return memory_size(&((struct retroarch *)backend)->memory, space, size, err);
 }
 
 static const char *const setting_names[] = {
@@ -69,30 +93,34 @@ static const char *const setting_names[] = {
     NULL,
 };
 
+static const struct backend_settings settings = {.names = setting_names, .get = ra_setting};
+
+static const struct backend_states states = {
+    .describe = slots_describe,
+    .save = states_save,
+    .load = states_load,
+    .select = states_select,
+};
+
 const struct backend_type ra_backend = {
     .id = "retroarch",
     .name = "RetroArch",
-    .host_variable = "RETROARCH_HOST",
-    .port_variable = "RETROARCH_PORT",
-    .default_port = "55355",
+    .options = own_options,
     .open = on_open,
     .close = on_close,
-    .status = ra_status,
-    .version = ra_version,
-    .setting = ra_setting,
-    .setting_names = setting_names,
-    .message = on_message,
     .diagnose = check_retroarch,
-    .transfer = ra_transfer,
-    .space_size = on_space_size,
-    .slots = slots_describe,
+    .status = ra_generation_status,
+    .transfer = ra_generation_transfer,
+    .space_size = ra_generation_space_size,
     .held = pad_held,
     .pause = controls_pause,
     .step = controls_step,
-    .reset = controls_reset,
-    .save = states_save,
-    .load = states_load,
-    .select_slot = states_select,
-    .screenshot = screen_capture,
     .hold = pad_hold,
+    .version = ra_version,
+    .is_current = ra_generation_is_current,
+    .reset = controls_reset,
+    .screenshot = screen_capture,
+    .message = on_message,
+    .states = &states,
+    .settings = &settings,
 };

@@ -54,7 +54,7 @@ static struct config *config_read(const char *path, struct emu_error *err)
     return config;
 }
 
-struct config *config_load(const struct emu_options *options, const struct sockaddr_in *address,
+struct config *config_load(const struct ra_options *options, const struct sockaddr_in *address,
                            struct emu_error *err)
 {
     if (options->config || !net_is_loopback(address))

@@ -1,8 +1,8 @@
 /* retroarch.cfg, for what RetroArch does not tell over the network. Only ever read. */
 #pragma once
 
+#include "backends/retroarch/options.h"
 #include "base/net.h"
-#include "emulator/options.h"
 
 #define CONFIG_LIMIT ((size_t)4 * 1024 * 1024)
 
@@ -17,7 +17,7 @@ GHashTable *config_parse(const char *text, size_t length);
 
 /* Reads --config; else, for a local RetroArch, the file in one of the usual places that has its
  * port. Fails only if --config cannot be read. */
-struct config *config_load(const struct emu_options *options, const struct sockaddr_in *address,
+struct config *config_load(const struct ra_options *options, const struct sockaddr_in *address,
                            struct emu_error *err);
 void config_free(struct config *config);
 

@@ -7,6 +7,7 @@ nci_sources += files(
   'controls.c',
   'files.c',
   'flight.c',
+  'generation.c',
   'link.c',
   'memory.c',
   'notes.c',

@@ -17,7 +17,7 @@ void status_query_init(const struct retroarch *ra, struct status_query *query)
 bool status_query_result(const struct status_query *query, struct emu_status *status,
                          struct emu_error *err)
 {
-    *status = (struct emu_status){.state = EMU_STATE_UNKNOWN};
+    *status = (struct emu_status){.state = EMU_STATE_UNKNOWN, .why_unknown = RA_NO_STATUS};
     g_strlcpy(status->version, query->version, sizeof status->version);
     if (query->count > 1 && !wire_parse_status(query->body, status))
         return emu_fail(err, EMU_IO, "RetroArch's status is not understood: \"%s\"", query->body);

@@ -1,17 +1,29 @@
 /* One RetroArch, as the files of this folder share it. A `void *backend` is a struct retroarch. */
 #pragma once
 
+#include "backends/common/generations.h"
 #include "backends/retroarch/memory.h"
 #include "backends/retroarch/notes.h"
+#include "backends/retroarch/options.h"
 #include "backends/retroarch/process.h"
-#include "emulator/options.h"
+
+/* See generation.h. */
+struct ra_generation {
+    struct generations generations;
+
+    /* These hold only for the generation `known`. */
+    uint64_t known;
+    uint64_t ram_size; /* as last reported; 0 if it never was */
+    bool uses_ram;
+};
 
 struct retroarch {
     struct loop *loop;
-    const struct emu_options *options;
+    struct ra_options *options;
     struct sockaddr_in address;
     struct link *link;
     struct memory memory;
+    struct ra_generation generation;
     struct notes notes;
     struct process process;
     int inotify;        /* opened on first use and kept: closing one stalls for milliseconds */

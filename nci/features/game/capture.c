@@ -7,8 +7,6 @@
 #include <inttypes.h>
 #include <string.h>
 
-/* The game stands still while an exchange is served: this much takes about 60 ms. */
-#define ONE_EXCHANGE ((size_t)500 * 1024)
 #define AREAS_LIMIT 64
 
 static bool overlap(const struct area *a, const struct area *b)
@@ -123,17 +121,18 @@ static bool move(struct game *game, const GArray *areas, struct access next, uns
 {
     g_autoptr(GArray) batch = g_array_new(FALSE, FALSE, sizeof(struct access));
     size_t total = capture_size(areas);
+    size_t at_once = emu_limits(game->emu)->capture;
     size_t planned = 0;
     for (unsigned i = 0; i < areas->len; i++) {
         const struct area *area = &g_array_index(areas, struct area, i);
         next.at = area->start;
         for (size_t left = area->size; left > 0; left -= next.length) {
-            next.length = MIN(left, ONE_EXCHANGE - planned % ONE_EXCHANGE);
+            next.length = MIN(left, at_once - planned % at_once);
             g_array_append_val(batch, next);
             next.at.address += next.length;
             next.data += next.length;
             planned += next.length;
-            if (planned % ONE_EXCHANGE != 0 && planned < total)
+            if (planned % at_once != 0 && planned < total)
                 continue;
             if (!run(game, batch, flags, err))
                 return false;
@@ -148,7 +147,7 @@ static bool move(struct game *game, const GArray *areas, struct access next, uns
 static bool read_in_pieces(struct game *game, const GArray *areas, struct access read,
                            struct emu_error *err)
 {
-    return move(game, areas, read, 0, err) && game_confirm(game, 0, err);
+    return move(game, areas, read, 0, err) && game_confirm_now(game, err);
 }
 
 bool capture_read(struct game *game, const GArray *areas, bool may_pause, uint8_t *data,
@@ -157,7 +156,7 @@ bool capture_read(struct game *game, const GArray *areas, bool may_pause, uint8_
     struct access read = {.data = data};
     if (!may_pause)
         return read_in_pieces(game, areas, read, err);
-    if (capture_size(areas) <= ONE_EXCHANGE) {
+    if (capture_size(areas) <= emu_limits(game->emu)->capture) {
         if (move(game, areas, read, ACCESS_ONE_FRAME, err))
             return true;
         if (err->code != EMU_TORN)

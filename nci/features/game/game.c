@@ -24,8 +24,3 @@ void game_unref(struct game *game)
 {
     g_rc_box_release_full(game, game_clear);
 }
-
-bool game_matches(const struct game *game, const struct emu_status *status)
-{
-    return status->state == EMU_STATE_UNKNOWN || emu_same_game(&game->status, status);
-}

@@ -110,35 +110,6 @@ static bool try_console(struct game *game, const struct console *console, bool a
     return true;
 }
 
-static void add_domain(struct game *game, const struct emu_domain *domain)
-{
-    const struct region_spec *spec = console_region(game->map->console, domain->region);
-    struct region region = {
-        .start = {domain->space, 0, 1},
-        .size = domain->size,
-        .flags = spec ? spec->flags : REGION_WRITABLE,
-        .on_bus = spec && domain->size <= spec->size, /* else it is banked */
-        .bus = spec ? spec->bus : 0,
-    };
-    if (!spec && strcmp(domain->region, "wram") == 0)
-        region.flags |= REGION_RAM | REGION_MAIN;
-    if (!domain->writable)
-        region.flags &= ~(unsigned)(REGION_WRITABLE | REGION_RAM);
-    g_strlcpy(region.name, domain->region, sizeof region.name);
-
-    /* A Game Boy Color's one domain is the same two regions as it is by a memory map. */
-    const struct region_spec *banks = console_region(game->map->console, "wramx");
-    if (banks && spec && spec->flags & REGION_MAIN && domain->size == spec->size + banks->size) {
-        region.size = spec->size;
-        g_array_append_val(game->map->regions, region);
-        region.start.address = spec->size;
-        region.size = banks->size;
-        region.flags = banks->flags;
-        g_strlcpy(region.name, banks->name, sizeof region.name);
-    }
-    g_array_append_val(game->map->regions, region);
-}
-
 static bool find_spaces(struct game *game, struct emu_error *err)
 {
     uint8_t byte = 0;
@@ -168,16 +139,14 @@ bool regions_probe(struct game *game, struct emu_error *err)
 {
     const struct console *named = console_find(emu_options(game->emu)->system);
     const struct console *first = named ? named : console_reported(game->status.system);
-    g_autoptr(GArray) domains = g_array_new(FALSE, FALSE, sizeof(struct emu_domain));
-    if (!find_spaces(game, err) || !emu_domains(game->emu, domains, err))
+    game->map->console = first;
+    if (!find_spaces(game, err) || !emu_map(game->emu, game->map, err))
         return false;
-
-    if (domains->len > 0) {
-        game->map->console = first;
-        for (unsigned i = 0; i < domains->len; i++)
-            add_domain(game, &g_array_index(domains, struct emu_domain, i));
+    game->map->told = game->map->regions->len > 0;
+    if (game->map->told)
         return true;
-    }
+
+    game->map->console = NULL;
     for (const struct console *console = first; console && !game->map->console;
          console = named ? NULL : console_find(console->also_runs)) {
         if (!try_console(game, console, console != first, err))

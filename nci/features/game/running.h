@@ -10,6 +10,7 @@ struct session {
     struct game *game; /* the last one seen, or NULL */
     bool probing;
     struct task_event probed;
+    struct task *prober; /* looks at a provisional game again, while others go on using it */
 
     /* The other features' states. Each is opaque here, and used only by its own file. */
     struct variables *variables;
@@ -22,7 +23,10 @@ struct session {
     size_t watches, watched;
 };
 
-/* A reference to the running game, as seen within the last ACCESS_TRUST. */
+/* Waits for the prober, and lets go of the game. */
+void session_drop_game(struct session *session);
+
+/* A reference to the running game. The emulator is asked unless the back end vouches for it. */
 struct game *session_game(struct session *session, struct emu_error *err);
 
 /* The same, but the emulator is always asked. */

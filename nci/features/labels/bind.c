@@ -21,7 +21,7 @@ struct doubt {
 struct binder {
     struct game *game;
     struct label_file *file;
-    GArray *domains, *doubts;
+    GArray *doubts;
     GPtrArray *values;
 };
 
@@ -35,7 +35,7 @@ static bool check_console(const struct binder *binder, struct emu_error *err)
     const struct game *game = binder->game;
     GPtrArray *consoles = binder->file->consoles;
     bool fits = g_ptr_array_find_with_equal_func(consoles, console_id(game), g_str_equal, NULL);
-    if (!game->map->console && !binder->file->any_6502 && !(fits && binder->domains->len > 0))
+    if (!game->map->console && !binder->file->any_6502 && !(fits && game->map->told))
         return emu_fail(err, EMU_UNSUPPORTED,
                         "the addresses of a %s file depend on the console: %s",
                         binder->file->format,
@@ -76,10 +76,11 @@ static bool find_in_domain(const struct binder *binder, const struct label *labe
         *spot = (struct spot){first ? "ewram" : "iwram", spot->offset - (first ? 0 : ewram->size)};
         return true;
     }
-    for (unsigned i = 0; i < binder->domains->len; i++) {
-        const struct emu_domain *domain = &g_array_index(binder->domains, struct emu_domain, i);
-        if (g_ascii_strcasecmp(domain->name, label->memory) == 0)
-            spot->region = domain->region;
+    for (unsigned i = 0; i < game->map->regions->len; i++) {
+        const struct region *region = map_region_at(game->map, i);
+        if (*region->domain && region->start.address == 0 &&
+            g_ascii_strcasecmp(region->domain, label->memory) == 0)
+            spot->region = region->name;
     }
     if (!spot->region)
         spot->region = bizhawk_usual_region(console_id(game), label->memory);
@@ -221,11 +222,10 @@ static bool settle_some(struct binder *binder, unsigned *next, struct emu_error 
 
 GPtrArray *labels_bind(struct game *game, struct label_file *file, struct emu_error *err)
 {
-    g_autoptr(GArray) domains = g_array_new(FALSE, FALSE, sizeof(struct emu_domain));
     g_autoptr(GArray) doubts = g_array_new(FALSE, FALSE, sizeof(struct doubt));
     g_autoptr(GPtrArray) values = g_ptr_array_sized_new(file->labels->len);
-    struct binder binder = {game, file, domains, doubts, values};
-    if (!emu_domains(game->emu, domains, err) || !check_console(&binder, err))
+    struct binder binder = {game, file, doubts, values};
+    if (!check_console(&binder, err))
         return NULL;
 
     struct loop *loop = emu_loop(game->emu);

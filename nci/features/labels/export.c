@@ -16,23 +16,23 @@ static void leave_out(GString *omitted, const char *name, const char *why)
         g_string_append_printf(omitted, "# left out: %s: %s\n", name, why);
 }
 
-static const char *domain_called(const GArray *domains, int space)
+static const char *domain_called(const struct memory_map *map, int space)
 {
-    for (unsigned i = 0; i < domains->len; i++) {
-        if (g_array_index(domains, struct emu_domain, i).space == space)
-            return g_array_index(domains, struct emu_domain, i).name;
+    for (unsigned i = 0; i < map->regions->len; i++) {
+        if (map_region_at(map, i)->start.space == space)
+            return map_region_at(map, i)->domain;
     }
     return NULL;
 }
 
 /* BizHawk takes a domain that the core lacks for main memory, so only those that all of a console's
  * cores have are named; the rest goes by the bus. */
-static const char *find_domain(const struct game *game, const GArray *domains,
-                               const struct binding *binding, uint64_t *address)
+static const char *find_domain(const struct game *game, const struct binding *binding,
+                               uint64_t *address)
 {
     const struct location *at = &binding->hops[0];
     *address = at->address;
-    const char *own = at->space >= EMU_SPACE_DOMAINS ? domain_called(domains, at->space) : NULL;
+    const char *own = at->space >= EMU_SPACE_DOMAINS ? domain_called(game->map, at->space) : NULL;
     if (own || !game->map->console)
         return own;
 
@@ -60,7 +60,7 @@ static const char *find_domain(const struct game *game, const GArray *domains,
 }
 
 /* Returns why it cannot, or NULL. */
-static const char *add_watch(const struct game *game, const GArray *domains, const char *name,
+static const char *add_watch(const struct game *game, const char *name,
                              const struct binding *binding, GString *out)
 {
     static const char shown[] = {
@@ -72,7 +72,7 @@ static const char *add_watch(const struct game *game, const GArray *domains, con
         return BEHIND_POINTER;
     if (!shown[type->kind] || type->size == 3 || type->size > 4)
         return "a watch has no such type";
-    const char *domain = find_domain(game, domains, binding, &address);
+    const char *domain = find_domain(game, binding, &address);
     if (!domain)
         return "its domain in BizHawk is not known";
     bool big = type->order == ORDER_BIG || type->kind == TYPE_HEX;
@@ -84,7 +84,6 @@ static const char *add_watch(const struct game *game, const GArray *domains, con
 struct watch_list {
     struct session *session;
     const struct game *game;
-    const GArray *domains;
     const char *match;
     GString *out, *omitted;
 };
@@ -101,25 +100,23 @@ static void export_variable(void *data, const char *name, const char *definition
     g_autoptr(binding_t) binding =
         binding_new(list->session, list->game, direct ? definition : name, false, &failure);
     leave_out(list->omitted, name,
-              binding ? add_watch(list->game, list->domains, name, binding, list->out)
-                      : failure.text);
+              binding ? add_watch(list->game, name, binding, list->out) : failure.text);
 }
 
 bool export_watches(struct session *session, const char *match, GString *out, struct emu_error *err)
 {
     g_autoptr(game_t) game = session_game(session, err);
-    g_autoptr(GArray) domains = g_array_new(FALSE, FALSE, sizeof(struct emu_domain));
-    if (!game || !emu_domains(game->emu, domains, err))
+    if (!game)
         return false;
     const char *system = game->map->console ? bizhawk_system_name(game->map->console->id)
-                         : domains->len > 0 ? game->status.system
+                         : game->map->told  ? game->status.system
                                             : NULL;
     if (!system)
         return emu_fail(err, EMU_UNSUPPORTED, "a watch list names its console, and %s",
                         game->map->hint ? game->map->hint : "BizHawk does not run this one");
 
     g_autoptr(GString) omitted = g_string_new(NULL);
-    struct watch_list list = {session, game, domains, match, out, omitted};
+    struct watch_list list = {session, game, match, out, omitted};
     g_string_append_printf(out, "SystemID %s\n", system);
     if (!variables_each(session, game, export_variable, &list, err))
         return false;

@@ -276,7 +276,7 @@ static bool prepare(struct session *session, struct game *game, struct freeze *f
     type_format(&freeze->binding->value.type, freeze->bytes, false, shown);
     freeze->text = g_strdup(shown->str);
     return values_write(session, values, (const char *const[]){freeze->text, NULL}, err) &&
-           game_confirm(game, ACCESS_TRUST, err) && check_room(session, freeze->value, err);
+           game_confirm(game, err) && check_room(session, freeze->value, err);
 }
 
 bool freeze_hold(struct session *session, const char *value, const char *text,

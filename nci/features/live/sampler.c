@@ -2,8 +2,6 @@
 
 #include <string.h>
 
-/* Long enough for the emulator's poll to end, so that the next exchange is of the next frame. */
-#define BETWEEN (3 * MILLISECONDS)
 #define WHILE_AWAY (250 * MILLISECONDS)
 #define SILENCE (1 * SECONDS)
 /* Where the link cannot keep the exchange within one frame, it is better spread than never done. */
@@ -119,8 +117,7 @@ static bool tick(struct sampler *sampler, struct game *game, struct emu_error *e
 
     struct exchange exchange = exchange_for(accesses);
     unsigned flags = loop_now() < sampler->spread_until ? 0 : ACCESS_ONE_FRAME;
-    bool ok =
-        memory_access(game, exchange.distinct, exchange.count, flags | ACCESS_NO_LATE_WRITE, err);
+    bool ok = memory_access(game, exchange.distinct, exchange.count, flags | ACCESS_REPEATED, err);
     sampler->torn = !ok && err->code == EMU_TORN ? sampler->torn + 1 : 0;
     if (sampler->torn == TORN_TRIES)
         sampler->spread_until = loop_now() + SPREAD_FOR;
@@ -148,17 +145,17 @@ static int64_t turn(struct sampler *sampler)
         struct sampler_client *first = g_queue_peek_head(&sampler->clients);
         if (first && first->follow_up)
             first->follow_up(first, game);
-        return BETWEEN;
+        return emu_limits(sampler->session->emu)->between_frames;
     }
     bool passing = game ? game->stale || err.code == EMU_TORN || err.code == EMU_TIMEOUT
                         : err.code == EMU_TIMEOUT;
     if (passing && loop_now() - sampler->answered < SILENCE)
-        return BETWEEN;
+        return emu_limits(sampler->session->emu)->between_frames;
     for (GList *link = sampler->clients.head; link; link = link->next) {
         struct sampler_client *client = link->data;
         client->lose(client, &err);
     }
-    return passing ? BETWEEN : WHILE_AWAY;
+    return passing ? emu_limits(sampler->session->emu)->between_frames : WHILE_AWAY;
 }
 
 static bool has_work(const struct sampler *sampler)

@@ -3,8 +3,6 @@
 #include "emulator/scoped_pause.h"
 
 #define BYTES_LIMIT ((size_t)256 * 1024)
-/* Writes of this many bytes in all fit one datagram, however they are scattered. */
-#define ONE_FRAME_WRITE 16
 
 static bool blame(const char *const *values, size_t index, struct emu_error *err)
 {
@@ -108,7 +106,7 @@ bool values_write(struct session *session, const char *const *values, const char
         needs_pause |= binding_needs_reading(binding);
         total += type->size;
     }
-    needs_pause |= bindings->len > 1 && total > ONE_FRAME_WRITE;
+    needs_pause |= bindings->len > 1 && total > emu_limits(game->emu)->frame_write;
 
     /* Where the game cannot be paused (its menu is open, say), it mostly stands still anyway. */
     struct scoped_pause pause;

@@ -20,13 +20,13 @@ static struct binding *binding_of(const struct condition *condition)
     return condition->bindings->pdata[0];
 }
 
-static bool take_within(char *text, uint32_t *frames, struct emu_error *err)
+static bool take_within(char *text, uint32_t limit, uint32_t *frames, struct emu_error *err)
 {
     g_autofree char *lower = g_ascii_strdown(text, -1);
     const char *within = g_strrstr(g_strdelimit(lower, "\t", ' '), " within ");
     int64_t number = CONDITION_DEFAULT_FRAMES;
-    if (within && !text_number(within + strlen(" within "), "the number of frames", 0,
-                               EMU_STEP_LIMIT, &number, err))
+    if (within &&
+        !text_number(within + strlen(" within "), "the number of frames", 0, limit, &number, err))
         return false;
     if (within)
         text[within - lower] = '\0';
@@ -52,7 +52,7 @@ struct condition *condition_parse(struct session *session, const char *text, str
     g_autoptr(condition_t) condition = g_new0(struct condition, 1);
     condition->bindings = g_ptr_array_new_with_free_func((GDestroyNotify)binding_free);
     g_autofree char *line = g_strstrip(g_strdup(text));
-    if (!take_within(line, &condition->frames, err))
+    if (!take_within(line, emu_limits(session->emu)->frames, &condition->frames, err))
         return NULL;
     size_t length = strcspn(line, " \t=<>!");
     g_autofree char *value = g_strndup(line, length);

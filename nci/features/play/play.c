@@ -6,7 +6,7 @@
 
 #include <string.h>
 
-static bool parse_line(char *text, struct play_line *line, struct emu_error *err)
+static bool parse_line(char *text, uint32_t limit, struct play_line *line, struct emu_error *err)
 {
     char *count = text + strlen(text);
     while (count > text && !g_ascii_isspace(count[-1]))
@@ -17,13 +17,13 @@ static bool parse_line(char *text, struct play_line *line, struct emu_error *err
     count[-1] = '\0';
 
     int64_t frames = 0;
-    if (!text_number(count, "the number of frames", 1, EMU_STEP_LIMIT, &frames, err))
+    if (!text_number(count, "the number of frames", 1, limit, &frames, err))
         return false;
     line->frames = (uint32_t)frames;
     return buttons_parse(text, &line->buttons, err);
 }
 
-GArray *play_parse(const char *text, struct emu_error *err)
+GArray *play_parse(const char *text, uint32_t limit, struct emu_error *err)
 {
     g_autoptr(GArray) script = g_array_new(FALSE, FALSE, sizeof(struct play_line));
     g_autofree char *copy = g_strdup(text);
@@ -38,13 +38,13 @@ GArray *play_parse(const char *text, struct emu_error *err)
             struct emu_error failure;
             if (!*part)
                 continue;
-            if (!parse_line(part, &line, &failure)) {
+            if (!parse_line(part, limit, &line, &failure)) {
                 emu_fail(err, failure.code, "line %u: %s", number, failure.text);
                 return NULL;
             }
             total += line.frames;
-            if (total > EMU_STEP_LIMIT) {
-                emu_fail(err, EMU_RANGE, "a script runs at most %d frames", EMU_STEP_LIMIT);
+            if (total > limit) {
+                emu_fail(err, EMU_RANGE, "a script runs at most %u frames", limit);
                 return NULL;
             }
             g_array_append_val(script, line);

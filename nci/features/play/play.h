@@ -9,10 +9,8 @@ struct play_line {
 };
 
 /* Lines of "BUTTONS FRAMES" ("right+a 30", "- 10"), ended by LF or ';'. Blank lines and what
- * follows a '#' are skipped. Returns an array of struct play_line, of EMU_STEP_LIMIT frames at
- * most.
- */
-GArray *play_parse(const char *text, struct emu_error *err);
+ * follows a '#' are skipped. Returns an array of struct play_line, of `limit` frames at most. */
+GArray *play_parse(const char *text, uint32_t limit, struct emu_error *err);
 
 struct play {
     const GArray *script;

@@ -1,0 +1,4 @@
+nci_sources += files(
+  'generations.c',
+  'network.c',
+)

@@ -1,0 +1,14 @@
+/* Moving one game's bytes in the console's own order. */
+#pragma once
+
+#include "emulator/emu.h"
+#include "model/access.h"
+
+enum access_flag {
+    ACCESS_ONE_FRAME = 1 << 0, /* else fail with EMU_TORN, though any writes have landed */
+    ACCESS_REPEATED = 1 << 1,  /* see struct emu_transfer */
+};
+
+/* One transfer, meant for `generation`. With no accesses, it only asks whether that still runs. */
+bool emu_access(struct emu *emu, uint64_t generation, struct access *accesses, size_t count,
+                unsigned flags, struct emu_error *err);
