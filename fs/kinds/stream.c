@@ -26,10 +26,9 @@ static bool stream_open(struct call *call, struct handle *handle)
 {
     struct stream *stream = (struct stream *)handle;
     stream->rest = g_string_new(NULL);
-    g_auto(GStrv) values = value_list_parse(call->inode->name, &call->err);
+    g_autoptr(GArray) values = value_list_parse(call->inode->name, &call->err);
     if (values)
-        stream->watch = watch_open(call->session, (const char *const *)values, notify_poller,
-                                   stream, &call->err);
+        stream->watch = watch_open(call->session, values, notify_poller, stream, &call->err);
     return stream->watch != NULL;
 }
 

@@ -2,8 +2,8 @@
 #include "base/text.h"
 #include "emulator/buttons.h"
 #include "emulator/control.h"
-#include "features/play/condition.h"
-#include "features/play/play.h"
+#include "features/play/script.h"
+#include "features/play/until.h"
 #include "tree/tree.h"
 
 static bool pause_render(struct call *call, GString *out)
@@ -98,14 +98,18 @@ bool screen_render(struct call *call, GString *out)
 
 static bool play_apply(struct call *call, const char *text)
 {
-    g_autoptr(GArray) script = play_parse(text, emu_limits(call->emu)->frames, &call->err);
-    return script && play_run(call->emu, &(struct play){.script = script}, &call->err);
+    g_autoptr(GArray) script = script_parse(text, emu_limits(call->emu)->frames, &call->err);
+    if (!script)
+        return false;
+    struct run run = script_as_run(script, 0);
+    return emu_run(call->emu, EMU_ANY_GENERATION, &run, &call->err);
 }
 
 static bool until_apply(struct call *call, const char *text)
 {
     uint32_t frames = 0;
-    return condition_step_until(call->session, text, &frames, &call->err);
+    g_autoptr(until_t) until = until_parse(call->session, text, &call->err);
+    return until && until_step(until, &frames, &call->err);
 }
 
 static bool pad_render(struct call *call, GString *out)

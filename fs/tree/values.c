@@ -7,14 +7,14 @@
 /* Only the syntax: whether the game has the value shows when it is used. */
 static bool list_exists(struct call *call)
 {
-    g_auto(GStrv) values = value_list_parse(call->inode->name, &call->err);
+    g_autoptr(GArray) values = value_list_parse(call->inode->name, &call->err);
     return values != NULL;
 }
 
 static bool at_render(struct call *call, GString *out)
 {
-    g_auto(GStrv) values = value_list_parse(call->inode->name, &call->err);
-    g_autoptr(GPtrArray) read = values_read(call->session, (const char *const *)values, &call->err);
+    g_autoptr(GArray) values = value_list_parse(call->inode->name, &call->err);
+    g_autoptr(GPtrArray) read = values_read(call->session, values, &call->err);
     if (!read)
         return false;
     values_format(read, ' ', out);
@@ -24,14 +24,13 @@ static bool at_render(struct call *call, GString *out)
 
 static bool at_apply(struct call *call, const char *text)
 {
-    g_auto(GStrv) values = value_list_parse(call->inode->name, &call->err);
+    g_autoptr(GArray) values = value_list_parse(call->inode->name, &call->err);
     /* A lone value gets the whole line, which may be text with blanks in it. */
-    g_auto(GStrv) texts = text_words(text, values[1] ? " \t," : "");
-    if (g_strv_length(texts) != g_strv_length(values))
-        return emu_fail(&call->err, EMU_INVALID, "write %u value(s) here, not %u",
-                        g_strv_length(values), g_strv_length(texts));
-    return values_write(call->session, (const char *const *)values, (const char *const *)texts,
-                        &call->err);
+    g_auto(GStrv) texts = text_words(text, values->len > 1 ? " \t," : "");
+    if (g_strv_length(texts) != values->len)
+        return emu_fail(&call->err, EMU_INVALID, "write %u value(s) here, not %u", values->len,
+                        g_strv_length(texts));
+    return values_write(call->session, values, (const char *const *)texts, &call->err);
 }
 
 static bool freeze_exists(struct call *call)

@@ -1,6 +1,7 @@
 /* The bizhawk_* tools that press buttons and run frames. */
 #include "emulator/control.h"
 #include "emulator/scoped_pause.h"
+#include "model/frame_loop.h"
 #include "tools/bizhawk.h"
 
 #include <inttypes.h>
@@ -88,8 +89,8 @@ bool bizhawk_advance(struct call *call)
 struct sequence {
     struct call *call;
     const cJSON *observed, *stop; /* either may be NULL */
+    const cJSON *pad;             /* of the next frame */
     unsigned total, every, played, observations;
-    bool stopped;
     GString *lines;
 
     /* The observed values, then the one to stop on. Each frame reads them all. */
@@ -148,26 +149,6 @@ static bool observe(struct sequence *sequence)
     return take_picture(sequence);
 }
 
-static bool play_frame(struct sequence *sequence, const cJSON *pad)
-{
-    struct call *call = sequence->call;
-    g_autoptr(GArray) presses = g_array_new(FALSE, FALSE, sizeof(struct bz_press));
-    add_presses(presses, pad);
-    struct bz_batch batch = pressing(presses);
-    batch.step = true;
-    batch.accesses = sequence->accesses;
-    batch.access_count = sequence->count;
-    if (!bz_request_batch(call->emu, &batch, &call->err))
-        return false;
-
-    task_progress(emu_loop(call->emu), ++sequence->played, sequence->total);
-    sequence->stopped =
-        sequence->stop && value_at(sequence, sequence->count - 1) != sequence->stop_value;
-    bool due = sequence->stopped || sequence->played == sequence->total ||
-               (sequence->every > 0 && sequence->played % sequence->every == 0);
-    return !due || (sequence->every == 0 && !sequence->observed) || observe(sequence);
-}
-
 /* The first reading also finds a bad address before any frame has run. */
 static bool begin_sequence(struct sequence *sequence)
 {
@@ -184,6 +165,38 @@ static bool begin_sequence(struct sequence *sequence)
     return true;
 }
 
+/* The buttons and places have BizHawk's own names, so one batch presses, steps and reads. */
+static bool play_frame(void *data, uint32_t frames, struct emu_error *err)
+{
+    struct sequence *sequence = data;
+    g_assert(frames == 1);
+    g_autoptr(GArray) presses = g_array_new(FALSE, FALSE, sizeof(struct bz_press));
+    add_presses(presses, sequence->pad);
+    struct bz_batch batch = pressing(presses);
+    batch.step = true;
+    batch.accesses = sequence->accesses;
+    batch.access_count = sequence->count;
+    if (!bz_request_batch(sequence->call->emu, &batch, err))
+        return false;
+    sequence->pad = sequence->pad->next;
+    task_progress(emu_loop(sequence->call->emu), ++sequence->played, sequence->total);
+    return true;
+}
+
+/* A failure goes to the call's error, which is `err`. */
+static bool look_at_frame(struct run *run, struct emu_error *err)
+{
+    (void)err;
+    struct sequence *sequence = run->data;
+    if (run->frames == 0)
+        return begin_sequence(sequence);
+    run->stopped =
+        sequence->stop && value_at(sequence, sequence->count - 1) != sequence->stop_value;
+    bool due = run->stopped || sequence->played == sequence->total ||
+               (sequence->every > 0 && sequence->played % sequence->every == 0);
+    return !due || (sequence->every == 0 && !sequence->observed) || observe(sequence);
+}
+
 static bool play_paused(struct call *call)
 {
     g_autoptr(GString) lines = g_string_new(NULL);
@@ -191,23 +204,25 @@ static bool play_paused(struct call *call)
     struct sequence sequence = {.call = call,
                                 .observed = json_get(call->args, "observe_memory"),
                                 .stop = json_get(call->args, "stop_on_memory_change"),
+                                .pad = pads->child,
                                 .total = (unsigned)cJSON_GetArraySize(pads),
                                 .every = (unsigned)arg_integer(call->args, "screenshot_every"),
                                 .lines = lines};
-    if (!begin_sequence(&sequence))
-        return false;
-    for (const cJSON *pad = pads->child; pad && !sequence.stopped; pad = pad->next) {
-        if (!play_frame(&sequence, pad))
-            return emu_fail(&call->err, call->err.code, "after %u of %u frames: %s",
-                            sequence.played, sequence.total, call->err.text);
-    }
+    struct run run = {.inputs = &(struct run_input){.frames = sequence.total},
+                      .input_count = 1,
+                      .player = RUN_NO_PLAYER,
+                      .trace = look_at_frame,
+                      .data = &sequence};
+    if (!frame_loop(&run, &(struct machine){.data = &sequence, .step = play_frame}, &call->err))
+        return run.began && emu_fail(&call->err, call->err.code, "after %u of %u frames: %s",
+                                     run.frames, sequence.total, call->err.text);
     struct emu_status status;
     return emu_status(call->emu, &status, &call->err) &&
            call_say(call,
                     "Played %u frames. Final framecount: %" PRIu64
                     ".\n%sCaptured %u observation%s.%s",
                     sequence.played, status.frame,
-                    sequence.stopped ? "Stopped early — reason: memory_changed.\n" : "",
+                    run.stopped ? "Stopped early — reason: memory_changed.\n" : "",
                     sequence.observations, sequence.observations == 1 ? "" : "s", lines->str);
 }
 

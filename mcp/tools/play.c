@@ -1,11 +1,9 @@
 /* Playing, and looking at where that led, in one call. */
-#include "features/play/play.h"
+#include "features/play/script.h"
 
 #include "emulator/control.h"
-#include "features/play/condition.h"
+#include "features/play/until.h"
 #include "tools/tools.h"
-
-#include <string.h>
 
 /* A mistyped value should cost no frames. */
 static bool check_values(struct call *call)
@@ -19,33 +17,21 @@ static bool check_values(struct call *call)
     return true;
 }
 
-static bool run_script(struct call *call, const char *until, struct play *play)
+static bool run_frames(struct call *call, const char *condition, struct run *run)
 {
+    if (!condition)
+        return emu_run(call->emu, EMU_ANY_GENERATION, run, &call->err);
+    g_autoptr(until_t) until = until_parse(call->session, condition, &call->err);
     if (!until)
-        return play_run(call->emu, play, &call->err);
-
-    g_autofree char *lower = g_ascii_strdown(until, -1);
-    if (strstr(g_strdelimit(lower, "\t", ' '), " within "))
+        return call_blame(call, "until");
+    if (!arg_string(call->args, "script")) {
+        run->stopped = until_step(until, &run->frames, &call->err);
+        return run->stopped || call->err.code == EMU_EXPIRED || call_blame(call, "until");
+    }
+    if (until->has_within)
         return emu_fail(&call->err, EMU_INVALID,
                         "`until` takes no \"within\" beside a `script`, whose length is the limit");
-    g_autoptr(condition_t) condition = condition_parse(call->session, until, &call->err);
-    if (!condition)
-        return call_blame(call, "until");
-    play->after_frame = condition_check;
-    play->data = condition;
-    return emu_pause(call->emu, true, NULL, &call->err) &&
-           condition_begin(condition, &play->stopped, &call->err) &&
-           (play->stopped || play_run(call->emu, play, &call->err));
-}
-
-static bool run_frames(struct call *call, const char *until, struct play *play)
-{
-    if (play->script)
-        return run_script(call, until, play);
-    play->stopped = condition_step_until(call->session, until, &play->frames, &call->err);
-    if (play->stopped || call->err.code == EMU_EXPIRED)
-        return true;
-    return call_blame(call, "until");
+    return until_run(until, run, &call->err);
 }
 
 /* The frames that ran before a failure have changed the game. */
@@ -55,17 +41,17 @@ static bool fail_after(struct call *call, const char *about, uint32_t frames)
                                   about, frames, frames == 1 ? " was" : "s were", call->err.text);
 }
 
-static bool play_and_look(struct call *call, const char *until, struct play *play)
+static bool play_and_look(struct call *call, const char *until, struct run *run)
 {
     /* A step that broke off is not in the count. */
-    if (!run_frames(call, until, play))
-        return fail_after(call, "at least ", play->frames);
-    cJSON_AddNumberToObject(call_data(call), "frames", play->frames);
+    if (!run_frames(call, until, run))
+        return fail_after(call, "at least ", run->frames);
+    cJSON_AddNumberToObject(call_data(call), "frames", run->frames);
     if (until)
-        cJSON_AddBoolToObject(call->data, "met", play->stopped);
+        cJSON_AddBoolToObject(call->data, "met", run->stopped);
     bool seen = (!json_get(call->args, "values") || tool_read_values(call)) &&
                 (!arg_boolean(call->args, "screenshot") || tool_screenshot(call));
-    return seen || fail_after(call, "", play->frames);
+    return seen || fail_after(call, "", run->frames);
 }
 
 static bool play(struct call *call)
@@ -75,15 +61,16 @@ static bool play(struct call *call)
     if (!text && !until)
         return emu_fail(&call->err, EMU_INVALID, "give `script`, `until`, or both");
     g_autoptr(GArray) script =
-        text ? play_parse(text, emu_limits(call->emu)->frames, &call->err) : NULL;
+        text ? script_parse(text, emu_limits(call->emu)->frames, &call->err) : NULL;
     if (text && !script)
         return call_blame(call, "script");
 
     /* The lock is held through the looking, so that nothing else moves the game on first. */
     if (!check_values(call) || !emu_lock(call->emu, &call->err))
         return false;
-    struct play playing = {.script = script, .player = (int)arg_integer(call->args, "player") - 1};
-    bool ok = play_and_look(call, until, &playing);
+    int player = (int)arg_integer(call->args, "player") - 1;
+    struct run run = script ? script_as_run(script, player) : (struct run){0};
+    bool ok = play_and_look(call, until, &run);
     emu_unlock(call->emu);
     return ok;
 }

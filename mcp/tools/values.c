@@ -24,7 +24,7 @@ bool tool_check_value(struct call *call, const char *value, bool writing)
 {
     g_autoptr(game_t) game = session_game(call->session, &call->err);
     g_autoptr(binding_t) binding =
-        game ? binding_load(call->session, game, value, writing, &call->err) : NULL;
+        game ? value_bind_text(call->session, game, value, writing, &call->err) : NULL;
     return binding != NULL;
 }
 
@@ -38,8 +38,7 @@ char *tool_value_text(struct call *call, const char *value, const cJSON *given)
         return NULL;
     if (!parsed.typed) {
         g_autoptr(game_t) game = session_game(call->session, &call->err);
-        if (!game || !variables_prepare(call->session, game, value, &call->err) ||
-            !variables_resolve(call->session, game, value, &parsed, &call->err))
+        if (!game || !variables_substitute(call->session, game, value, &parsed, &call->err))
             return NULL;
     }
     /* As digits of a hex value, the number 10 would store sixteen. */
@@ -50,24 +49,35 @@ char *tool_value_text(struct call *call, const char *value, const cJSON *given)
     return NULL;
 }
 
+/* Among several values, a failure names the one that it is about. */
+static bool add_value(struct call *call, GArray *values, const cJSON *all, const char *text)
+{
+    if (value_list_add(values, text, &call->err))
+        return true;
+    if (all->child->next)
+        emu_fail(&call->err, call->err.code, "%s: %s", text, call->err.text);
+    return call_blame(call, "values");
+}
+
 bool tool_read_values(struct call *call)
 {
-    g_autoptr(GPtrArray) names = g_ptr_array_new();
+    g_autoptr(GArray) values = value_list_new();
     const cJSON *list = json_get(call->args, "values");
     const cJSON *item = NULL;
-    cJSON_ArrayForEach (item, list)
-        g_ptr_array_add(names, item->valuestring);
-    g_ptr_array_add(names, NULL);
-    g_autoptr(GPtrArray) bindings =
-        values_read(call->session, (const char *const *)names->pdata, &call->err);
+    cJSON_ArrayForEach (item, list) {
+        if (!add_value(call, values, list, item->valuestring))
+            return false;
+    }
+    g_autoptr(GPtrArray) bindings = values_read(call->session, values, &call->err);
     if (!bindings)
         return call_blame(call, "values");
 
-    cJSON *values = cJSON_AddObjectToObject(call_data(call), "values");
+    cJSON *shown = cJSON_AddObjectToObject(call_data(call), "values");
     for (unsigned i = 0; i < bindings->len; i++) {
         const struct binding *binding = bindings->pdata[i];
-        if (!json_get(values, names->pdata[i]))
-            cJSON_AddItemToObject(values, names->pdata[i],
+        const char *name = value_list_at(values, i)->text;
+        if (!json_get(shown, name))
+            cJSON_AddItemToObject(shown, name,
                                   tool_value_json(&binding->value.type, binding->bytes));
     }
     return true;
@@ -111,9 +121,11 @@ static bool parse_range(struct call *call, struct range *range)
     return true;
 }
 
-static char *range_value(const struct range *range, size_t length)
+static struct listed_value range_value(const struct range *range, size_t length)
 {
-    return g_strdup_printf("hex%zu@%s", length, range->address);
+    struct type hex = {.kind = TYPE_HEX, .size = (unsigned)length};
+    return (struct listed_value){range->address,
+                                 {.typed = true, .type = hex, .place = range->place}};
 }
 
 static uint64_t raw_start(const struct range *range)
@@ -144,9 +156,10 @@ static bool check_form(struct call *call, const char *extent, bool required)
 
 static bool read_whole(struct call *call, const struct range *range, uint8_t *bytes, size_t length)
 {
-    g_autofree char *value = range_value(range, length);
-    g_autoptr(GPtrArray) bindings =
-        values_read(call->session, (const char *[]){value, NULL}, &call->err);
+    struct listed_value value = range_value(range, length);
+    g_autoptr(GArray) values = g_array_new(FALSE, FALSE, sizeof value);
+    g_array_append_val(values, value);
+    g_autoptr(GPtrArray) bindings = values_read(call->session, values, &call->err);
     if (bindings)
         memcpy(bytes, ((struct binding *)bindings->pdata[0])->bytes, length);
     return bindings != NULL;
@@ -206,7 +219,7 @@ static bool read_memory(struct call *call)
 
 static bool write_values(struct call *call)
 {
-    g_autoptr(GPtrArray) names = g_ptr_array_new();
+    g_autoptr(GArray) values = value_list_new();
     g_autoptr(GPtrArray) texts = g_ptr_array_new_with_free_func(g_free);
     const cJSON *map = json_get(call->args, "values");
     const cJSON *item = NULL;
@@ -214,12 +227,11 @@ static bool write_values(struct call *call)
         char *text = tool_value_text(call, item->string, item);
         if (!text)
             return call_blame(call, "values");
-        g_ptr_array_add(names, item->string);
         g_ptr_array_add(texts, text);
+        if (!add_value(call, values, map, item->string))
+            return false;
     }
-    g_ptr_array_add(names, NULL);
-    if (!values_write(call->session, (const char *const *)names->pdata,
-                      (const char *const *)texts->pdata, &call->err))
+    if (!values_write(call->session, values, (const char *const *)texts->pdata, &call->err))
         return call_blame(call, "values");
     return call_say(call, "Wrote %u value%s", texts->len, texts->len == 1 ? "" : "s");
 }
@@ -245,16 +257,27 @@ static bool parse_hex(struct call *call, GByteArray *bytes)
                     TYPE_SIZE_LIMIT, bytes->len);
 }
 
+static bool write_place(struct call *call, const struct range *range, const GByteArray *bytes)
+{
+    if (!emu_may_change(call->emu, &call->err))
+        return false;
+    struct listed_value value = range_value(range, bytes->len);
+    g_autoptr(game_t) game = session_game(call->session, &call->err);
+    struct binding *binding =
+        game ? value_bind(call->session, game, &value, true, &call->err) : NULL;
+    if (!binding)
+        return false;
+    g_autoptr(GPtrArray) bindings = bindings_new();
+    g_ptr_array_add(bindings, binding);
+    memcpy(binding->wanted, bytes->data, bytes->len);
+    return bindings_write(game, bindings, NULL, &call->err);
+}
+
 static bool write_range(struct call *call, const struct range *range, const GByteArray *bytes)
 {
     if (range->raw)
         return call_write(call, range->space, raw_start(range), bytes);
-    g_autoptr(GString) digits = g_string_new(NULL);
-    type_format(&(struct type){.kind = TYPE_HEX, .size = bytes->len}, bytes->data, true, digits);
-    g_autofree char *value = range_value(range, bytes->len);
-    return values_write(call->session, (const char *[]){value, NULL}, (const char *[]){digits->str},
-                        &call->err) ||
-           call_blame(call, "address");
+    return write_place(call, range, bytes) || call_blame(call, "address");
 }
 
 static bool write_memory(struct call *call)

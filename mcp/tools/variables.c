@@ -119,8 +119,9 @@ static bool list_freezes(struct call *call)
     cJSON *held = cJSON_AddObjectToObject(call_data(call), "frozen");
     for (unsigned i = 0; i < freezes->len; i++) {
         const struct freeze *freeze = freezes->pdata[i];
-        cJSON_AddItemToObject(held, freeze->value,
-                              tool_value_json(&freeze->binding->value.type, freeze->bytes));
+        cJSON_AddItemToObject(
+            held, freeze->value,
+            tool_value_json(&freeze->binding->value.type, freeze->binding->wanted));
     }
     return true;
 }

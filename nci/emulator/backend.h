@@ -10,6 +10,7 @@
 #include "base/loop.h"
 #include "emulator/options.h"
 #include "emulator/types.h"
+#include "model/frame_loop.h"
 
 /* An option of the back end's own. Back ends that give the same name share it in --help. */
 struct backend_option {
@@ -39,6 +40,12 @@ struct backend_settings {
     bool (*get)(void *backend, const char *name, char **value, struct emu_error *err);
 };
 
+/* Keeping the standing list, or its freezes, inside the emulator. */
+struct backend_standing {
+    bool (*replace)(void *backend, const struct emu_standing *standing, struct emu_error *err);
+    bool samples; /* it also follows the pointers and reads the values; else the caller does */
+};
+
 struct backend_type {
     const char *id;                       /* for --backend */
     const char *name;                     /* for people */
@@ -65,9 +72,9 @@ struct backend_type {
     bool (*version)(void *backend, struct emu_status *status, struct emu_error *err);
     bool (*is_current)(void *backend, uint64_t generation); /* does not wait */
     bool (*map)(void *backend, struct memory_map *map, struct emu_error *err);
-    bool (*pin)(void *backend, const struct emu_status *game, const struct emu_pin *pins,
-                size_t count, struct emu_error *err);
-    void (*forget_pins)(void *backend);
+    const struct backend_standing *standing;
+    /* An action: frame_loop on the paused game, in the emulator's own process. */
+    bool (*run)(void *backend, uint64_t generation, struct run *run, struct emu_error *err);
 
     /* Without these, the API says that the emulator cannot do it. The first two are actions. */
     bool (*reset)(void *backend, struct emu_error *err);

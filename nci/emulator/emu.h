@@ -57,14 +57,5 @@ bool emu_space_size(struct emu *emu, int space, uint64_t *size, struct emu_error
  * them. Where it leaves none, they have to be probed for. */
 bool emu_map(struct emu *emu, struct memory_map *map, struct emu_error *err);
 
-/* Replaces the bytes that the emulator holds for this process. It drops them when the process ends
- * or `game` does, and refuses them for any other game. Only where emu_can_pin. */
-bool emu_can_pin(const struct emu *emu);
-bool emu_pin(struct emu *emu, const struct emu_status *game, const struct emu_pin *pins,
-             size_t count, struct emu_error *err);
-
-/* Keeps them from coming back when their game does. Does not wait. */
-void emu_forget_pins(struct emu *emu);
-
 /* Looks at the emulator, its memory, its folders and its pad, and changes nothing. */
 void emu_diagnose(struct emu *emu, struct emu_diagnosis *diagnosis);

@@ -96,21 +96,3 @@ bool emu_map(struct emu *emu, struct memory_map *map, struct emu_error *err)
 {
     return !emu->type->map || emu->type->map(emu->backend, map, err);
 }
-
-bool emu_can_pin(const struct emu *emu)
-{
-    return emu->type->pin != NULL;
-}
-
-bool emu_pin(struct emu *emu, const struct emu_status *game, const struct emu_pin *pins,
-             size_t count, struct emu_error *err)
-{
-    emu->changes++;
-    return emu_may_change(emu, err) && emu->type->pin(emu->backend, game, pins, count, err);
-}
-
-void emu_forget_pins(struct emu *emu)
-{
-    if (emu->type->forget_pins)
-        emu->type->forget_pins(emu->backend);
-}

@@ -8,6 +8,8 @@ nci_sources += files(
   'memory.c',
   'open.c',
   'own.c',
+  'run.c',
   'scoped_pause.c',
+  'standing.c',
   'status.c',
 )

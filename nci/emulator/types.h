@@ -1,7 +1,7 @@
 /* The vocabulary shared by the emulator API and its back ends. */
 #pragma once
 
-#include "model/memory_map.h"
+#include "model/binding.h"
 
 enum emu_state {
     EMU_STATE_OFFLINE,
@@ -72,15 +72,17 @@ struct emu_limits {
     int64_t between_frames; /* this long after a transfer, the next is served in a later frame */
 };
 
-/* Bytes that the emulator itself writes before every frame. One whose mask is EMU_PIN_GUARD is only
- * compared: the next that is no guard rests for as long as these bytes are not there. */
-#define EMU_PIN_GUARD 0
-struct emu_pin {
-    int space;
-    uint64_t address;
-    size_t length;
-    const uint8_t *data;
-    uint8_t mask; /* the bits of each byte that are held */
+/* The standing list: the values that are read after every frame, and those of them with `wanted`,
+ * which are written before every frame. Their pointer chains are whole. */
+struct emu_standing {
+    uint64_t generation; /* for any other, a list that is not empty fails with EMU_NO_GAME */
+    GPtrArray *bindings; /* unchanging; the back end may keep a reference */
+
+    /* A back end that samples calls these, which do not wait, until it is given another list. */
+    void (*sampled)(
+        void *data);           /* it has filled in the bindings: at first, and after each change */
+    void (*ended)(void *data); /* the generation is over */
+    void *data;
 };
 
 /* Pad buttons, as bits of a mask, in libretro's order. */

@@ -1,8 +1,11 @@
 nci_sources += files(
   'access.c',
+  'binding.c',
   'bizhawk_names.c',
+  'condition.c',
   'consoles.c',
   'filter.c',
+  'frame_loop.c',
   'memory_map.c',
   'rcheevos.c',
   'sieve.c',

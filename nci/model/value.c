@@ -136,16 +136,38 @@ bool value_substitute(struct value *value, const struct value *variable, struct 
     return true;
 }
 
-char **value_list_parse(const char *text, struct emu_error *err)
+static void listed_value_clear(void *listed)
 {
-    g_auto(GStrv) values = g_strsplit(text, ",", VALUES_LIMIT + 1);
-    if (!values[0] || g_strv_length(values) > VALUES_LIMIT) {
+    g_free(((struct listed_value *)listed)->text);
+}
+
+GArray *value_list_new(void)
+{
+    GArray *values = g_array_new(FALSE, FALSE, sizeof(struct listed_value));
+    g_array_set_clear_func(values, listed_value_clear);
+    return values;
+}
+
+bool value_list_add(GArray *values, const char *text, struct emu_error *err)
+{
+    struct listed_value listed;
+    if (!value_parse(text, &listed.value, err))
+        return false;
+    listed.text = g_strdup(text);
+    g_array_append_val(values, listed);
+    return true;
+}
+
+GArray *value_list_parse(const char *text, struct emu_error *err)
+{
+    g_auto(GStrv) texts = g_strsplit(text, ",", VALUES_LIMIT + 1);
+    if (!texts[0] || g_strv_length(texts) > VALUES_LIMIT) {
         emu_fail(err, EMU_INVALID, "give from 1 to %d values", VALUES_LIMIT);
         return NULL;
     }
-    for (char **each = values; *each; each++) {
-        struct value value;
-        if (!value_parse(*each, &value, err))
+    g_autoptr(GArray) values = value_list_new();
+    for (char **each = texts; *each; each++) {
+        if (!value_list_add(values, *each, err))
             return NULL;
     }
     return g_steal_pointer(&values);

@@ -40,5 +40,21 @@ bool value_substitute(struct value *value, const struct value *variable, struct 
  * taken for a value's syntax. */
 bool value_check_name(const char *name, struct emu_error *err);
 
-/* Splits "VALUE,VALUE..." and checks the syntax of each. Free with g_strfreev. */
-char **value_list_parse(const char *text, struct emu_error *err);
+/* A list of values is an array of these. */
+struct listed_value {
+    char *text; /* as it was given, for messages */
+    struct value value;
+};
+
+GArray *value_list_new(void);
+
+/* Parses `text`, and appends it. */
+bool value_list_add(GArray *values, const char *text, struct emu_error *err);
+
+/* "VALUE,VALUE..." */
+GArray *value_list_parse(const char *text, struct emu_error *err);
+
+static inline const struct listed_value *value_list_at(const GArray *values, unsigned index)
+{
+    return &g_array_index(values, struct listed_value, index);
+}

@@ -23,17 +23,16 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     struct emu_error err = {0};
     g_autofree char *text = fuzz_text(data, size);
     char *written = text;
-    g_auto(GStrv) values = value_list_parse(strsep(&written, "\n"), &err);
+    g_autoptr(GArray) values = value_list_parse(strsep(&written, "\n"), &err);
     fuzz_outcome(values, &err);
-    for (char **each = values; each && *each; each++) {
-        struct value value;
-        g_assert_true(value_parse(*each, &value, &err));
+    for (unsigned i = 0; values && i < values->len; i++) {
+        struct value value = value_list_at(values, i)->value;
         g_assert_cmpuint(value.place.depth, <=, VALUE_POINTER_LIMIT);
         if (value.typed && written)
             round_trip(type_ordered(value.type, size % 2), written);
 
-        struct value variable;
-        if (value.place.base == PLACE_VARIABLE && value_parse(values[0], &variable, &err) &&
+        struct value variable = value_list_at(values, 0)->value;
+        if (value.place.base == PLACE_VARIABLE &&
             fuzz_outcome(value_substitute(&value, &variable, &err), &err))
             g_assert_cmpuint(value.place.depth, <=, VALUE_POINTER_LIMIT);
     }

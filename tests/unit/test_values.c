@@ -126,8 +126,8 @@ static void test_a_variable_means_what_its_text_would_in_its_place(void **state)
 
 static void test_lists(void **state)
 {
-    g_auto(GStrv) two = value_list_parse("lives,u8@[1]+2", NULL);
-    assert_int_equal(g_strv_length(two), 2);
+    g_autoptr(GArray) two = value_list_parse("lives,u8@[1]+2", NULL);
+    assert_int_equal(two->len, 2);
     assert_null(value_list_parse("", NULL));
     assert_null(value_list_parse("a,", NULL));
     assert_null(value_list_parse("a,,b", NULL));
@@ -136,8 +136,8 @@ static void test_lists(void **state)
     for (int i = 0; i < VALUES_LIMIT; i++)
         g_string_append(many, ",a");
     assert_null(value_list_parse(many->str, NULL));
-    g_auto(GStrv) most = value_list_parse(many->str + 2, NULL);
-    assert_int_equal(g_strv_length(most), VALUES_LIMIT);
+    g_autoptr(GArray) most = value_list_parse(many->str + 2, NULL);
+    assert_int_equal(most->len, VALUES_LIMIT);
 }
 
 int main(void)

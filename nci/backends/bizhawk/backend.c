@@ -3,6 +3,7 @@
 
 #include "backends/bizhawk/check.h"
 #include "backends/bizhawk/controls.h"
+#include "backends/bizhawk/freezes.h"
 #include "backends/bizhawk/map.h"
 #include "backends/bizhawk/memory.h"
 #include "backends/common/network.h"
@@ -21,6 +22,7 @@ static void *on_open(struct loop *loop, const struct emu_options *options,
         .where = g_strdup_printf("%s:%u", emu_own_option(options, "host"), ntohs(address.sin_port)),
         .link = bz_link_new(loop, &address, options->timeout_ms * MILLISECONDS),
         .domain_names = g_ptr_array_new_with_free_func(g_free),
+        .frozen = g_byte_array_new(),
     };
     generations_init(&bz->generations, bz_transfer, bz);
     return bz;
@@ -31,6 +33,7 @@ static void on_close(void *backend)
     struct bz *bz = backend;
     bz_link_free(bz->link);
     g_ptr_array_unref(bz->domain_names);
+    g_clear_pointer(&bz->frozen, g_byte_array_unref);
     g_free(bz->where);
     g_free(bz);
 }
@@ -61,6 +64,8 @@ static bool on_slots(void *backend, const struct emu_status *status, struct emu_
     return true;
 }
 
+static const struct backend_standing standing = {.replace = bz_replace_freezes};
+
 static const struct backend_states states = {
     .describe = on_slots,
     .save = bz_save,
@@ -85,8 +90,7 @@ const struct backend_type bz_backend = {
     .hold = bz_hold,
     .is_current = on_is_current,
     .map = bz_map,
-    .pin = bz_pin,
-    .forget_pins = bz_forget_pins,
+    .standing = &standing,
     .reset = bz_reset,
     .screenshot = bz_screenshot,
     .message = bz_message,

@@ -12,6 +12,9 @@ struct bz {
 
     /* Space EMU_SPACE_DOMAINS + i is the domain with the ith name, in whichever game has one. */
     GPtrArray *domain_names;
+
+    GByteArray *frozen; /* the list that the bridge has; NULL if that is in doubt */
+    uint64_t frozen_in; /* for which generation */
 };
 
 /* Waits. */

@@ -1,6 +1,5 @@
 #include "backends/bizhawk/memory.h"
 
-#include "emulator/status.h"
 #include "model/bizhawk_names.h"
 
 /* NULL unless the space is a named domain. */
@@ -10,7 +9,7 @@ static const char *name_of(const struct bz *bz, int space)
     return index < bz->domain_names->len ? bz->domain_names->pdata[index] : NULL;
 }
 
-static struct bz_target target_of(const struct bz *bz, int space, uint64_t address)
+struct bz_target bz_target_of(const struct bz *bz, int space, uint64_t address)
 {
     enum bz_target_kind kind = space == EMU_SPACE_MEM   ? BZ_BUS
                                : space == EMU_SPACE_RAM ? BZ_MAIN
@@ -49,7 +48,7 @@ bool bz_transfer(void *backend, struct emu_transfer *transfer, struct emu_error 
         bz_put_info(call.batch);
     for (size_t i = 0; i < transfer->count; i++) {
         const struct emu_span *span = &transfer->spans[i];
-        struct bz_target target = target_of(bz, span->space, span->address);
+        struct bz_target target = bz_target_of(bz, span->space, span->address);
         call.changes |= span->write;
         if (!span->write)
             bz_put_read(call.batch, target, false, (uint32_t)span->length);
@@ -97,48 +96,4 @@ bool bz_space_size(void *backend, int space, uint64_t *size, struct emu_error *e
             *size = domain->size;
     }
     return found != NULL;
-}
-
-static bool put_pins(struct bz *bz, const struct emu_status *game, const struct emu_pin *pins,
-                     size_t count, GByteArray *batch, struct emu_error *err)
-{
-    struct bz_info info = {0};
-    struct emu_status now;
-    if (count > 0) {
-        if (!bz_ask_info(bz, &info, err))
-            return false;
-        bz_status_of(&info, &now);
-        if (!emu_same_game(game, &now))
-            return emu_fail(err, EMU_NO_GAME, "the game has changed");
-    }
-    g_autofree struct bz_target *targets = g_new(struct bz_target, count);
-    for (size_t i = 0; i < count; i++) {
-        targets[i] = target_of(bz, pins[i].space, pins[i].address);
-        if (pins[i].mask != EMU_PIN_GUARD && is_rom(bz, pins[i].space))
-            return emu_fail(err, EMU_READ_ONLY, "%s is read-only", targets[i].name);
-    }
-    bz_put_pins(batch, info.name, info.hash, targets, pins, count);
-    return true;
-}
-
-void bz_forget_pins(void *backend)
-{
-    bz_link_set_preamble(((struct bz *)backend)->link, NULL);
-}
-
-/* Rebooting from the menu restarts the bridge, which forgets; a new connection tells it again. */
-bool bz_pin(void *backend, const struct emu_status *game, const struct emu_pin *pins, size_t count,
-            struct emu_error *err)
-{
-    struct bz *bz = backend;
-    g_auto(bz_call) call = bz_call_new(false);
-    bz_forget_pins(bz);
-    if (!put_pins(bz, game, pins, count, call.batch, err))
-        return false;
-    task_shield(bz->loop);
-    bool ok = bz_do(bz, &call, err);
-    task_unshield(bz->loop);
-    if (ok && count > 0)
-        bz_link_set_preamble(bz->link, call.batch);
-    return ok;
 }

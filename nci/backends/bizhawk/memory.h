@@ -5,9 +5,8 @@
 
 bool bz_transfer(void *backend, struct emu_transfer *transfer, struct emu_error *err);
 bool bz_space_size(void *backend, int space, uint64_t *size, struct emu_error *err);
-bool bz_pin(void *backend, const struct emu_status *game, const struct emu_pin *pins, size_t count,
-            struct emu_error *err);
-void bz_forget_pins(void *backend);
+
+struct bz_target bz_target_of(const struct bz *bz, int space, uint64_t address);
 
 /* Returns an array of struct bz_domain, and `info` from the same frame. Waits. */
 GArray *bz_ask_domains(struct bz *bz, struct bz_info *info, struct emu_error *err);

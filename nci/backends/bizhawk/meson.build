@@ -3,6 +3,7 @@ nci_sources += files(
   'bizhawk.c',
   'check.c',
   'controls.c',
+  'freezes.c',
   'link.c',
   'map.c',
   'memory.c',

@@ -188,18 +188,20 @@ void bz_put_press(GByteArray *batch, const struct bz_press *presses, size_t coun
     end(batch, start);
 }
 
-void bz_put_pins(GByteArray *batch, const char *name, const char *hash,
-                 const struct bz_target *targets, const struct emu_pin *pins, size_t count)
+void bz_put_freezes(GByteArray *batch, const char *name, const char *hash, const GByteArray *list)
 {
     unsigned start = begin(batch, OP_PIN);
     put_text(batch, name);
     put_text(batch, hash);
-    for (size_t i = 0; i < count; i++) {
-        put_target(batch, targets[i]);
-        put(batch, pins[i].mask, 1);
-        put_bytes(batch, (struct bz_bytes){pins[i].data, pins[i].length});
-    }
+    g_byte_array_append(batch, list->data, list->len);
     end(batch, start);
+}
+
+void bz_put_freeze(GByteArray *list, struct bz_target target, uint8_t mask, struct bz_bytes data)
+{
+    put_target(list, target);
+    put(list, mask, 1);
+    put_bytes(list, data);
 }
 
 void bz_put_request(GByteArray *out, uint32_t id, int64_t expires, const GByteArray *batch)

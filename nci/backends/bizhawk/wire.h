@@ -56,9 +56,13 @@ void bz_put_message(GByteArray *batch, const char *line);
 void bz_put_hold(GByteArray *batch, uint8_t player, uint16_t buttons);
 void bz_put_held(GByteArray *batch, uint8_t player);
 void bz_put_press(GByteArray *batch, const struct bz_press *presses, size_t count);
-/* `targets` gives the place of each of `pins`. */
-void bz_put_pins(GByteArray *batch, const char *name, const char *hash,
-                 const struct bz_target *targets, const struct emu_pin *pins, size_t count);
+/* Replaces this client's freezes, for the game of that name and hash, with `list`. */
+void bz_put_freezes(GByteArray *batch, const char *name, const char *hash, const GByteArray *list);
+
+/* Appends to such a list. `mask` gives the bits of each byte that are held. With BZ_GUARD the bytes
+ * are only compared: the next entry that is no guard rests for as long as they are not there. */
+#define BZ_GUARD 0
+void bz_put_freeze(GByteArray *list, struct bz_target target, uint8_t mask, struct bz_bytes data);
 
 /* Appends the framed request. It is not run once the bridge's clock has passed `expires`. */
 void bz_put_request(GByteArray *out, uint32_t id, int64_t expires, const GByteArray *batch);

@@ -2,6 +2,7 @@
 
 #include "features/labels/layouts.h"
 #include "features/live/freeze.h"
+#include "features/live/value_io.h"
 #include "features/store/variables.h"
 #include "model/bizhawk_names.h"
 
@@ -98,7 +99,7 @@ static void export_variable(void *data, const char *name, const char *definition
     bool direct = value_parse(definition, &value, NULL) && value.place.base != PLACE_VARIABLE;
     struct emu_error failure;
     g_autoptr(binding_t) binding =
-        binding_new(list->session, list->game, direct ? definition : name, false, &failure);
+        value_bind_at_once(list->session, list->game, direct ? definition : name, false, &failure);
     leave_out(list->omitted, name,
               binding ? add_watch(list->game, name, binding, list->out) : failure.text);
 }
@@ -172,19 +173,20 @@ static const char *add_cheats(const struct game *game, const struct freeze *free
     unsigned flip = game->map->console->swap - 1;
     struct type stored = {.size = type->size, .order = ORDER_LITTLE};
     if (type->kind == TYPE_BIT) {
-        add_cheat(
-            freeze,
-            (struct cheat){offset ^ flip, 0, type_mask(type), freeze->bytes[0] & type_mask(type)},
-            count, out);
+        add_cheat(freeze,
+                  (struct cheat){offset ^ flip, 0, type_mask(type),
+                                 freeze->binding->wanted[0] & type_mask(type)},
+                  count, out);
     } else if (flip == 0 && (type->size == 2 || type->size == 4) && offset % type->size == 0) {
-        add_cheat(
-            freeze,
-            (struct cheat){offset, 3 + type->size / 2, 0xff, type_raw(&stored, freeze->bytes)},
-            count, out);
+        add_cheat(freeze,
+                  (struct cheat){offset, 3 + type->size / 2, 0xff,
+                                 type_raw(&stored, freeze->binding->wanted)},
+                  count, out);
     } else {
         for (unsigned i = 0; i < type->size; i++)
-            add_cheat(freeze, (struct cheat){(offset + i) ^ flip, 3, 0xff, freeze->bytes[i]}, count,
-                      out);
+            add_cheat(freeze,
+                      (struct cheat){(offset + i) ^ flip, 3, 0xff, freeze->binding->wanted[i]},
+                      count, out);
     }
     return NULL;
 }

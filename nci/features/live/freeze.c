@@ -2,205 +2,103 @@
 
 #include "features/live/sampler.h"
 #include "features/live/value_io.h"
-#include "features/store/variables.h"
 
 #include <string.h>
 
 struct freezes {
     struct sampler_client client;
     struct session *session;
-    struct game *game; /* that they are bound to; NULL while there are none */
+    struct game *game; /* that they are bound to; NULL at first */
     GPtrArray *list;
-    GByteArray *pinned; /* what the emulator was last told to hold, where it can */
-    bool retell;        /* it may hold something else */
-    bool telling;       /* one list at a time, or an older one could arrive last */
-    struct task_event told;
 };
 
-static void freeze_free(void *data)
+static void freeze_clear(void *data)
 {
     struct freeze *freeze = data;
     g_free(freeze->value);
     g_free(freeze->text);
-    g_clear_pointer(&freeze->binding, binding_free);
-    g_free(freeze);
+    g_clear_pointer(&freeze->binding, binding_unref);
 }
 
-static bool bind_to(struct freeze *freeze, struct session *session, const struct game *game,
-                    struct emu_error *err)
+static void freeze_unref(void *freeze)
 {
-    g_clear_pointer(&freeze->binding, binding_free);
-    freeze->steady = false;
-    freeze->binding = binding_new(session, game, freeze->value, true, err);
-    if (freeze->binding && freeze->binding->value.type.size > FREEZE_SIZE_LIMIT)
-        return emu_fail(err, EMU_TOO_BIG, "a frozen value has at most %d bytes", FREEZE_SIZE_LIMIT);
-    return freeze->binding != NULL;
+    g_rc_box_release_full(freeze, freeze_clear);
 }
 
-static bool encode(struct freeze *freeze, struct emu_error *err)
+typedef struct freeze freeze_t;
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(freeze_t, freeze_unref)
+
+static bool check_size(const struct binding *binding, struct emu_error *err)
 {
-    return type_encode(&freeze->binding->value.type, freeze->text, freeze->bytes, err);
+    return binding->value.type.size <= FREEZE_SIZE_LIMIT ||
+           emu_fail(err, EMU_TOO_BIG, "a frozen value has at most %d bytes", FREEZE_SIZE_LIMIT);
 }
 
-static void end_all(struct freezes *freezes)
+/* Its variable may have another type by now, so the text is what is kept. */
+static bool bind_anew(struct freezes *freezes, struct freeze *freeze)
 {
-    g_ptr_array_set_size(freezes->list, 0);
-    emu_forget_pins(freezes->session->emu);
-    g_clear_pointer(&freezes->game, game_unref);
-    freezes->client.idle = true;
-    freezes->client.planned = false;
+    struct binding *binding =
+        value_bind_at_once(freezes->session, freezes->game, freeze->value, true, NULL);
+    if (!binding)
+        return false;
+    binding_unref(freeze->binding);
+    freeze->binding = binding;
+    return check_size(binding, NULL) &&
+           type_encode(&binding->value.type, freeze->text, binding->wanted, NULL);
 }
 
-static void follow_game(struct freezes *freezes, struct game *game)
+static void on_bind(struct sampler_client *client, struct game *game)
 {
-    if (freezes->game == game)
-        return;
+    struct freezes *freezes = (struct freezes *)client;
     if (freezes->game && !emu_same_game(&freezes->game->status, &game->status))
-        end_all(freezes);
-    for (unsigned i = freezes->list->len; i-- > 0;) {
-        struct freeze *freeze = freezes->list->pdata[i];
-        if (!bind_to(freeze, freezes->session, game, NULL) || !encode(freeze, NULL))
-            g_ptr_array_remove_index(freezes->list, i);
-    }
-    freezes->retell = true;
+        g_ptr_array_set_size(freezes->list, 0);
     g_clear_pointer(&freezes->game, game_unref);
     freezes->game = game_ref(game);
-    freezes->client.planned = false;
+    for (unsigned i = freezes->list->len; i-- > 0;) {
+        if (!bind_anew(freezes, freezes->list->pdata[i]))
+            g_ptr_array_remove_index(freezes->list, i);
+    }
 }
 
-static bool has_place(const struct freeze *freeze)
+static void on_list(struct sampler_client *client, GPtrArray *bindings)
 {
-    return freeze->binding->value.place.depth == 0 || freeze->steady;
+    const GPtrArray *list = ((struct freezes *)client)->list;
+    for (unsigned i = 0; i < list->len; i++)
+        g_ptr_array_add(bindings, binding_ref(((struct freeze *)list->pdata[i])->binding));
 }
 
-/* A bit is written only when it is wrong, since its byte's other bits are a frame old. */
-static bool is_due(const struct freeze *freeze)
-{
-    const struct type *type = &freeze->binding->value.type;
-    if (type->kind != TYPE_BIT)
-        return has_place(freeze);
-    return freeze->steady && (freeze->binding->bytes[0] ^ freeze->bytes[0]) & type_mask(type);
-}
-
-static void freezes_plan(struct sampler_client *client, struct game *game, GArray *accesses)
+static void on_lose(struct sampler_client *client, const struct emu_error *cause)
 {
     struct freezes *freezes = (struct freezes *)client;
-    follow_game(freezes, game);
-    bool untold = emu_can_pin(game->emu) && (freezes->retell || freezes->telling);
-    client->idle = freezes->list->len == 0 && !untold;
-    for (unsigned i = 0; !emu_can_pin(game->emu) && i < freezes->list->len; i++) {
-        struct freeze *freeze = freezes->list->pdata[i];
-        if (is_due(freeze))
-            binding_plan_write(freeze->binding, freeze->bytes, accesses);
-    }
-    for (unsigned i = 0; i < freezes->list->len; i++) {
-        struct freeze *freeze = freezes->list->pdata[i];
-        /* Until this exchange is digested, what was read before is too old to write by. */
-        freeze->steady = false;
-        if (binding_needs_reading(freeze->binding))
-            binding_plan(freeze->binding, accesses);
-    }
-}
-
-static void freezes_digest(struct sampler_client *client, struct game *game, const GArray *accesses)
-{
-    struct freezes *freezes = (struct freezes *)client;
-    for (unsigned i = 0; i < freezes->list->len; i++) {
-        struct freeze *freeze = freezes->list->pdata[i];
-        if (binding_needs_reading(freeze->binding)) {
-            binding_digest(freeze->binding, game, accesses);
-            freeze->steady = freeze->binding->state == BINDING_SETTLED;
-        }
-    }
-}
-
-static void freezes_lose(struct sampler_client *client, const struct emu_error *cause)
-{
-    struct freezes *freezes = (struct freezes *)client;
-    freezes->retell = true;
-    if (cause->code == EMU_NO_GAME)
-        end_all(freezes);
-}
-
-/* The pointers on the way become guards, so that nothing is written to where one used to lead. */
-static void add_pins(const struct freeze *freeze, GArray *pins, GPtrArray *copies,
-                     GByteArray *summary)
-{
-    const struct binding *binding = freeze->binding;
-    const struct value *value = &binding->value;
-    for (unsigned hop = 0; hop <= value->place.depth; hop++) {
-        bool guard = hop < value->place.depth;
-        const struct location *at = &binding->hops[hop];
-        size_t length = guard ? value->place.pointers[hop].size : value->type.size;
-        uint8_t *data = g_memdup2(guard ? binding->pointers[hop] : freeze->bytes, length);
-        struct emu_pin each = {at->space, at->address, length, data,
-                               guard ? EMU_PIN_GUARD : type_mask(&value->type)};
-        g_ptr_array_add(copies, data);
-        g_array_append_val(pins, each);
-        g_byte_array_append(summary, (const uint8_t *)&at->address, sizeof at->address);
-        g_byte_array_append(summary, data, (unsigned)length);
-    }
-}
-
-/* Tells an emulator that holds values by itself, if they are not what it was last told. */
-static bool pin(struct freezes *freezes, struct game *game, struct emu_error *err)
-{
-    if (!emu_can_pin(game->emu))
-        return true;
-    g_autoptr(GArray) pins = g_array_new(FALSE, FALSE, sizeof(struct emu_pin));
-    g_autoptr(GPtrArray) copies = g_ptr_array_new_with_free_func(g_free);
-    g_autoptr(GByteArray) summary = g_byte_array_new();
-    for (unsigned i = 0; i < freezes->list->len; i++) {
-        if (has_place(freezes->list->pdata[i]))
-            add_pins(freezes->list->pdata[i], pins, copies, summary);
-    }
-    GByteArray *last = freezes->pinned;
-    if (!freezes->retell && summary->len == last->len &&
-        (last->len == 0 || memcmp(summary->data, last->data, last->len) == 0))
-        return true;
-    g_byte_array_set_size(last, 0);
-    g_byte_array_append(last, summary->data, summary->len);
-    freezes->retell = false;
-    freezes->telling = true;
-    bool ok =
-        emu_pin(game->emu, &game->status, (struct emu_pin *)(void *)pins->data, pins->len, err);
-    freezes->telling = false;
-    freezes->retell |= !ok;
-    task_event_fire(&freezes->told);
-    return ok;
-}
-
-static void freezes_follow_up(struct sampler_client *client, struct game *game)
-{
-    struct freezes *freezes = (struct freezes *)client;
-    if (client->planned && game == freezes->game && !freezes->telling)
-        pin(freezes, game, NULL);
+    if (cause->code != EMU_NO_GAME || freezes->list->len == 0)
+        return;
+    g_ptr_array_set_size(freezes->list, 0);
+    sampler_change(freezes->session->sampler);
 }
 
 struct freezes *freezes_new(struct session *session)
 {
     struct freezes *freezes = g_new(struct freezes, 1);
     *freezes = (struct freezes){
-        .client = {freezes_plan, freezes_digest, freezes_lose, .follow_up = freezes_follow_up},
+        .client = {.bind = on_bind, .list = on_list, .lose = on_lose},
         .session = session,
-        .list = g_ptr_array_new_with_free_func(freeze_free),
-        .pinned = g_byte_array_new(),
+        .list = g_ptr_array_new_with_free_func(freeze_unref),
     };
+    sampler_join(session->sampler, &freezes->client);
     return freezes;
 }
 
 void freezes_free(struct freezes *freezes)
 {
-    end_all(freezes);
+    g_clear_pointer(&freezes->game, game_unref);
     g_ptr_array_unref(freezes->list);
-    g_byte_array_unref(freezes->pinned);
     g_free(freezes);
 }
 
 void freezes_follow_game(struct session *session, struct game *game)
 {
-    if (session->freezes->game)
-        follow_game(session->freezes, game);
+    if (freeze_list(session)->len > 0)
+        sampler_follow(session->sampler, game);
 }
 
 const GPtrArray *freeze_list(const struct session *session)
@@ -208,8 +106,7 @@ const GPtrArray *freeze_list(const struct session *session)
     return session->freezes->list;
 }
 
-const struct freeze *freeze_find(const struct session *session, const char *value,
-                                 struct emu_error *err)
+static struct freeze *find(const struct session *session, const char *value, struct emu_error *err)
 {
     const GPtrArray *list = freeze_list(session);
     for (unsigned i = 0; i < list->len; i++) {
@@ -220,41 +117,37 @@ const struct freeze *freeze_find(const struct session *session, const char *valu
     return NULL;
 }
 
-/* Has the sampler take up the list as it is now, and waits until the old one is out of use. */
-static bool take_effect(struct freezes *freezes, struct emu_error *err)
+const struct freeze *freeze_find(const struct session *session, const char *value,
+                                 struct emu_error *err)
 {
-    struct session *session = freezes->session;
-    g_autoptr(game_t) game = game_ref(freezes->game);
-    struct loop *loop = emu_loop(session->emu);
-    freezes->retell = true;
-    sampler_join(session->sampler, &freezes->client);
-    task_shield(loop);
-    for (sampler_drain(session->sampler); freezes->telling; sampler_drain(session->sampler))
-        task_event_wait(loop, &freezes->told, -1, NEVER);
-    task_unshield(loop);
-    return game != freezes->game || pin(freezes, game, err);
+    return find(session, value, err);
 }
 
 static bool check_room(const struct session *session, const char *value, struct emu_error *err)
 {
-    return freeze_list(session)->len < FREEZES_LIMIT || freeze_find(session, value, NULL) ||
+    return freeze_list(session)->len < FREEZES_LIMIT || find(session, value, NULL) ||
            emu_fail(err, EMU_TOO_BIG, "at most %d values can be frozen at once", FREEZES_LIMIT);
 }
 
-/* A freeze is kept as text, which not all bytes survive: a NaN, broken BCD, what follows a NUL. */
-static bool encode_present(struct session *session, struct freeze *freeze, struct emu_error *err)
+static GPtrArray *alone(struct binding *binding)
 {
-    g_autoptr(GPtrArray) read =
-        values_read(session, (const char *const[]){freeze->value, NULL}, err);
-    if (!read)
+    GPtrArray *bindings = bindings_new();
+    g_ptr_array_add(bindings, binding_ref(binding));
+    return bindings;
+}
+
+/* A freeze is shown as text, which not all bytes survive: a NaN, broken BCD, what follows a NUL. */
+static bool want_present(struct game *game, struct binding *binding, struct emu_error *err)
+{
+    const struct type *type = &binding->value.type;
+    g_autoptr(GPtrArray) bindings = alone(binding);
+    if (!bindings_read(game, bindings, NULL, err))
         return false;
-    const struct binding *now = read->pdata[0];
-    const struct type *type = &freeze->binding->value.type;
     g_autoptr(GString) shown = g_string_new(NULL);
-    values_format(read, ' ', shown);
-    bool exact = now->value.type.size == type->size &&
-                 type_encode(type, shown->str, freeze->bytes, NULL) &&
-                 (type->kind == TYPE_BIT || memcmp(freeze->bytes, now->bytes, type->size) == 0);
+    type_format(type, binding->bytes, false, shown);
+    bool exact =
+        type_encode(type, shown->str, binding->wanted, NULL) &&
+        (type->kind == TYPE_BIT || memcmp(binding->wanted, binding->bytes, type->size) == 0);
     return exact || emu_fail(err, EMU_INVALID,
                              "its bytes are no proper value of its type (%s); give a value, or "
                              "freeze it as hex%u",
@@ -264,56 +157,89 @@ static bool encode_present(struct session *session, struct freeze *freeze, struc
 static bool prepare(struct session *session, struct game *game, struct freeze *freeze,
                     const char *text, struct emu_error *err)
 {
-    const char *const values[] = {freeze->value, NULL};
-    if (!emu_require_game(&game->status, err) ||
-        !variables_prepare(session, game, freeze->value, err) ||
-        !bind_to(freeze, session, game, err) || !check_room(session, freeze->value, err))
+    if (!emu_require_game(&game->status, err))
         return false;
-    if (*text ? !type_encode(&freeze->binding->value.type, text, freeze->bytes, err)
-              : !encode_present(session, freeze, err))
+    struct binding *binding = value_bind_text(session, game, freeze->value, true, err);
+    freeze->binding = binding;
+    if (!binding || !check_size(binding, err) || !check_room(session, freeze->value, err))
         return false;
-    g_autoptr(GString) shown = g_string_new(NULL);
-    type_format(&freeze->binding->value.type, freeze->bytes, false, shown);
-    freeze->text = g_strdup(shown->str);
-    return values_write(session, values, (const char *const[]){freeze->text, NULL}, err) &&
-           game_confirm(game, err) && check_room(session, freeze->value, err);
+    bool encoded = *text ? type_encode(&binding->value.type, text, binding->wanted, err)
+                         : want_present(game, binding, err);
+    if (!encoded)
+        return false;
+    GString *shown = g_string_new(NULL);
+    type_format(&binding->value.type, binding->wanted, false, shown);
+    freeze->text = g_string_free(shown, FALSE);
+    return true;
+}
+
+/* It goes by a binding of its own, since the sampler may be using the freeze's. */
+static bool write_again(struct game *game, const struct binding *held, struct emu_error *err)
+{
+    g_autoptr(binding_t) binding = binding_new(held->map, &held->value, true, err);
+    if (!binding)
+        return false;
+    memcpy(binding->wanted, held->wanted, held->value.type.size);
+    g_autoptr(GPtrArray) bindings = alone(binding);
+    return bindings_write(game, bindings, NULL, err);
+}
+
+/* Removes a freeze that failed, or the next list sent to the emulator would turn it on. The one
+ * that it replaced comes back, unless something else has ended that value's freeze meanwhile. */
+static void take_back(struct freezes *freezes, struct freeze *failed, struct freeze *old)
+{
+    if (!g_ptr_array_remove(freezes->list, failed))
+        return;
+    if (old && (old->binding->map == freezes->game->map || bind_anew(freezes, old)))
+        g_ptr_array_add(freezes->list, g_rc_box_acquire(old));
+    sampler_change(freezes->session->sampler);
+}
+
+static bool enlist(struct freezes *freezes, struct game *game, struct freeze *freeze,
+                   struct emu_error *err)
+{
+    struct sampler *sampler = freezes->session->sampler;
+    sampler_follow(sampler, game);
+    struct freeze *found = find(freezes->session, freeze->value, NULL);
+    g_autoptr(freeze_t) old = found ? g_rc_box_acquire(found) : NULL;
+    g_autoptr(binding_t) binding = binding_ref(freeze->binding);
+    /* What was read for the first write is too old to write by again. */
+    binding->fresh = false;
+    g_ptr_array_remove(freezes->list, old);
+    g_ptr_array_add(freezes->list, g_rc_box_acquire(freeze));
+    if (!sampler_commit(sampler, err)) {
+        take_back(freezes, freeze, old);
+        return false;
+    }
+    /* The old freeze may have written once more since. */
+    return !old || write_again(game, binding, err);
 }
 
 bool freeze_hold(struct session *session, const char *value, const char *text,
                  struct emu_error *err)
 {
-    struct freezes *freezes = session->freezes;
-    g_autoptr(game_t) game = emu_may_change(session->emu, err) ? session_game(session, err) : NULL;
-    struct freeze *freeze = g_new0(struct freeze, 1);
+    if (!emu_may_change(session->emu, err))
+        return false;
+    g_autoptr(game_t) game = session_game(session, err);
+    g_autoptr(freeze_t) freeze = g_rc_box_new0(struct freeze);
     freeze->value = g_strdup(value);
-    if (!game || !prepare(session, game, freeze, text, err)) {
-        freeze_free(freeze);
+    if (!game || !prepare(session, game, freeze, text, err))
         return false;
-    }
-
-    follow_game(freezes, game);
-    void *old = (void *)freeze_find(session, value, NULL);
-    g_ptr_array_remove(freezes->list, old);
-    g_ptr_array_add(freezes->list, freeze);
-    g_autofree char *held = g_strdup(freeze->text);
-    if (!take_effect(freezes, err)) {
-        /* Else what was reported as failed would take hold with the next telling. */
-        g_ptr_array_remove(freezes->list, (void *)freeze_find(session, value, NULL));
-        freezes->retell = true;
-        return false;
-    }
-    /* The old freeze may have written once more since. */
-    return !old || values_write(session, (const char *const[]){value, NULL},
-                                (const char *const[]){held, NULL}, err);
+    g_autoptr(GPtrArray) bindings = alone(freeze->binding);
+    return bindings_write(game, bindings, NULL, err) && game_confirm(game, err) &&
+           check_room(session, value, err) && enlist(session->freezes, game, freeze, err);
 }
 
 bool freeze_release(struct session *session, const char *value, struct emu_error *err)
 {
-    void *freeze = (void *)freeze_find(session, value, err);
+    struct freeze *freeze = find(session, value, err);
     if (!freeze)
         return false;
     g_ptr_array_remove(session->freezes->list, freeze);
     /* An emulator that has gone, or moved on to another game, has let go by itself. */
-    return take_effect(session->freezes, err) || err->code == EMU_REFUSED ||
-           err->code == EMU_NO_GAME;
+    struct emu_error failure;
+    if (sampler_commit(session->sampler, &failure) || failure.code == EMU_REFUSED ||
+        failure.code == EMU_NO_GAME)
+        return true;
+    return emu_fail(err, failure.code, "%s", failure.text);
 }

@@ -2,17 +2,16 @@
  * process ends; a restart of the same game keeps them. */
 #pragma once
 
-#include "features/live/binding.h"
+#include "features/game/running.h"
+#include "model/binding.h"
 
 #define FREEZES_LIMIT 256
 #define FREEZE_SIZE_LIMIT 16 /* bytes in one value */
 
 struct freeze {
-    char *value; /* as it was given */
-    char *text;  /* what it is held at */
-    struct binding *binding;
-    uint8_t bytes[FREEZE_SIZE_LIMIT];
-    bool steady; /* the last exchange read it, and found its pointers unmoved */
+    char *value;             /* as it was given */
+    char *text;              /* what it is held at */
+    struct binding *binding; /* its `wanted` has that as bytes */
 };
 
 struct freezes *freezes_new(struct session *session);
@@ -20,7 +19,8 @@ struct freezes *freezes_new(struct session *session);
 /* After the sampler's end. */
 void freezes_free(struct freezes *freezes);
 
-/* Writes the value, and holds it from then on. An empty `text` holds what it has now. */
+/* Writes the value, and holds it from then on. An empty `text` holds what it has now. After a
+ * failure, a freeze that it was to replace goes on. */
 bool freeze_hold(struct session *session, const char *value, const char *text,
                  struct emu_error *err);
 

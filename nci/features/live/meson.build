@@ -1,6 +1,6 @@
 nci_sources += files(
-  'binding.c',
   'freeze.c',
+  'sample.c',
   'sampler.c',
   'value_io.c',
   'watch.c',

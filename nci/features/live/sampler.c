@@ -1,6 +1,7 @@
 #include "features/live/sampler.h"
 
-#include <string.h>
+#include "emulator/standing.h"
+#include "features/live/sample.h"
 
 #define WHILE_AWAY (250 * MILLISECONDS)
 #define SILENCE (1 * SECONDS)
@@ -10,195 +11,233 @@
 
 struct sampler {
     struct session *session;
+    struct loop *loop;
     GQueue clients;
+    struct game *game; /* that they are bound to; NULL at first */
+
     struct task *task;
-    struct task_event turned; /* an exchange, or the task, has ended */
-    bool exchanging;
+    struct task_event woken;
+    int64_t due; /* when the task next looks at the game */
+
+    GPtrArray *bindings;
+    uint64_t revision, offered; /* of the clients' list, and of `bindings` once offered */
+    bool offer_again;
+    struct emu_error outcome; /* of the last offer */
+    struct task_event answer; /* an offer, or the task, has ended */
+
     int64_t answered;
     unsigned torn; /* exchanges in a row */
     int64_t spread_until;
 };
 
-struct sampler *sampler_new(struct session *session)
+static void report_sample(void *data)
 {
-    struct sampler *sampler = g_new0(struct sampler, 1);
-    sampler->session = session;
-    return sampler;
-}
-
-static struct loop *loop_of(const struct sampler *sampler)
-{
-    return emu_loop(sampler->session->emu);
-}
-
-void sampler_free(struct sampler *sampler)
-{
-    task_shield(loop_of(sampler));
-    while (sampler->task) {
-        task_cancel(sampler->task);
-        task_event_wait(loop_of(sampler), &sampler->turned, -1, NEVER);
-    }
-    task_unshield(loop_of(sampler));
-    g_queue_clear(&sampler->clients);
-    g_free(sampler);
-}
-
-/* What is sent for the clients' accesses. It has buffers of its own, since a client may leave, and
- * free its buffers, during the wait. A place that several read is read once: after a write, the
- * link would need a datagram for each repeat. */
-struct exchange {
-    struct access *distinct;
-    unsigned count;
-    unsigned *index_of; /* each of the clients' accesses, in `distinct` */
-    uint8_t *bytes;
-};
-
-static unsigned hash_access(const void *access)
-{
-    return (unsigned)((const struct access *)access)->at.address;
-}
-
-static int is_same_read(const void *one, const void *other)
-{
-    const struct access *a = one;
-    const struct access *b = other;
-    return a->at.space == b->at.space && a->at.address == b->at.address &&
-           a->at.swap == b->at.swap && a->length == b->length;
-}
-
-static struct exchange exchange_for(const GArray *accesses)
-{
-    size_t total = 0;
-    for (unsigned i = 0; i < accesses->len; i++)
-        total += g_array_index(accesses, struct access, i).length;
-    struct exchange exchange = {.distinct = g_new(struct access, accesses->len),
-                                .index_of = g_new(unsigned, accesses->len),
-                                .bytes = g_malloc(total)};
-    g_autoptr(GHashTable) reads = g_hash_table_new(hash_access, is_same_read);
-    uint8_t *next = exchange.bytes;
-    for (unsigned i = 0; i < accesses->len; i++) {
-        const struct access *access = &g_array_index(accesses, struct access, i);
-        struct access *copy = access->write ? NULL : g_hash_table_lookup(reads, access);
-        if (!copy) {
-            copy = &exchange.distinct[exchange.count++];
-            *copy = *access;
-            copy->data = memcpy(next, access->data, access->length);
-            next += access->length;
-            if (!access->write)
-                g_hash_table_add(reads, copy);
-        }
-        exchange.index_of[i] = (unsigned)(copy - exchange.distinct);
-    }
-    return exchange;
-}
-
-static void hand_back(const struct exchange *exchange, const struct sampler_client *client,
-                      GArray *accesses)
-{
-    for (unsigned i = client->first; i < client->end; i++) {
-        struct access *access = &g_array_index(accesses, struct access, i);
-        const struct access *done = &exchange->distinct[exchange->index_of[i]];
-        access->stopped = done->stopped;
-        if (!done->write)
-            memcpy(access->data, done->data, done->length);
-    }
-}
-
-static bool tick(struct sampler *sampler, struct game *game, struct emu_error *err)
-{
-    g_autoptr(GArray) accesses = g_array_new(FALSE, FALSE, sizeof(struct access));
+    struct sampler *sampler = data;
     for (GList *link = sampler->clients.head; link; link = link->next) {
         struct sampler_client *client = link->data;
-        client->first = accesses->len;
-        client->plan(client, game, accesses);
-        client->end = accesses->len;
-        client->planned = true;
+        if (client->listed && client->sampled)
+            client->sampled(client);
     }
+}
 
-    struct exchange exchange = exchange_for(accesses);
+static void look_again(void *data)
+{
+    struct sampler *sampler = data;
+    sampler->due = 0;
+    task_event_fire(&sampler->woken);
+}
+
+static void gather(struct sampler *sampler)
+{
+    g_ptr_array_unref(sampler->bindings);
+    sampler->bindings = bindings_new();
+    for (GList *link = sampler->clients.head; sampler->game && link; link = link->next) {
+        struct sampler_client *client = link->data;
+        client->list(client, sampler->bindings);
+        client->listed = true;
+    }
+}
+
+/* Only the task does this, so an older list can never arrive after a newer one. */
+static void offer(struct sampler *sampler)
+{
+    uint64_t revision = sampler->revision;
+    if (revision != sampler->offered)
+        gather(sampler);
+    struct emu_standing standing = {
+        .generation = sampler->game ? sampler->game->status.generation : EMU_ANY_GENERATION,
+        .bindings = sampler->bindings,
+        .sampled = report_sample,
+        .ended = look_again,
+        .data = sampler,
+    };
+    struct emu_error outcome = {.code = EMU_OK};
+    sampler->offer_again = !emu_stand(sampler->session->emu, &standing, &outcome);
+    if (outcome.code == EMU_NO_GAME)
+        sampler->due = 0;
+    else if (sampler->offer_again)
+        sampler->due = MIN(sampler->due, loop_now() + WHILE_AWAY);
+    sampler->outcome = outcome;
+    sampler->offered = revision;
+    task_event_fire(&sampler->answer);
+}
+
+static bool sample(struct sampler *sampler, struct game *game, struct emu_error *err)
+{
+    enum emu_keeps keeps = emu_keeps(game->emu);
     unsigned flags = loop_now() < sampler->spread_until ? 0 : ACCESS_ONE_FRAME;
-    bool ok = memory_access(game, exchange.distinct, exchange.count, flags | ACCESS_REPEATED, err);
+    bool ok = sample_take(game, sampler->bindings, keeps == EMU_KEEPS_NOTHING, flags, err);
     sampler->torn = !ok && err->code == EMU_TORN ? sampler->torn + 1 : 0;
     if (sampler->torn == TORN_TRIES)
         sampler->spread_until = loop_now() + SPREAD_FOR;
-
-    for (GList *link = sampler->clients.head; ok && link; link = link->next) {
-        struct sampler_client *client = link->data;
-        if (client->planned) {
-            hand_back(&exchange, client, accesses);
-            client->digest(client, game, accesses);
-        }
-    }
-    g_free(exchange.distinct);
-    g_free(exchange.index_of);
-    g_free(exchange.bytes);
-    return ok;
+    if (!ok)
+        return false;
+    sampler->answered = loop_now();
+    sampler->offer_again |= keeps == EMU_KEEPS_FREEZES;
+    report_sample(sampler);
+    return true;
 }
 
-/* Returns how long to wait before the next turn. */
-static int64_t turn(struct sampler *sampler)
+/* Returns how long to wait before the next try. */
+static int64_t bear(struct sampler *sampler, const struct emu_error *cause)
 {
-    struct emu_error err;
-    g_autoptr(game_t) game = session_game(sampler->session, &err);
-    if (game && tick(sampler, game, &err)) {
-        sampler->answered = loop_now();
-        struct sampler_client *first = g_queue_peek_head(&sampler->clients);
-        if (first && first->follow_up)
-            first->follow_up(first, game);
-        return emu_limits(sampler->session->emu)->between_frames;
-    }
-    bool passing = game ? game->stale || err.code == EMU_TORN || err.code == EMU_TIMEOUT
-                        : err.code == EMU_TIMEOUT;
+    int64_t soon = emu_limits(sampler->session->emu)->between_frames;
+    bool passing = cause->code == EMU_TORN || cause->code == EMU_TIMEOUT;
     if (passing && loop_now() - sampler->answered < SILENCE)
-        return emu_limits(sampler->session->emu)->between_frames;
+        return soon;
     for (GList *link = sampler->clients.head; link; link = link->next) {
         struct sampler_client *client = link->data;
-        client->lose(client, &err);
+        client->lose(client, cause);
     }
-    return passing ? emu_limits(sampler->session->emu)->between_frames : WHILE_AWAY;
+    return passing ? soon : WHILE_AWAY;
+}
+
+/* Returns how long to wait before the next look, or NEVER. */
+static int64_t look(struct sampler *sampler)
+{
+    struct emu *emu = sampler->session->emu;
+    struct emu_error err;
+    g_autoptr(game_t) game = session_game(sampler->session, &err);
+    if (!game)
+        return bear(sampler, &err);
+    sampler_follow(sampler, game);
+    if (sampler->offered != sampler->revision)
+        return 0;
+    if (emu_keeps(emu) == EMU_KEEPS_ALL)
+        return sampler->offer_again ? WHILE_AWAY : NEVER;
+    if (sample(sampler, game, &err) || game->stale)
+        return emu_limits(emu)->between_frames;
+    return bear(sampler, &err);
 }
 
 static bool has_work(const struct sampler *sampler)
 {
+    if (sampler->bindings->len > 0 || sampler->offer_again || sampler->offered != sampler->revision)
+        return true;
+    /* A watch whose values have no place in this game waits for the next. */
     for (GList *link = sampler->clients.head; link; link = link->next) {
-        if (!((struct sampler_client *)link->data)->idle)
+        if (((struct sampler_client *)link->data)->sampled)
             return true;
     }
     return false;
 }
 
-static void run(void *data)
+static void serve(void *data)
 {
     struct sampler *sampler = data;
     sampler->answered = loop_now();
-    for (int64_t wait = 0; task_sleep(loop_of(sampler), wait, NULL) && has_work(sampler);) {
-        sampler->exchanging = true;
-        wait = turn(sampler);
-        sampler->exchanging = false;
-        task_event_fire(&sampler->turned);
+    sampler->due = 0;
+    for (;;) {
+        if (sampler->offered != sampler->revision || sampler->offer_again)
+            offer(sampler);
+        if (!has_work(sampler))
+            break;
+        if (loop_now() >= sampler->due) {
+            sampler->due = NEVER;
+            int64_t wait = look(sampler);
+            if (wait != NEVER)
+                sampler->due = MIN(sampler->due, loop_now() + wait);
+        }
+        int64_t until = sampler->offered != sampler->revision ? 0 : sampler->due;
+        if (task_event_wait(sampler->loop, &sampler->woken, -1, until) == WAIT_CANCELLED)
+            break;
     }
     sampler->task = NULL;
-    task_event_fire(&sampler->turned);
+    task_event_fire(&sampler->answer);
+}
+
+struct sampler *sampler_new(struct session *session)
+{
+    struct sampler *sampler = g_new(struct sampler, 1);
+    *sampler = (struct sampler){
+        .session = session, .loop = emu_loop(session->emu), .bindings = bindings_new()};
+    return sampler;
+}
+
+void sampler_free(struct sampler *sampler)
+{
+    task_shield(sampler->loop);
+    while (sampler->task) {
+        task_cancel(sampler->task);
+        task_event_wait(sampler->loop, &sampler->answer, -1, NEVER);
+    }
+    /* A back end that samples would go on calling into what is freed here. */
+    g_queue_clear(&sampler->clients);
+    if (emu_keeps(sampler->session->emu) == EMU_KEEPS_ALL) {
+        sampler->revision++;
+        offer(sampler);
+    }
+    task_unshield(sampler->loop);
+    g_clear_pointer(&sampler->game, game_unref);
+    g_ptr_array_unref(sampler->bindings);
+    g_free(sampler);
+}
+
+void sampler_change(struct sampler *sampler)
+{
+    sampler->revision++;
+    task_event_fire(&sampler->woken);
+    if (!sampler->task)
+        sampler->task = task_spawn(sampler->loop, serve, sampler);
+}
+
+bool sampler_commit(struct sampler *sampler, struct emu_error *err)
+{
+    sampler_change(sampler);
+    task_shield(sampler->loop);
+    for (uint64_t revision = sampler->revision; sampler->task && sampler->offered < revision;)
+        task_event_wait(sampler->loop, &sampler->answer, -1, NEVER);
+    task_unshield(sampler->loop);
+    return sampler->outcome.code == EMU_OK ||
+           emu_fail(err, sampler->outcome.code, "%s", sampler->outcome.text);
+}
+
+void sampler_follow(struct sampler *sampler, struct game *game)
+{
+    if (game == sampler->game)
+        return;
+    g_clear_pointer(&sampler->game, game_unref);
+    sampler->game = game_ref(game);
+    for (GList *link = sampler->clients.head; link; link = link->next) {
+        struct sampler_client *client = link->data;
+        client->listed = false;
+        client->bind(client, game);
+    }
+    sampler->due = 0;
+    sampler_change(sampler);
 }
 
 void sampler_join(struct sampler *sampler, struct sampler_client *client)
 {
-    client->planned = client->idle = false;
-    g_queue_remove(&sampler->clients, client);
-    (client->follow_up ? g_queue_push_head : g_queue_push_tail)(&sampler->clients, client);
-    if (!sampler->task)
-        sampler->task = task_spawn(loop_of(sampler), run, sampler);
+    client->listed = false;
+    g_queue_push_tail(&sampler->clients, client);
+    if (sampler->game)
+        client->bind(client, sampler->game);
+    sampler_change(sampler);
 }
 
 void sampler_leave(struct sampler *sampler, struct sampler_client *client)
 {
     g_queue_remove(&sampler->clients, client);
-}
-
-void sampler_drain(struct sampler *sampler)
-{
-    task_shield(loop_of(sampler));
-    if (sampler->exchanging)
-        task_event_wait(loop_of(sampler), &sampler->turned, -1, NEVER);
-    task_unshield(loop_of(sampler));
+    sampler_change(sampler);
 }

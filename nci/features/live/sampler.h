@@ -1,36 +1,42 @@
-/* One exchange a frame, shared by all watches and freezes. With none, nothing is sent. */
+/* The standing list of all watched and frozen values, and the one task that serves it.
+ *
+ * The task hands the list to a back end that keeps one, and does the rest in one exchange a frame.
+ * It works on references of its own, so clients may change or leave at any time. With an empty
+ * list, nothing is sent. */
 #pragma once
 
 #include "features/game/running.h"
 
-/* A watch, or the freezes. Its hooks must not join or leave, nor as a rule wait. */
+/* A watch, or the freezes. Its hooks do not wait, join or leave. */
 struct sampler_client {
-    /* Appends its accesses, writes first. `game` differs from the last time after a restart or a
-     * change of game. */
-    void (*plan)(struct sampler_client *client, struct game *game, GArray *accesses);
-    /* Gets the same array back, done, and of one frame where the link allows. */
-    void (*digest)(struct sampler_client *client, struct game *game, const GArray *accesses);
+    /* Binds its values to another game, or to a new generation of the same one. */
+    void (*bind)(struct sampler_client *client, struct game *game);
+    /* Appends a reference to each of its bindings. Those that have `wanted` are frozen. */
+    void (*list)(struct sampler_client *client, GPtrArray *bindings);
+    /* They have been read, in one frame where the link allows. May be NULL. */
+    void (*sampled)(struct sampler_client *client);
     /* There is no game, or the emulator has been silent for a while. */
     void (*lose)(struct sampler_client *client, const struct emu_error *cause);
-    /* For the one client that writes, which goes first so that the others see what it wrote: runs
-     * after each exchange, and may wait. */
-    void (*follow_up)(struct sampler_client *client, struct game *game);
-    bool idle; /* set by a hook: it has nothing more to do until it joins again */
 
-    /* the sampler's own */
-    bool planned;
-    unsigned first, end;
+    bool listed; /* the sampler's own */
 };
 
 struct sampler *sampler_new(struct session *session);
+
+/* Waits for the task to end. */
 void sampler_free(struct sampler *sampler);
 
-/* Joining again makes the sampler drop what the client planned for the exchange under way. */
 void sampler_join(struct sampler *sampler, struct sampler_client *client);
 
-/* Its hooks are not called again. The exchange under way does not touch the buffers that it gave.
- */
+/* Its hooks are not called again. */
 void sampler_leave(struct sampler *sampler, struct sampler_client *client);
 
-/* Returns once the exchange under way, if any, is over. */
-void sampler_drain(struct sampler *sampler);
+/* Has all clients bind to `game` now, unless they are bound to it. */
+void sampler_follow(struct sampler *sampler, struct game *game);
+
+/* Says that a client would now list other bindings. */
+void sampler_change(struct sampler *sampler);
+
+/* The same, and waits until the old list is out of use; that is not cancelled. Fails if the back
+ * end did not take the new one, which is then offered again until it does. */
+bool sampler_commit(struct sampler *sampler, struct emu_error *err);

@@ -1,21 +1,54 @@
 #include "features/live/value_io.h"
 
 #include "emulator/scoped_pause.h"
+#include "features/store/variables.h"
 
 #define BYTES_LIMIT ((size_t)256 * 1024)
 
-static bool blame(const char *const *values, size_t index, struct emu_error *err)
+static bool is_several(const GArray *values)
 {
-    return values[1] && emu_fail(err, err->code, "%s: %s", values[index], err->text);
+    return values && values->len > 1;
 }
 
-static GPtrArray *bind_all(struct session *session, const struct game *game,
-                           const char *const *values, bool writing, struct emu_error *err)
+static bool blame(const GArray *values, unsigned index, struct emu_error *err)
 {
-    g_autoptr(GPtrArray) bindings = g_ptr_array_new_with_free_func((GDestroyNotify)binding_free);
+    return is_several(values) &&
+           emu_fail(err, err->code, "%s: %s", value_list_at(values, index)->text, err->text);
+}
+
+struct binding *value_bind(struct session *session, const struct game *game,
+                           const struct listed_value *value, bool writing, struct emu_error *err)
+{
+    struct value resolved = value->value;
+    if (!variables_substitute(session, game, value->text, &resolved, err))
+        return NULL;
+    return binding_new(game->map, &resolved, writing, err);
+}
+
+struct binding *value_bind_text(struct session *session, const struct game *game, const char *text,
+                                bool writing, struct emu_error *err)
+{
+    struct listed_value value = {.text = (char *)text};
+    return value_parse(text, &value.value, err) ? value_bind(session, game, &value, writing, err)
+                                                : NULL;
+}
+
+struct binding *value_bind_at_once(struct session *session, const struct game *game,
+                                   const char *text, bool writing, struct emu_error *err)
+{
+    struct value resolved;
+    if (!variables_resolve(session, game, text, &resolved, err))
+        return NULL;
+    return binding_new(game->map, &resolved, writing, err);
+}
+
+static GPtrArray *bind_all(struct session *session, const struct game *game, const GArray *values,
+                           bool writing, struct emu_error *err)
+{
+    g_autoptr(GPtrArray) bindings = bindings_new();
     size_t total = 0;
-    for (size_t i = 0; values[i]; i++) {
-        struct binding *binding = binding_load(session, game, values[i], writing, err);
+    for (unsigned i = 0; i < values->len; i++) {
+        struct binding *binding = value_bind(session, game, value_list_at(values, i), writing, err);
         if (!binding) {
             blame(values, i, err);
             return NULL;
@@ -31,21 +64,45 @@ static GPtrArray *bind_all(struct session *session, const struct game *game,
     return g_steal_pointer(&bindings);
 }
 
-static bool settle(struct game *game, const GPtrArray *bindings, const char *const *values,
+static bool in_one_frame(void *game, struct access *accesses, size_t count, struct emu_error *err)
+{
+    return memory_access(game, accesses, count, ACCESS_ONE_FRAME, err);
+}
+
+static bool while_paused(void *game, struct access *accesses, size_t count, struct emu_error *err)
+{
+    return memory_access(game, accesses, count, 0, err);
+}
+
+static bool follow(struct game *game, const GPtrArray *bindings, struct emu_error *err)
+{
+    struct scoped_pause pause;
+    if (bindings_follow(bindings, in_one_frame, game, err))
+        return true;
+    if (err->code != EMU_TORN || !scoped_pause_begin(&pause, game->emu, NULL))
+        return false;
+    return scoped_pause_end(&pause, bindings_follow(bindings, while_paused, game, err), err);
+}
+
+bool bindings_read(struct game *game, const GPtrArray *bindings, const GArray *values,
                    struct emu_error *err)
 {
-    if (bindings_settle(game, bindings, err))
-        return true;
+    err = EMU_ERROR_OR_OWN(err);
+    if (!follow(game, bindings, err))
+        return false;
     for (unsigned i = 0; i < bindings->len; i++) {
-        if (((struct binding *)bindings->pdata[i])->state == BINDING_FAILED)
+        const struct binding *binding = bindings->pdata[i];
+        if (binding->state == BINDING_FAILED) {
+            *err = binding->failure;
             return blame(values, i, err);
+        }
     }
-    return false;
+    return true;
 }
 
 struct reading {
     struct session *session;
-    const char *const *values;
+    const GArray *values;
     GPtrArray *bindings;
 };
 
@@ -53,24 +110,25 @@ static bool read_in(struct game *game, void *data, struct emu_error *err)
 {
     struct reading *reading = data;
     g_autoptr(GPtrArray) bindings = bind_all(reading->session, game, reading->values, false, err);
-    if (bindings && settle(game, bindings, reading->values, err))
+    if (bindings && bindings_read(game, bindings, reading->values, err))
         reading->bindings = g_steal_pointer(&bindings);
     return reading->bindings != NULL;
 }
 
-GPtrArray *values_read(struct session *session, const char *const *values, struct emu_error *err)
+GPtrArray *values_read(struct session *session, const GArray *values, struct emu_error *err)
 {
+    err = EMU_ERROR_OR_OWN(err);
     struct reading reading = {.session = session, .values = values};
     session_read(session, read_in, &reading, err);
     return reading.bindings;
 }
 
-static bool write_settled(struct game *game, const GPtrArray *bindings, const GPtrArray *encoded,
-                          const char *const *values, struct emu_error *err)
+static bool write_settled(struct game *game, const GPtrArray *bindings, const GArray *values,
+                          struct emu_error *err)
 {
     g_autoptr(GArray) accesses = g_array_new(FALSE, FALSE, sizeof(struct access));
     for (unsigned i = 0; i < bindings->len; i++)
-        binding_plan_write(bindings->pdata[i], encoded->pdata[i], accesses);
+        binding_plan_write(bindings->pdata[i], accesses);
     struct access *writes = (struct access *)(void *)accesses->data;
     if (!memory_access(game, writes, accesses->len, 0, err))
         return false;
@@ -78,43 +136,52 @@ static bool write_settled(struct game *game, const GPtrArray *bindings, const GP
         if (!writes[i].stopped.stop)
             continue;
         emu_span_error(&writes[i].stopped, err);
-        return values[1] && emu_fail(err, err->code, "%s: %s (others may have been written)",
-                                     values[i], err->text);
+        return is_several(values) &&
+               emu_fail(err, err->code, "%s: %s (others may have been written)",
+                        value_list_at(values, i)->text, err->text);
     }
     return true;
 }
 
-bool values_write(struct session *session, const char *const *values, const char *const *texts,
+bool bindings_write(struct game *game, const GPtrArray *bindings, const GArray *values,
+                    struct emu_error *err)
+{
+    err = EMU_ERROR_OR_OWN(err);
+    bool needs_pause = false;
+    size_t total = 0;
+    for (unsigned i = 0; i < bindings->len; i++) {
+        const struct binding *binding = bindings->pdata[i];
+        needs_pause |= binding_needs_reading(binding);
+        total += binding->value.type.size;
+    }
+    needs_pause |= bindings->len > 1 && total > emu_limits(game->emu)->frame_write;
+
+    /* Where the game cannot be paused (its menu is open, say), it mostly stands still anyway. */
+    struct scoped_pause pause;
+    bool paused = needs_pause && scoped_pause_begin(&pause, game->emu, NULL);
+    /* Reading first keeps a value that runs into a hole from being half written. */
+    bool reads_first = needs_pause || total > 1;
+    bool ok = (!reads_first || bindings_read(game, bindings, values, err)) &&
+              write_settled(game, bindings, values, err);
+    return paused ? scoped_pause_end(&pause, ok, err) : ok;
+}
+
+bool values_write(struct session *session, const GArray *values, const char *const *texts,
                   struct emu_error *err)
 {
+    err = EMU_ERROR_OR_OWN(err);
     if (!emu_may_change(session->emu, err))
         return false;
     g_autoptr(game_t) game = session_game(session, err);
     g_autoptr(GPtrArray) bindings = game ? bind_all(session, game, values, true, err) : NULL;
     if (!bindings)
         return false;
-
-    g_autoptr(GPtrArray) encoded = g_ptr_array_new_with_free_func(g_free);
-    bool needs_pause = false;
-    size_t total = 0;
     for (unsigned i = 0; i < bindings->len; i++) {
-        const struct binding *binding = bindings->pdata[i];
-        const struct type *type = &binding->value.type;
-        g_ptr_array_add(encoded, g_malloc(type->size));
-        if (!type_encode(type, texts[i], encoded->pdata[i], err))
+        struct binding *binding = bindings->pdata[i];
+        if (!type_encode(&binding->value.type, texts[i], binding->wanted, err))
             return blame(values, i, err);
-        needs_pause |= binding_needs_reading(binding);
-        total += type->size;
     }
-    needs_pause |= bindings->len > 1 && total > emu_limits(game->emu)->frame_write;
-
-    /* Where the game cannot be paused (its menu is open, say), it mostly stands still anyway. */
-    struct scoped_pause pause;
-    bool still = needs_pause && scoped_pause_begin(&pause, game->emu, NULL);
-    /* Reading first keeps a value that runs into a hole from being half written. */
-    bool ok = (!(needs_pause || total > 1) || settle(game, bindings, values, err)) &&
-              write_settled(game, bindings, encoded, values, err);
-    return still ? scoped_pause_end(&pause, ok, err) : ok;
+    return bindings_write(game, bindings, values, err);
 }
 
 void values_format(const GPtrArray *bindings, char separator, GString *out)

@@ -1,15 +1,36 @@
-/* Reading and writing typed values, several in one frame. A list of values ends with NULL. */
+/* Reading and writing typed values, several in one frame. `values` is a list made by model/value.h.
+ * Where a failure is about one of several, the error names it. */
 #pragma once
 
-#include "features/live/binding.h"
+#include "features/game/running.h"
+#include "model/binding.h"
 
-/* Returns a settled struct binding for each value: see its `value.type` and `bytes`, and
- * type_format. If one cannot be read, all fails and the error names it. */
-GPtrArray *values_read(struct session *session, const char *const *values, struct emu_error *err);
+/* Looks up the variables in a value, and binds it. These send nothing. */
+WAITS struct binding *value_bind(struct session *session, const struct game *game,
+                                 const struct listed_value *value, bool writing,
+                                 struct emu_error *err);
+WAITS struct binding *value_bind_text(struct session *session, const struct game *game,
+                                      const char *text, bool writing, struct emu_error *err);
 
-/* `texts` has one for each value. All are checked before anything is sent. A bit, a value behind a
- * pointer or a long list is written during a brief pause, so that the game cannot come between. */
-bool values_write(struct session *session, const char *const *values, const char *const *texts,
+/* The same for a caller that may not wait: see variables_resolve. */
+struct binding *value_bind_at_once(struct session *session, const struct game *game,
+                                   const char *text, bool writing, struct emu_error *err);
+
+/* Reads until all are settled, pausing briefly if their pointers never rest. `values` only names
+ * them, and may be NULL. */
+bool bindings_read(struct game *game, const GPtrArray *bindings, const GArray *values,
+                   struct emu_error *err);
+
+/* Writes what each has as `wanted`. A bit, a value behind a pointer or a long list is written
+ * during a brief pause, so that the game cannot come between. */
+bool bindings_write(struct game *game, const GPtrArray *bindings, const GArray *values,
+                    struct emu_error *err);
+
+/* Returns a settled binding for each value: see its `value.type` and `bytes`, and type_format. */
+GPtrArray *values_read(struct session *session, const GArray *values, struct emu_error *err);
+
+/* `texts` has what the user gave for each value. All are checked before anything is sent. */
+bool values_write(struct session *session, const GArray *values, const char *const *texts,
                   struct emu_error *err);
 
 /* The values as one line, without its end. */

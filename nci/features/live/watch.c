@@ -12,9 +12,8 @@
 struct watch {
     struct sampler_client client;
     struct session *session;
-    char **values;
-    size_t count;
-    struct game *game;
+    GArray *values;
+    unsigned count;
     struct binding **bindings; /* NULL where the value has no place in this game */
     unsigned unsettled;
 
@@ -50,7 +49,7 @@ static void report(struct watch *watch, const GString *values)
 static void report_bindings(struct watch *watch, struct binding *const *bindings)
 {
     g_autoptr(GString) values = g_string_new(NULL);
-    for (size_t i = 0; i < watch->count; i++) {
+    for (unsigned i = 0; i < watch->count; i++) {
         const struct binding *binding = bindings ? bindings[i] : NULL;
         g_string_append_c(values, '\t');
         if (binding && binding->state == BINDING_SETTLED)
@@ -63,45 +62,43 @@ static void report_bindings(struct watch *watch, struct binding *const *bindings
 
 static void unbind(struct watch *watch)
 {
-    for (size_t i = 0; i < watch->count; i++)
-        g_clear_pointer(&watch->bindings[i], binding_free);
-    g_clear_pointer(&watch->game, game_unref);
+    for (unsigned i = 0; i < watch->count; i++)
+        g_clear_pointer(&watch->bindings[i], binding_unref);
 }
 
-static void watch_plan(struct sampler_client *client, struct game *game, GArray *accesses)
+static void on_bind(struct sampler_client *client, struct game *game)
 {
     struct watch *watch = (struct watch *)client;
-    if (game != watch->game) {
-        unbind(watch);
-        watch->game = game_ref(game);
-        for (size_t i = 0; i < watch->count; i++) {
-            watch->bindings[i] = binding_new(watch->session, game, watch->values[i], false, NULL);
-            if (watch->bindings[i] && watch->bindings[i]->value.type.size > WATCH_SIZE_LIMIT)
-                g_clear_pointer(&watch->bindings[i], binding_free);
-        }
-    }
-    for (size_t i = 0; i < watch->count; i++) {
-        if (watch->bindings[i])
-            binding_plan(watch->bindings[i], accesses);
+    unbind(watch);
+    for (unsigned i = 0; i < watch->count; i++) {
+        g_autoptr(binding_t) binding = value_bind_at_once(
+            watch->session, game, value_list_at(watch->values, i)->text, false, NULL);
+        if (binding && binding->value.type.size <= WATCH_SIZE_LIMIT)
+            watch->bindings[i] = g_steal_pointer(&binding);
     }
 }
 
-static void watch_digest(struct sampler_client *client, struct game *game, const GArray *accesses)
+static void on_list(struct sampler_client *client, GPtrArray *bindings)
+{
+    struct watch *watch = (struct watch *)client;
+    for (unsigned i = 0; i < watch->count; i++) {
+        if (watch->bindings[i])
+            g_ptr_array_add(bindings, binding_ref(watch->bindings[i]));
+    }
+}
+
+static void on_sampled(struct sampler_client *client)
 {
     struct watch *watch = (struct watch *)client;
     bool settled = true;
-    for (size_t i = 0; i < watch->count; i++) {
-        if (watch->bindings[i]) {
-            binding_digest(watch->bindings[i], game, accesses);
-            settled &= watch->bindings[i]->state != BINDING_UNSETTLED;
-        }
-    }
+    for (unsigned i = 0; i < watch->count; i++)
+        settled &= !watch->bindings[i] || watch->bindings[i]->state != BINDING_UNSETTLED;
     watch->unsettled = settled ? 0 : watch->unsettled + 1;
     if (settled || watch->unsettled > UNSETTLED_FRAMES)
         report_bindings(watch, watch->bindings);
 }
 
-static void watch_lose(struct sampler_client *client, const struct emu_error *cause)
+static void on_lose(struct sampler_client *client, const struct emu_error *cause)
 {
     (void)cause;
     report_bindings((struct watch *)client, NULL);
@@ -123,8 +120,8 @@ static bool check_limits(const struct session *session, const GPtrArray *first,
     return true;
 }
 
-struct watch *watch_open(struct session *session, const char *const *values,
-                         void (*on_line)(void *data), void *data, struct emu_error *err)
+struct watch *watch_open(struct session *session, GArray *values, void (*on_line)(void *data),
+                         void *data, struct emu_error *err)
 {
     g_autoptr(GPtrArray) first = values_read(session, values, err);
     if (!first || !check_limits(session, first, err))
@@ -132,9 +129,9 @@ struct watch *watch_open(struct session *session, const char *const *values,
 
     struct watch *watch = g_new(struct watch, 1);
     *watch = (struct watch){
-        .client = {.plan = watch_plan, .digest = watch_digest, .lose = watch_lose},
+        .client = {.bind = on_bind, .list = on_list, .sampled = on_sampled, .lose = on_lose},
         .session = session,
-        .values = g_strdupv((char **)values),
+        .values = g_array_ref(values),
         .count = first->len,
         .bindings = g_new0(struct binding *, first->len),
         .began = loop_now(),
@@ -156,7 +153,7 @@ void watch_close(struct watch *watch)
     watch->session->watched -= watch->count;
     unbind(watch);
     g_free(watch->bindings);
-    g_strfreev(watch->values);
+    g_array_unref(watch->values);
     g_string_free(watch->last, TRUE);
     g_queue_clear_full(&watch->lines, g_free);
     g_free(watch);

@@ -13,9 +13,9 @@
 
 struct watch;
 
-/* `values` ends with NULL. `on_line`, if set, is called whenever a line has come. */
-struct watch *watch_open(struct session *session, const char *const *values,
-                         void (*on_line)(void *data), void *data, struct emu_error *err);
+/* Keeps a reference to the list `values`. `on_line`, if set, is called whenever a line has come. */
+struct watch *watch_open(struct session *session, GArray *values, void (*on_line)(void *data),
+                         void *data, struct emu_error *err);
 
 /* Does not wait. */
 void watch_close(struct watch *watch);

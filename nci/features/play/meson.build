@@ -1,4 +1,4 @@
 nci_sources += files(
-  'condition.c',
-  'play.c',
+  'script.c',
+  'until.c',
 )

@@ -121,11 +121,9 @@ char *variables_get(struct session *session, const struct game *game, const char
 }
 
 /* `avoid`, if set, is a name that the value must not rest on. */
-static bool resolve(struct scope scope, const char *text, const char *avoid, struct value *value,
-                    struct emu_error *err)
+static bool substitute(struct scope scope, const char *text, const char *avoid, struct value *value,
+                       struct emu_error *err)
 {
-    if (!value_parse(text, value, err))
-        return false;
     for (unsigned depth = 0; value->place.base == PLACE_VARIABLE; depth++) {
         if (depth == NESTING_LIMIT || g_strcmp0(value->place.name, avoid) == 0)
             return emu_fail(err, EMU_INVALID,
@@ -143,19 +141,17 @@ static bool resolve(struct scope scope, const char *text, const char *avoid, str
 bool variables_resolve(struct session *session, const struct game *game, const char *text,
                        struct value *value, struct emu_error *err)
 {
-    return resolve((struct scope){session, game, false}, text, NULL, value, err);
+    return value_parse(text, value, err) &&
+           substitute((struct scope){session, game, false}, text, NULL, value, err);
 }
 
-bool variables_prepare(struct session *session, const struct game *game, const char *text,
-                       struct emu_error *err)
+bool variables_substitute(struct session *session, const struct game *game, const char *text,
+                          struct value *value, struct emu_error *err)
 {
-    struct value value;
-    if (!value_parse(text, &value, err))
-        return false;
-    if (value.place.base != PLACE_VARIABLE)
+    if (value->place.base != PLACE_VARIABLE)
         return true;
     return task_yield(emu_loop(session->emu), err) &&
-           resolve((struct scope){session, game, true}, text, NULL, &value, err);
+           substitute((struct scope){session, game, true}, text, NULL, value, err);
 }
 
 /* Takes `from` away, if set, and makes `to`, if set, stand for `value` or for what `from` did. */
@@ -169,7 +165,8 @@ static bool check_place(struct scope scope, const struct edit *edit, struct emu_
     struct value value;
     struct location location;
     const struct place *place = &value.place;
-    return resolve(scope, edit->value, edit->to, &value, err) &&
+    return value_parse(edit->value, &value, err) &&
+           substitute(scope, edit->value, edit->to, &value, err) &&
            map_locate(scope.game->map, place->base == PLACE_BUS ? NULL : place->name,
                       place->offsets[0], place->depth > 0 ? 1 : value.type.size, false, &location,
                       err);

@@ -26,12 +26,13 @@ WAITS char *variables_get(struct session *session, const struct game *game, cons
                           struct emu_error *err);
 
 /* Parses `text` and replaces the variables in it: the result is typed, and names none. It never
- * waits, and so holds up the loop if it has to load a file. A caller that may wait avoids that with
- * variables_prepare just before, which fails as this would. */
+ * waits, and so holds up the loop if it has to load a file. */
 bool variables_resolve(struct session *session, const struct game *game, const char *text,
                        struct value *value, struct emu_error *err);
-WAITS bool variables_prepare(struct session *session, const struct game *game, const char *text,
-                             struct emu_error *err);
+
+/* The same for a parsed `value` and a caller that may wait. `text` only names it in a message. */
+WAITS bool variables_substitute(struct session *session, const struct game *game, const char *text,
+                                struct value *value, struct emu_error *err);
 
 /* The value must have a place in the game. An existing name is EMU_EXISTS unless `replace`. */
 WAITS bool variables_define(struct session *session, const char *name, const char *value,
