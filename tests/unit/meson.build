@@ -1,13 +1,18 @@
 cmocka = dependency('cmocka', include_type: 'system')
 
+fake = declare_dependency(sources: 'fake.c', dependencies: nci)
+
 # Each is test_NAME.c, with what it is linked to.
 units = {
   'bizhawk': nci,
   'config': nci,
   'consoles': nci,
+  'live': fake,
   'loop': nci,
   'mcp': mcp,
+  'play': fake,
   'search': nci,
+  'session': fake,
   'text': nci,
   'types': nci,
   'values': nci,
