@@ -54,29 +54,52 @@ static bool is_safe(const struct wire_command *command)
     }
 }
 
-/* Every safe command fits in an empty datagram, so `line` is never cut. */
-G_GNUC_PRINTF(2, 3) static void put(struct wire_datagram *line, const char *format, ...)
+static const char hex_digits[] = "0123456789abcdef";
+
+/* Every safe command fits in an empty datagram, so `line` is never cut. Each is rendered a few
+ * times a frame, and with printf that took a tenth of all the time of sampling. */
+static void put(struct wire_datagram *line, const char *text)
 {
-    va_list args;
-    va_start(args, format);
-    int added =
-        g_vsnprintf(line->bytes + line->length, sizeof line->bytes - line->length, format, args);
-    va_end(args);
-    line->length += (size_t)added;
-    g_assert(line->length < WIRE_DATAGRAM_MAX);
+    size_t length = strlen(text);
+    g_assert(line->length + length < WIRE_DATAGRAM_MAX);
+    memcpy(line->bytes + line->length, text, length + 1);
+    line->length += length;
+}
+
+/* With a space in front. */
+static void put_number(struct wire_datagram *line, uint32_t number, unsigned base)
+{
+    char text[sizeof " 4294967295"] = "";
+    char *start = text + sizeof text - 1;
+    do {
+        *--start = hex_digits[number % base];
+        number /= base;
+    } while (number > 0);
+    *--start = ' ';
+    put(line, start);
+}
+
+static void put_read(struct wire_datagram *line, enum wire_verb verb,
+                     const struct wire_command *command)
+{
+    put(line, verbs[verb]);
+    put_number(line, command->number, 16);
+    put_number(line, command->length, 10);
 }
 
 static void put_write(struct wire_datagram *line, const struct wire_command *command)
 {
-    static const char digits[] = "0123456789abcdef";
-    put(line, "%s %x", verbs[command->verb], command->number);
+    put(line, verbs[command->verb]);
+    put_number(line, command->number, 16);
     for (uint32_t i = 0; i < command->length; i++) {
         line->bytes[line->length++] = ' ';
-        line->bytes[line->length++] = digits[command->data[i] >> 4];
-        line->bytes[line->length++] = digits[command->data[i] & 15];
+        line->bytes[line->length++] = hex_digits[command->data[i] >> 4];
+        line->bytes[line->length++] = hex_digits[command->data[i] & 15];
     }
-    if (command->verb == WIRE_WRITE_RAM)
-        put(line, "\n%s %x %u", verbs[WIRE_READ_RAM], command->number, command->length);
+    if (command->verb == WIRE_WRITE_RAM) {
+        put(line, "\n");
+        put_read(line, WIRE_READ_RAM, command);
+    }
 }
 
 static bool render(struct wire_datagram *line, const struct wire_command *command)
@@ -87,7 +110,7 @@ static bool render(struct wire_datagram *line, const struct wire_command *comman
     switch (command->verb) {
     case WIRE_READ_MEMORY:
     case WIRE_READ_RAM:
-        put(line, "%s %x %u", verbs[command->verb], command->number, command->length);
+        put_read(line, command->verb, command);
         break;
     case WIRE_WRITE_MEMORY:
     case WIRE_WRITE_RAM:
@@ -95,20 +118,25 @@ static bool render(struct wire_datagram *line, const struct wire_command *comman
         break;
     case WIRE_VERSION:
     case WIRE_STATUS:
-        put(line, "%s", verbs[command->verb]);
+        put(line, verbs[command->verb]);
         break;
     case WIRE_SETTING:
     case WIRE_MESSAGE:
-        put(line, "%s %s", verbs[command->verb], command->text);
+        put(line, verbs[command->verb]);
+        put(line, " ");
+        put(line, command->text);
         break;
     case WIRE_LOAD_SLOT:
     case WIRE_SAVE_SLOT:
-        put(line, "%s %u", verbs[command->verb], command->number);
+        put(line, verbs[command->verb]);
+        put_number(line, command->number, 10);
         break;
     case WIRE_HOTKEY:
         for (size_t bit = 0; bit < G_N_ELEMENTS(hotkeys); bit++) {
-            if (command->number & 1U << bit)
-                put(line, "%s%s", line->length > 0 ? "\n" : "", hotkeys[bit]);
+            if (!(command->number & 1U << bit))
+                continue;
+            put(line, line->length > 0 ? "\n" : "");
+            put(line, hotkeys[bit]);
         }
         break;
     }
@@ -153,7 +181,7 @@ static enum wire_verb reply_verb(const struct wire_command *command)
 
 bool wire_same_reply(const struct wire_command *a, const struct wire_command *b)
 {
-    return wire_is_answered(a) && reply_verb(a) == reply_verb(b) && a->number == b->number &&
+    return a->number == b->number && wire_is_answered(a) && reply_verb(a) == reply_verb(b) &&
            g_strcmp0(a->text, b->text) == 0;
 }
 
