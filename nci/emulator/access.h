@@ -10,5 +10,5 @@ enum access_flag {
 };
 
 /* One transfer, meant for `generation`. With no accesses, it only asks whether that still runs. */
-bool emu_access(struct emu *emu, uint64_t generation, struct access *accesses, size_t count,
-                unsigned flags, struct emu_error *err);
+WAITS bool emu_access(struct emu *emu, uint64_t generation, struct access *accesses, size_t count,
+                      unsigned flags, struct emu_error *err);

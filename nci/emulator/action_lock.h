@@ -17,5 +17,5 @@ struct action_lock {
 void action_lock_init(struct action_lock *lock, struct loop *loop, const char *name);
 void action_lock_clear(struct action_lock *lock);
 
-bool action_lock_take(struct action_lock *lock, struct emu_error *err);
+WAITS bool action_lock_take(struct action_lock *lock, struct emu_error *err);
 void action_lock_release(struct action_lock *lock);

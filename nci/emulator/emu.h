@@ -1,7 +1,6 @@
 /* A running emulator, whichever it is: the API that features and front ends use.
  *
- * A function that takes an error must be called from a task and may wait. It
- * returns true only once its effect has happened. Controls are in control.h. */
+ * A function returns true only once its effect has happened. Controls are in control.h. */
 #pragma once
 
 #include "base/loop.h"
@@ -25,37 +24,37 @@ uint64_t emu_changes(const struct emu *emu);
 
 /* On failure `status` is still valid, with the state EMU_STATE_OFFLINE.
  * Asking crashes some RetroArch set-ups, so plain memory access must never depend on this. */
-bool emu_status(struct emu *emu, struct emu_status *status, struct emu_error *err);
+WAITS bool emu_status(struct emu *emu, struct emu_status *status, struct emu_error *err);
 
 /* Whether `generation` is known to be running without asking. Does not wait. */
 bool emu_is_current(const struct emu *emu, uint64_t generation);
 
 /* Fills in at least status->version, and is safe where asking for the whole status is not. */
-bool emu_version(struct emu *emu, struct emu_status *status, struct emu_error *err);
+WAITS bool emu_version(struct emu *emu, struct emu_status *status, struct emu_error *err);
 
 /* The value is to be freed. EMU_NOT_FOUND if the emulator has no such setting. */
-bool emu_setting(struct emu *emu, const char *name, char **value, struct emu_error *err);
+WAITS bool emu_setting(struct emu *emu, const char *name, char **value, struct emu_error *err);
 
 /* The settings worth listing; ends with NULL. */
 const char *const *emu_setting_names(const struct emu *emu);
 
 /* Moves all spans in as few frames as possible. A span goes on across adjacent memory and stops at
  * the first byte that is missing or read-only; that is no failure here: see its `done`. */
-bool emu_transfer(struct emu *emu, struct emu_transfer *transfer, struct emu_error *err);
+WAITS bool emu_transfer(struct emu *emu, struct emu_transfer *transfer, struct emu_error *err);
 
 /* As pread and pwrite, of any length: they stop short at a hole, and fail only if no byte moved.
  * Reading at or past the end of a space succeeds with nothing. */
-bool emu_read(struct emu *emu, int space, uint64_t address, void *data, size_t length, size_t *done,
-              struct emu_error *err);
-bool emu_write(struct emu *emu, int space, uint64_t address, const void *data, size_t length,
-               size_t *done, struct emu_error *err);
+WAITS bool emu_read(struct emu *emu, int space, uint64_t address, void *data, size_t length,
+                    size_t *done, struct emu_error *err);
+WAITS bool emu_write(struct emu *emu, int space, uint64_t address, const void *data, size_t length,
+                     size_t *done, struct emu_error *err);
 
 /* One past the last byte of a space; 0 if the game lacks it. */
-bool emu_space_size(struct emu *emu, int space, uint64_t *size, struct emu_error *err);
+WAITS bool emu_space_size(struct emu *emu, int space, uint64_t *size, struct emu_error *err);
 
 /* Fills in the regions of a new map, whose console is the best guess so far, if the emulator knows
  * them. Where it leaves none, they have to be probed for. */
-bool emu_map(struct emu *emu, struct memory_map *map, struct emu_error *err);
+WAITS bool emu_map(struct emu *emu, struct memory_map *map, struct emu_error *err);
 
 /* Looks at the emulator, its memory, its folders and its pad, and changes nothing. */
-void emu_diagnose(struct emu *emu, struct emu_diagnosis *diagnosis);
+WAITS void emu_diagnose(struct emu *emu, struct emu_diagnosis *diagnosis);

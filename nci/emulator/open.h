@@ -7,4 +7,4 @@
 struct emu *emu_open(struct loop *loop, const struct emu_options *options, struct emu_error *err);
 
 /* Called from a task, after all other use has ended: releases the buttons that we hold. */
-void emu_close(struct emu *emu);
+WAITS void emu_close(struct emu *emu);

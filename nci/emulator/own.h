@@ -13,5 +13,5 @@ enum emu_effect {
 typedef bool emu_own_fn(void *backend, void *request, struct emu_error *err);
 
 /* Runs `fn` on the back end. Fails with EMU_UNSUPPORTED unless that is of `type`. */
-bool emu_own_request(struct emu *emu, const struct backend_type *type, enum emu_effect effect,
-                     emu_own_fn *fn, void *request, struct emu_error *err);
+WAITS bool emu_own_request(struct emu *emu, const struct backend_type *type, enum emu_effect effect,
+                           emu_own_fn *fn, void *request, struct emu_error *err);

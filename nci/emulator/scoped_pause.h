@@ -8,7 +8,7 @@ struct scoped_pause {
     bool resume;
 };
 
-bool scoped_pause_begin(struct scoped_pause *pause, struct emu *emu, struct emu_error *err);
+WAITS bool scoped_pause_begin(struct scoped_pause *pause, struct emu *emu, struct emu_error *err);
 
 /* Resumes a game that was playing, even when interrupted. Returns `ok` unless that fails. */
-bool scoped_pause_end(struct scoped_pause *pause, bool ok, struct emu_error *err);
+WAITS bool scoped_pause_end(struct scoped_pause *pause, bool ok, struct emu_error *err);

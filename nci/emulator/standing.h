@@ -13,5 +13,5 @@ enum emu_keeps {
 enum emu_keeps emu_keeps(const struct emu *emu);
 
 /* Replaces the list, unless the back end keeps nothing. It drops the list when this process ends or
- * the list's generation does. After a failure it may have either list. Waits. */
-bool emu_stand(struct emu *emu, const struct emu_standing *standing, struct emu_error *err);
+ * the list's generation does. After a failure it may have either list. */
+WAITS bool emu_stand(struct emu *emu, const struct emu_standing *standing, struct emu_error *err);

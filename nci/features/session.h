@@ -8,4 +8,4 @@ struct session *session_open(struct loop *loop, const struct emu_options *option
                              struct emu_error *err);
 
 /* Called from a task, after every watch is closed: ends the freezes, then as emu_close. */
-void session_close(struct session *session);
+WAITS void session_close(struct session *session);

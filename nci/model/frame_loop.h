@@ -41,6 +41,6 @@ struct machine {
 /* The frames of all its inputs. */
 uint32_t run_length(const struct run *run);
 
-/* Leaves the last input's buttons down. `hold` and `exchange` are called only if the run has a
- * player and probes. */
+/* Leaves the last input's buttons down. `hold` is called only if the run has a player, and
+ * `exchange` only if it has probes. */
 bool frame_loop(struct run *run, const struct machine *machine, struct emu_error *err);

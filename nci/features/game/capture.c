@@ -153,6 +153,7 @@ static bool read_in_pieces(struct game *game, const GArray *areas, struct access
 bool capture_read(struct game *game, const GArray *areas, bool may_pause, uint8_t *data,
                   struct emu_error *err)
 {
+    err = EMU_ERROR_OR_OWN(err);
     struct access read = {.data = data};
     if (!may_pause)
         return read_in_pieces(game, areas, read, err);

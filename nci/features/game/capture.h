@@ -25,12 +25,12 @@ uint8_t *capture_allocate(size_t size, struct emu_error *err);
 
 /* Reads the areas into `data`, one after the other. If they do not fit one exchange, then with
  * `may_pause` the game is paused meanwhile, and without it the bytes are of several frames. */
-bool capture_read(struct game *game, const GArray *areas, bool may_pause, uint8_t *data,
-                  struct emu_error *err);
+WAITS bool capture_read(struct game *game, const GArray *areas, bool may_pause, uint8_t *data,
+                        struct emu_error *err);
 
 /* Writes them back while the game is paused. */
-bool capture_write(struct game *game, const GArray *areas, const uint8_t *data,
-                   struct emu_error *err);
+WAITS bool capture_write(struct game *game, const GArray *areas, const uint8_t *data,
+                         struct emu_error *err);
 
 /* Appends the PLACE of the byte at `offset` into the area. */
 void area_name_place(const struct area *area, size_t offset, GString *out);

@@ -10,4 +10,4 @@
 bool ram_regions_fit_guest(const struct game *game, const struct console *console);
 
 /* Adds those regions of `console` that are certain and that the game does not have yet. */
-bool ram_regions_add(struct game *game, const struct console *console, struct emu_error *err);
+WAITS bool ram_regions_add(struct game *game, const struct console *console, struct emu_error *err);

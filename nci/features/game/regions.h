@@ -5,7 +5,7 @@
 
 /* Fills in a new game from what the emulator tells, else by probing. An unknown console is no
  * failure: it gets a hint. */
-bool regions_probe(struct game *game, struct emu_error *err);
+WAITS bool regions_probe(struct game *game, struct emu_error *err);
 
 /* One line for each region: name, space, start in that space, size, and rw or ro. */
 void regions_describe(const struct game *game, GString *out);

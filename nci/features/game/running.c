@@ -133,6 +133,7 @@ struct game *session_game_now(struct session *session, struct emu_error *err)
 
 bool session_read(struct session *session, game_fn *read, void *data, struct emu_error *err)
 {
+    err = EMU_ERROR_OR_OWN(err);
     g_autoptr(game_t) last = last_game(session);
     if (last) {
         if (read(last, data, err))

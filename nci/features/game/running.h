@@ -1,6 +1,4 @@
-/* One emulator, followed from game to game.
- *
- * Every function of the features that takes an error waits, and must be called from a task. */
+/* One emulator, followed from game to game. */
 #pragma once
 
 #include "features/game/memory.h"
@@ -24,16 +22,16 @@ struct session {
 };
 
 /* Waits for the prober, and lets go of the game. */
-void session_drop_game(struct session *session);
+WAITS void session_drop_game(struct session *session);
 
 /* A reference to the running game. The emulator is asked unless the back end vouches for it. */
-struct game *session_game(struct session *session, struct emu_error *err);
+WAITS struct game *session_game(struct session *session, struct emu_error *err);
 
 /* The same, but the emulator is always asked. */
-struct game *session_game_now(struct session *session, struct emu_error *err);
+WAITS struct game *session_game_now(struct session *session, struct emu_error *err);
 
 typedef bool game_fn(struct game *game, void *data, struct emu_error *err);
 
 /* Runs `read` on the last game seen without asking first, which saves a frame, and again if that
  * turns out to have been replaced. `read` changes nothing, and uses memory.h, which notices. */
-bool session_read(struct session *session, game_fn *read, void *data, struct emu_error *err);
+WAITS bool session_read(struct session *session, game_fn *read, void *data, struct emu_error *err);

@@ -21,11 +21,11 @@ void freezes_free(struct freezes *freezes);
 
 /* Writes the value, and holds it from then on. An empty `text` holds what it has now. After a
  * failure, a freeze that it was to replace goes on. */
-bool freeze_hold(struct session *session, const char *value, const char *text,
-                 struct emu_error *err);
+WAITS bool freeze_hold(struct session *session, const char *value, const char *text,
+                       struct emu_error *err);
 
 /* No write leaves once this has returned. Fails with EMU_NOT_FOUND. */
-bool freeze_release(struct session *session, const char *value, struct emu_error *err);
+WAITS bool freeze_release(struct session *session, const char *value, struct emu_error *err);
 
 /* Binds the freezes to `game`, or ends them if it is another, without waiting for the next frame.
  */

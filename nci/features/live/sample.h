@@ -4,6 +4,6 @@
 #include "features/game/memory.h"
 
 /* With `writes`, first writes the frozen ones of `bindings`; then reads what is watched, and what
- * the next writes depend on. `flags` are those of memory_access. Waits. */
-bool sample_take(struct game *game, const GPtrArray *bindings, bool writes, unsigned flags,
-                 struct emu_error *err);
+ * the next writes depend on. `flags` are those of memory_access. */
+WAITS bool sample_take(struct game *game, const GPtrArray *bindings, bool writes, unsigned flags,
+                       struct emu_error *err);

@@ -23,8 +23,8 @@ struct sampler_client {
 
 struct sampler *sampler_new(struct session *session);
 
-/* Waits for the task to end. */
-void sampler_free(struct sampler *sampler);
+/* Ends the task first. */
+WAITS void sampler_free(struct sampler *sampler);
 
 void sampler_join(struct sampler *sampler, struct sampler_client *client);
 
@@ -39,4 +39,4 @@ void sampler_change(struct sampler *sampler);
 
 /* The same, and waits until the old list is out of use; that is not cancelled. Fails if the back
  * end did not take the new one, which is then offered again until it does. */
-bool sampler_commit(struct sampler *sampler, struct emu_error *err);
+WAITS bool sampler_commit(struct sampler *sampler, struct emu_error *err);

@@ -18,20 +18,20 @@ struct binding *value_bind_at_once(struct session *session, const struct game *g
 
 /* Reads until all are settled, pausing briefly if their pointers never rest. `values` only names
  * them, and may be NULL. */
-bool bindings_read(struct game *game, const GPtrArray *bindings, const GArray *values,
-                   struct emu_error *err);
+WAITS bool bindings_read(struct game *game, const GPtrArray *bindings, const GArray *values,
+                         struct emu_error *err);
 
 /* Writes what each has as `wanted`. A bit, a value behind a pointer or a long list is written
  * during a brief pause, so that the game cannot come between. */
-bool bindings_write(struct game *game, const GPtrArray *bindings, const GArray *values,
-                    struct emu_error *err);
+WAITS bool bindings_write(struct game *game, const GPtrArray *bindings, const GArray *values,
+                          struct emu_error *err);
 
 /* Returns a settled binding for each value: see its `value.type` and `bytes`, and type_format. */
-GPtrArray *values_read(struct session *session, const GArray *values, struct emu_error *err);
+WAITS GPtrArray *values_read(struct session *session, const GArray *values, struct emu_error *err);
 
 /* `texts` has what the user gave for each value. All are checked before anything is sent. */
-bool values_write(struct session *session, const GArray *values, const char *const *texts,
-                  struct emu_error *err);
+WAITS bool values_write(struct session *session, const GArray *values, const char *const *texts,
+                        struct emu_error *err);
 
 /* The values as one line, without its end. */
 void values_format(const GPtrArray *bindings, char separator, GString *out);

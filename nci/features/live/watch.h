@@ -14,8 +14,8 @@
 struct watch;
 
 /* Keeps a reference to the list `values`. `on_line`, if set, is called whenever a line has come. */
-struct watch *watch_open(struct session *session, GArray *values, void (*on_line)(void *data),
-                         void *data, struct emu_error *err);
+WAITS struct watch *watch_open(struct session *session, GArray *values, void (*on_line)(void *data),
+                               void *data, struct emu_error *err);
 
 /* Does not wait. */
 void watch_close(struct watch *watch);
@@ -23,4 +23,4 @@ void watch_close(struct watch *watch);
 bool watch_has_line(const struct watch *watch);
 
 /* Waits for the next line, and returns it, with its line feed, to be freed. */
-char *watch_next(struct watch *watch, struct emu_error *err);
+WAITS char *watch_next(struct watch *watch, struct emu_error *err);
