@@ -3,6 +3,7 @@
 #include "fake.h"
 #include "features/live/value_io.h"
 #include "features/live/watch.h"
+#include "features/search/snapshot_store.h"
 
 static bool write_value(struct fake_job *job)
 {
@@ -43,6 +44,22 @@ static void a_game_lasts_as_long_as_its_generation(void)
     fake_load(NULL);
     g_assert_null(session_game(fake.session, &err));
     g_assert_cmpint(err.code, ==, EMU_NO_GAME);
+}
+
+static bool fail_to_read(struct game *game, void *data, struct emu_error *err)
+{
+    return emu_fail(err, EMU_UNMAPPED, "nothing is there");
+}
+
+static void a_caller_need_not_ask_for_the_cause(void)
+{
+    g_autoptr(GArray) values = value_list_parse("u8@0xC100,u8@[0xC100]", NULL);
+    g_assert_null(values_read(fake.session, values, NULL));
+    g_assert_false(values_write(fake.session, values, (const char *const[]){"1", "x"}, NULL));
+    g_assert_null(snapshot_store_open(fake.session, "never-taken", NULL));
+    g_assert_false(session_read(fake.session, fail_to_read, NULL, NULL));
+    fake_load(NULL);
+    g_assert_false(session_read(fake.session, fail_to_read, NULL, NULL));
 }
 
 static void a_write_never_lands_in_the_next_game(void)
@@ -131,6 +148,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         FAKE_TEST(told_and_probed, a_game_lasts_as_long_as_its_generation),
+        FAKE_TEST(told_and_probed, a_caller_need_not_ask_for_the_cause),
         FAKE_TEST(told_and_probed, a_write_never_lands_in_the_next_game),
         FAKE_TEST(told_and_probed, callers_share_a_probe_and_outlive_the_one_who_began_it),
         FAKE_TEST(probed, a_provisional_game_is_probed_again_while_a_watch_runs),

@@ -84,6 +84,7 @@ static void offer(struct sampler *sampler)
 
 static bool sample(struct sampler *sampler, struct game *game, struct emu_error *err)
 {
+    err = EMU_ERROR_OR_OWN(err);
     enum emu_keeps keeps = emu_keeps(game->emu);
     unsigned flags = loop_now() < sampler->spread_until ? 0 : ACCESS_ONE_FRAME;
     bool ok = sample_take(game, sampler->bindings, keeps == EMU_KEEPS_NOTHING, flags, err);

@@ -12,6 +12,7 @@ static bool is_several(const GArray *values)
 
 static bool blame(const GArray *values, unsigned index, struct emu_error *err)
 {
+    err = EMU_ERROR_OR_OWN(err);
     return is_several(values) &&
            emu_fail(err, err->code, "%s: %s", value_list_at(values, index)->text, err->text);
 }
@@ -76,6 +77,7 @@ static bool while_paused(void *game, struct access *accesses, size_t count, stru
 
 static bool follow(struct game *game, const GPtrArray *bindings, struct emu_error *err)
 {
+    err = EMU_ERROR_OR_OWN(err);
     struct scoped_pause pause;
     if (bindings_follow(bindings, in_one_frame, game, err))
         return true;
@@ -126,6 +128,7 @@ GPtrArray *values_read(struct session *session, const GArray *values, struct emu
 static bool write_settled(struct game *game, const GPtrArray *bindings, const GArray *values,
                           struct emu_error *err)
 {
+    err = EMU_ERROR_OR_OWN(err);
     g_autoptr(GArray) accesses = g_array_new(FALSE, FALSE, sizeof(struct access));
     for (unsigned i = 0; i < bindings->len; i++)
         binding_plan_write(bindings->pdata[i], accesses);
