@@ -17,5 +17,5 @@ struct server *server_new(const struct toolbox *toolbox, server_send_fn *send, v
 size_t server_feed(struct server *server, const char *bytes, size_t length);
 
 /* Lets running requests go on until `deadline`, interrupts the rest, and frees the server once all
- * have been answered. Waits. */
-void server_close(struct server *server, int64_t deadline);
+ * have been answered. */
+WAITS void server_close(struct server *server, int64_t deadline);

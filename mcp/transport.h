@@ -3,5 +3,5 @@
 
 #include "toolbox.h"
 
-/* Serves until input ends, output breaks, or the descriptor `stop` is readable. Waits. */
-void transport_serve(const struct toolbox *toolbox, int stop);
+/* Serves until input ends, output breaks, or the descriptor `stop` is readable. */
+WAITS void transport_serve(const struct toolbox *toolbox, int stop);

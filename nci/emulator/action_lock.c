@@ -59,6 +59,7 @@ static void leave_queue(struct action_lock *lock)
 
 bool action_lock_take(struct action_lock *lock, struct emu_error *err)
 {
+    task_assert_may_wait(lock->loop);
     struct task *self = task_current(lock->loop);
     if (g_queue_peek_head(&lock->queue) == self) {
         lock->depth++;

@@ -1,4 +1,4 @@
-/* Acting on the emulator. Every function waits, and returns true only once its effect has happened.
+/* Acting on the emulator. Every function returns true only once its effect has happened.
  *
  * Actions take turns, across tasks and across our processes. Each takes the action lock by itself;
  * take it around several to keep others from coming between them. */

@@ -26,7 +26,7 @@ uint64_t emu_changes(const struct emu *emu);
  * Asking crashes some RetroArch set-ups, so plain memory access must never depend on this. */
 WAITS bool emu_status(struct emu *emu, struct emu_status *status, struct emu_error *err);
 
-/* Whether `generation` is known to be running without asking. Does not wait. */
+/* Whether `generation` is known to be running without asking. */
 bool emu_is_current(const struct emu *emu, uint64_t generation);
 
 /* Fills in at least status->version, and is safe where asking for the whole status is not. */

@@ -14,6 +14,7 @@ bool memory_access(struct game *game, struct access *accesses, size_t count, uns
 
 bool game_confirm(struct game *game, struct emu_error *err)
 {
+    task_assert_may_wait(emu_loop(game->emu));
     return (!game->stale && emu_is_current(game->emu, game->status.generation)) ||
            game_confirm_now(game, err);
 }

@@ -33,11 +33,13 @@ struct sampler {
 static void report_sample(void *data)
 {
     struct sampler *sampler = data;
+    task_forbid_waits(sampler->loop);
     for (GList *link = sampler->clients.head; link; link = link->next) {
         struct sampler_client *client = link->data;
         if (client->listed && client->sampled)
             client->sampled(client);
     }
+    task_allow_waits(sampler->loop);
 }
 
 static void look_again(void *data)
@@ -51,11 +53,13 @@ static void gather(struct sampler *sampler)
 {
     g_ptr_array_unref(sampler->bindings);
     sampler->bindings = bindings_new();
+    task_forbid_waits(sampler->loop);
     for (GList *link = sampler->clients.head; sampler->game && link; link = link->next) {
         struct sampler_client *client = link->data;
         client->list(client, sampler->bindings);
         client->listed = true;
     }
+    task_allow_waits(sampler->loop);
 }
 
 /* Only the task does this, so an older list can never arrive after a newer one. */
@@ -106,10 +110,12 @@ static int64_t bear(struct sampler *sampler, const struct emu_error *cause)
     bool passing = cause->code == EMU_TORN || cause->code == EMU_TIMEOUT;
     if (passing && loop_now() - sampler->answered < SILENCE)
         return soon;
+    task_forbid_waits(sampler->loop);
     for (GList *link = sampler->clients.head; link; link = link->next) {
         struct sampler_client *client = link->data;
         client->lose(client, cause);
     }
+    task_allow_waits(sampler->loop);
     return passing ? soon : WHILE_AWAY;
 }
 
@@ -219,11 +225,13 @@ void sampler_follow(struct sampler *sampler, struct game *game)
         return;
     g_clear_pointer(&sampler->game, game_unref);
     sampler->game = game_ref(game);
+    task_forbid_waits(sampler->loop);
     for (GList *link = sampler->clients.head; link; link = link->next) {
         struct sampler_client *client = link->data;
         client->listed = false;
         client->bind(client, game);
     }
+    task_allow_waits(sampler->loop);
     sampler->due = 0;
     sampler_change(sampler);
 }

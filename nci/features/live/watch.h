@@ -17,7 +17,6 @@ struct watch;
 WAITS struct watch *watch_open(struct session *session, GArray *values, void (*on_line)(void *data),
                                void *data, struct emu_error *err);
 
-/* Does not wait. */
 void watch_close(struct watch *watch);
 
 bool watch_has_line(const struct watch *watch);
