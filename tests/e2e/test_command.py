@@ -161,7 +161,8 @@ def test_a_signal_unmounts_though_a_reader_waits(relay, mount, cleanup, sent):
 def test_a_kill_leaves_no_mount_though_fusermount3_looks_at_once(mount, attempt):
     """It gets the processor as soon as it is woken, while the daemon is still closing its files."""
     m = mount(free_port())
-    helper = int(Path(f"/proc/{m.pid}/task/{m.pid}/children").read_text())
+    children = Path(f"/proc/{m.pid}/task").glob("*/children")
+    helper = int("".join(path.read_text() for path in children))
     for pid in m.pid, helper:
         os.sched_setaffinity(pid, {min(os.sched_getaffinity(0))})
     try:
