@@ -147,6 +147,18 @@ def test_a_freeze_never_writes_where_its_pointer_used_to_lead(bizhawk, mount):
     assert not holds(old)
 
 
+def test_changing_a_freeze_costs_one_behind_a_pointer_no_frame(bizhawk, mount):
+    emulator = bizhawk("test")
+    mounted = mount(emulator)
+    emulator.write(BIG, COUNTERS.to_bytes(4, "little"))
+    mounted.write(f"freeze/u32@[{BIG}]", 50000)
+    emulator.button("a")
+    for held in range(30):
+        mounted.write(f"freeze/u8@{BIG + 8}", held)
+        (mounted / f"freeze/u8@{BIG + 8}").unlink()
+    assert pad_log(emulator, 50000, 3) == [0, mask("a"), 0]
+
+
 def test_freezes_released_together_all_end(bizhawk, mcp):
     emulator = bizhawk("test")
     server, values = mcp(emulator), [f"u8@{BIG}", f"u8@{BIG + 1}"]

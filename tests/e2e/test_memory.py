@@ -227,6 +227,11 @@ class TestReadAhead:
             pattern(BIG, 2000).hex() + "\n"
         assert len(wire.requests) < 200
 
+    def test_a_freeze_leaves_it_on(self, m, wire):
+        m.write(f"freeze/u8@{BIG + 0x10000}", 9)
+        assert m.sh(f"dd if=mem bs=1 skip={BIG} count=600 status=none | wc -c") == "600\n"
+        assert sum(b"READ_CORE_MEMORY" in request for request in wire.requests) < 200
+
     def test_the_same_offset_is_asked_for_again(self, wire, file):
         for _ in range(5):
             asked = len(wire.requests)
