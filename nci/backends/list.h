@@ -3,7 +3,9 @@
 
 #include "emulator/backend.h"
 
-/* The first is the default. Ends with NULL. */
+#define BACKEND_DEFAULT "retroarch"
+
+/* Ends with NULL. */
 extern const struct backend_type *const backend_types[];
 
 const struct backend_type *backend_type_find(const char *id, struct emu_error *err);

@@ -101,8 +101,7 @@ bool emu_options_parse(struct emu_options *options, GOptionContext *context, int
     if (!g_option_context_parse(context, argc, argv, &failure))
         return emu_fail(err, EMU_INVALID, "%s", failure->message);
 
-    options->backend =
-        backend_type_find(choose(backend, "EMUFS_BACKEND", backend_types[0]->id), err);
+    options->backend = backend_type_find(choose(backend, "EMUFS_BACKEND", BACKEND_DEFAULT), err);
     if (!options->backend)
         return false;
     take_own(options, given);
