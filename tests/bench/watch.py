@@ -27,7 +27,7 @@ def processor_ms(pid: int) -> float:
                for path in Path(f"/proc/{pid}/task").glob("*/schedstat")) / 1e6
 
 
-def carry(emulator: rig.RetroArch, watched: int, frozen: int) -> Load:
+def carry(emulator: rig.RetroArch, watched: int, frozen: int, files: int = STREAMS) -> Load:
     """Every watched value is a frame counter, so each stream has a line to give on every frame."""
     with Bench() as part:
         mount = part.mount(emulator)
@@ -35,8 +35,8 @@ def carry(emulator: rig.RetroArch, watched: int, frozen: int) -> Load:
         for place in places:
             mount.write(f"freeze/u16@{place}", 9)
         values = [f"u32@{testcore.STAMPED + 1024 * index}" for index in range(watched)]
-        streams = [part.enter_context(open(mount / "watch" / ",".join(values[first::STREAMS]),
-                                           "rb", buffering=0)) for first in range(STREAMS)]
+        streams = [part.enter_context(open(mount / "watch" / ",".join(values[first::files]),
+                                           "rb", buffering=0)) for first in range(files)]
         seen = set()
 
         def follow(seconds: float) -> None:
@@ -70,8 +70,11 @@ def measure(bench: Bench) -> Iterator[Figure]:
     yield Figure(f"the game's frame rate with {WATCHED} watched and {FROZEN} frozen values",
                  f"{one.rate:.1f} a second", "no less than 59", one.rate >= 59)
     yield Figure.at_most("frames that a watch on the frame counter missed", one.missed, 1, "%")
-    yield Figure("processor time a sampled frame",
+    yield Figure("processor time a sampled frame, with a stream for each value",
                  f"{one.daemon_ms:.2f} ms in emufs, {one.emulator_ms:.2f} ms in RetroArch")
+    joined = carry(emulator, WATCHED, FROZEN, files=1)
+    yield Figure.at_most("the same in emufs, with all the values in one stream", joined.daemon_ms,
+                         1, "ms")
     yield Figure.at_most(
         "processor time with ten times the values",
         max(ten.daemon_ms / one.daemon_ms, ten.emulator_ms / one.emulator_ms), 10, "x",
