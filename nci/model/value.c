@@ -8,8 +8,10 @@ bool value_check_name(const char *name, struct emu_error *err)
 {
     int64_t number = 0;
     struct emu_error failure;
+    /* Wording a failure is slow, and a label file has many names. Signs are refused below. */
     bool is_number =
-        text_number(name, "", 0, INT64_MAX, &number, &failure) || failure.code == EMU_RANGE;
+        g_ascii_isdigit(*name) &&
+        (text_number(name, "", 0, INT64_MAX, &number, &failure) || failure.code == EMU_RANGE);
     bool ok = *name && strlen(name) <= VALUE_NAME_LIMIT && !strchr(".-$#", *name) && !is_number &&
               g_utf8_validate(name, -1, NULL);
     for (const char *c = name; ok && *c; c++)
