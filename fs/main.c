@@ -2,6 +2,7 @@
 #include "backends/options.h"
 #include "base/signals.h"
 #include "base/work.h"
+#include "emulator/games.h"
 #include "mount.h"
 
 #include <fcntl.h>
@@ -89,9 +90,10 @@ static void serve(struct program *program, struct session *session)
         fail(program, &err);
         return;
     }
+    bool started = emu_start(session->emu, &err);
     int signals = signals_catch();
     int device;
-    if (mount_attach(mount, program->mountpoint, &device, &err)) {
+    if (started && mount_attach(mount, program->mountpoint, &device, &err)) {
         if (fuse_daemonize(program->foreground) == 0)
             fs_serve(session, &fs, mount, signals);
         else

@@ -1,6 +1,7 @@
 /* emufs-mcp: the command line, and the server's life. */
 #include "backends/options.h"
 #include "base/signals.h"
+#include "emulator/games.h"
 #include "transport.h"
 
 #include <fcntl.h>
@@ -54,6 +55,10 @@ static void serve(void *data)
     struct session *session = session_open(program->loop, &program->options, &err);
     if (!session) {
         program->err = err;
+        return;
+    }
+    if (!emu_start(session->emu, &program->err)) {
+        session_close(session);
         return;
     }
     int signals = signals_catch();

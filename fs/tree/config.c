@@ -20,9 +20,7 @@ static bool setting_exists(struct call *call)
 
 static bool setting_list(struct call *call, GPtrArray *names)
 {
-    for (const char *const *name = emu_setting_names(call->emu); *name; name++)
-        g_ptr_array_add(names, g_strdup(*name));
-    return true;
+    return emu_list_settings(call->emu, names, &call->err);
 }
 
 const struct node config_nodes[] = {

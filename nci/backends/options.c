@@ -14,13 +14,13 @@
 /* What the command line gave for an option that some back end has. */
 struct given {
     const char *name;
-    char *text;
+    char **texts;
     gboolean on;
 };
 
 static void given_free(void *data)
 {
-    g_free(((struct given *)data)->text);
+    g_strfreev(((struct given *)data)->texts);
     g_free(data);
 }
 
@@ -43,8 +43,8 @@ static void add_entries(GOptionContext *context, const struct backend_type *type
         given->name = own->name;
         g_ptr_array_add(all, given);
         const GOptionEntry entries[] = {
-            {own->name, 0, 0, own->argument ? TEXT : SWITCH,
-             own->argument ? (void *)&given->text : (void *)&given->on, own->help, own->argument},
+            {own->name, 0, 0, own->argument ? G_OPTION_ARG_FILENAME_ARRAY : SWITCH,
+             own->argument ? (void *)&given->texts : (void *)&given->on, own->help, own->argument},
             {0},
         };
         g_option_context_add_main_entries(context, entries, NULL);
@@ -60,11 +60,41 @@ static const char *choose(const char *given, const char *variable, const char *f
     return set && *set ? set : fallback;
 }
 
+/* NULL if it was not given. Of an option that does not repeat, the last value counts. */
+static char *given_text(const GPtrArray *all, const struct backend_option *own)
+{
+    const struct given *given = find_given(all, own->name);
+    if (!given->texts)
+        return g_strdup(given->on ? "" : NULL);
+    if (own->repeats)
+        return g_strjoinv("\n", given->texts);
+    return g_strdup(given->texts[g_strv_length(given->texts) - 1]);
+}
+
+/* An option such as --game means nothing to the other back ends, so it is never ignored. */
+static const struct backend_type *choose_backend(const char *named, const GPtrArray *all,
+                                                 struct emu_error *err)
+{
+    for (const struct backend_type *const *type = backend_types; *type; type++) {
+        for (const struct backend_option *own = (*type)->options; own && own->name; own++) {
+            g_autofree char *text = given_text(all, own);
+            if (!own->selects || !text)
+                continue;
+            if (!named || g_ascii_strcasecmp(named, (*type)->id) == 0)
+                return *type;
+            emu_fail(err, EMU_INVALID, "--%s is for --backend %s, not %s", own->name, (*type)->id,
+                     named);
+            return NULL;
+        }
+    }
+    return backend_type_find(choose(named, "EMUFS_BACKEND", BACKEND_DEFAULT), err);
+}
+
 static void take_own(struct emu_options *options, const GPtrArray *all)
 {
     for (const struct backend_option *own = options->backend->options; own && own->name; own++) {
-        const struct given *given = find_given(all, own->name);
-        const char *value = choose(given->on ? "" : given->text, own->variable, own->fallback);
+        g_autofree char *text = given_text(all, own);
+        const char *value = choose(text, own->variable, own->fallback);
         if (value)
             options->own = g_environ_setenv(options->own, own->name, value, TRUE);
     }
@@ -101,7 +131,7 @@ bool emu_options_parse(struct emu_options *options, GOptionContext *context, int
     if (!g_option_context_parse(context, argc, argv, &failure))
         return emu_fail(err, EMU_INVALID, "%s", failure->message);
 
-    options->backend = backend_type_find(choose(backend, "EMUFS_BACKEND", BACKEND_DEFAULT), err);
+    options->backend = choose_backend(backend, given, err);
     if (!options->backend)
         return false;
     take_own(options, given);

@@ -18,6 +18,8 @@ struct backend_option {
     const char *argument; /* its word in --help; NULL for a switch */
     const char *help;
     const char *variable, *fallback; /* tried in this order if it is not given; may be NULL */
+    bool repeats;                    /* its values are joined by line feeds */
+    bool selects;                    /* giving it chooses this back end */
 };
 
 /* What `open` reports. */
@@ -33,10 +35,45 @@ struct backend_states {
     bool (*save)(void *backend, int slot, struct emu_error *err);
     bool (*load)(void *backend, int slot, struct emu_error *err);
     bool (*select)(void *backend, int slot, bool relative, struct emu_error *err);
+
+    /* These may be NULL. The first two are no actions, and the last does not wait. */
+    bool (*occupied)(void *backend, GArray *slots, struct emu_error *err);
+    bool (*read)(void *backend, int slot, GBytes **state, struct emu_error *err);
+    const char *(*warning)(void *backend);
+};
+
+/* Save states as the bytes of the emulator's own state file. All but `check` are actions. */
+struct backend_state_bytes {
+    bool (*save)(void *backend, GBytes **state, struct emu_error *err);
+    bool (*load)(void *backend, GBytes *state, const char *key, struct emu_error *err);
+
+    /* These may be NULL. */
+    bool (*load_cached)(void *backend, const char *key, bool *found, struct emu_error *err);
+    bool (*check)(void *backend, GBytes *state, struct emu_error *err);
+};
+
+/* For an emulator that runs at our command. `load`, `close` and `set_speed` are actions. */
+struct backend_games {
+    bool (*start)(void *backend, struct emu_error *err);
+    bool (*load)(void *backend, const char *path, struct emu_error *err);
+    bool (*close)(void *backend, struct emu_error *err);
+    bool (*path)(void *backend, char **path, struct emu_error *err);
+    bool (*speed)(void *backend, double *speed, struct emu_error *err);
+    bool (*set_speed)(void *backend, double speed, struct emu_error *err);
+};
+
+/* `film_close` does not wait. */
+struct backend_video {
+    bool (*pixels)(void *backend, struct emu_pixels *pixels, struct emu_error *err);
+    struct emu_film *(*film_open)(void *backend, struct emu_error *err);
+    bool (*film_next)(struct emu_film *film, struct emu_pixels *pixels, struct emu_error *err);
+    bool (*film_ready)(const struct emu_film *film);
+    void (*film_close)(struct emu_film *film);
 };
 
 struct backend_settings {
-    const char *const *names; /* those worth listing; ends with NULL */
+    const char *const *names; /* those worth listing in any game; ends with NULL */
+    bool (*list)(void *backend, GPtrArray *names, struct emu_error *err); /* more; may be NULL */
     bool (*get)(void *backend, const char *name, char **value, struct emu_error *err);
 };
 
@@ -75,11 +112,22 @@ struct backend_type {
     const struct backend_standing *standing;
     /* An action: frame_loop on the paused game, in the emulator's own process. */
     bool (*run)(void *backend, uint64_t generation, struct run *run, struct emu_error *err);
+    bool run_traces; /* `run` can call a run's `trace`; else such a run is driven from here */
+
+    /* Counters that do not wait: of what any program did to the game, and of changes in the size of
+     * its memory within one generation. */
+    uint64_t (*changes)(void *backend);
+    uint64_t (*map_revision)(void *backend);
+    /* Adds, to the regions that were probed for, memory that neither mem nor ram shows whole. */
+    bool (*extend_map)(void *backend, struct memory_map *map, struct emu_error *err);
 
     /* Without these, the API says that the emulator cannot do it. The first two are actions. */
     bool (*reset)(void *backend, struct emu_error *err);
     bool (*screenshot)(void *backend, GBytes **png, struct emu_error *err);
     bool (*message)(void *backend, const char *line, struct emu_error *err);
     const struct backend_states *states;
+    const struct backend_state_bytes *state_bytes;
+    const struct backend_games *games;
+    const struct backend_video *video;
     const struct backend_settings *settings;
 };

@@ -14,7 +14,7 @@ void emu_unlock(struct emu *emu)
     action_lock_release(&emu->lock);
 }
 
-static bool begin_change(struct emu *emu, struct emu_error *err)
+bool emu_begin_change(struct emu *emu, struct emu_error *err)
 {
     if (!emu_may_change(emu, err) || !emu_lock(emu, err))
         return false;
@@ -22,7 +22,7 @@ static bool begin_change(struct emu *emu, struct emu_error *err)
     return true;
 }
 
-static bool end_change(struct emu *emu, bool ok)
+bool emu_end_change(struct emu *emu, bool ok)
 {
     emu->changes++;
     emu_unlock(emu);
@@ -32,17 +32,17 @@ static bool end_change(struct emu *emu, bool ok)
 bool emu_pause(struct emu *emu, bool paused, bool *was_paused, struct emu_error *err)
 {
     bool unused = false;
-    return begin_change(emu, err) &&
-           end_change(
+    return emu_begin_change(emu, err) &&
+           emu_end_change(
                emu, emu->type->pause(emu->backend, paused, was_paused ? was_paused : &unused, err));
 }
 
 bool emu_toggle_pause(struct emu *emu, struct emu_error *err)
 {
     struct emu_status status;
-    return begin_change(emu, err) &&
-           end_change(emu, emu_status(emu, &status, err) &&
-                               emu_pause(emu, status.state != EMU_STATE_PAUSED, NULL, err));
+    return emu_begin_change(emu, err) &&
+           emu_end_change(emu, emu_status(emu, &status, err) &&
+                                   emu_pause(emu, status.state != EMU_STATE_PAUSED, NULL, err));
 }
 
 bool emu_step(struct emu *emu, uint32_t frames, struct emu_error *err)
@@ -50,20 +50,20 @@ bool emu_step(struct emu *emu, uint32_t frames, struct emu_error *err)
     if (frames > emu->limits.frames)
         return emu_fail(err, EMU_RANGE, "at most %u frames can be stepped at once",
                         emu->limits.frames);
-    if (!begin_change(emu, err))
+    if (!emu_begin_change(emu, err))
         return false;
 
     uint32_t stepped = 0;
     bool ok = emu->type->step(emu->backend, frames, &stepped, err);
     if (!ok && err && stepped > 0)
         emu_fail(err, err->code, "after %u of %u frames: %s", stepped, frames, err->text);
-    return end_change(emu, ok);
+    return emu_end_change(emu, ok);
 }
 
 bool emu_reset(struct emu *emu, struct emu_error *err)
 {
-    return emu_offers(emu, emu->type->reset, "reset", err) && begin_change(emu, err) &&
-           end_change(emu, emu->type->reset(emu->backend, err));
+    return emu_offers(emu, emu->type->reset, "reset", err) && emu_begin_change(emu, err) &&
+           emu_end_change(emu, emu->type->reset(emu->backend, err));
 }
 
 static bool offers_states(const struct emu *emu, struct emu_error *err)
@@ -82,15 +82,15 @@ static bool check_slot(int slot, struct emu_error *err)
 bool emu_save(struct emu *emu, int slot, struct emu_error *err)
 {
     return offers_states(emu, err) && (slot == EMU_SLOT_CURRENT || check_slot(slot, err)) &&
-           begin_change(emu, err) &&
-           end_change(emu, emu->type->states->save(emu->backend, slot, err));
+           emu_begin_change(emu, err) &&
+           emu_end_change(emu, emu->type->states->save(emu->backend, slot, err));
 }
 
 bool emu_load(struct emu *emu, int slot, struct emu_error *err)
 {
     return offers_states(emu, err) && (slot == EMU_SLOT_CURRENT || check_slot(slot, err)) &&
-           begin_change(emu, err) &&
-           end_change(emu, emu->type->states->load(emu->backend, slot, err));
+           emu_begin_change(emu, err) &&
+           emu_end_change(emu, emu->type->states->load(emu->backend, slot, err));
 }
 
 bool emu_slots(struct emu *emu, const struct emu_status *status, struct emu_slots *slots,
@@ -101,14 +101,14 @@ bool emu_slots(struct emu *emu, const struct emu_status *status, struct emu_slot
 
 bool emu_select_slot(struct emu *emu, int slot, struct emu_error *err)
 {
-    return offers_states(emu, err) && check_slot(slot, err) && begin_change(emu, err) &&
-           end_change(emu, emu->type->states->select(emu->backend, slot, false, err));
+    return offers_states(emu, err) && check_slot(slot, err) && emu_begin_change(emu, err) &&
+           emu_end_change(emu, emu->type->states->select(emu->backend, slot, false, err));
 }
 
 bool emu_shift_slot(struct emu *emu, int by, struct emu_error *err)
 {
-    return offers_states(emu, err) && begin_change(emu, err) &&
-           end_change(emu, emu->type->states->select(emu->backend, by, true, err));
+    return offers_states(emu, err) && emu_begin_change(emu, err) &&
+           emu_end_change(emu, emu->type->states->select(emu->backend, by, true, err));
 }
 
 bool emu_message(struct emu *emu, const char *line, struct emu_error *err)
@@ -144,11 +144,11 @@ bool emu_hold(struct emu *emu, int player, uint16_t buttons, struct emu_error *e
 {
     if (player < 0 || player >= EMU_PLAYERS)
         return emu_fail(err, EMU_RANGE, "the player must be from 1 to %d", EMU_PLAYERS);
-    if (!begin_change(emu, err))
+    if (!emu_begin_change(emu, err))
         return false;
     bool ok = emu->type->hold(emu->backend, player, buttons, err);
     emu->holding[player] = buttons != 0 || (!ok && emu->holding[player]);
-    return end_change(emu, ok);
+    return emu_end_change(emu, ok);
 }
 
 bool emu_held(struct emu *emu, int player, uint16_t *buttons, struct emu_error *err)

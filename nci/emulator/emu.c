@@ -36,7 +36,12 @@ bool emu_may_change(const struct emu *emu, struct emu_error *err)
 
 uint64_t emu_changes(const struct emu *emu)
 {
-    return emu->changes;
+    return emu->changes + (emu->type->changes ? emu->type->changes(emu->backend) : 0);
+}
+
+uint64_t emu_map_revision(const struct emu *emu)
+{
+    return emu->type->map_revision ? emu->type->map_revision(emu->backend) : 0;
 }
 
 bool emu_status(struct emu *emu, struct emu_status *status, struct emu_error *err)
@@ -69,6 +74,14 @@ const char *const *emu_setting_names(const struct emu *emu)
 {
     static const char *const none[] = {NULL};
     return emu->type->settings ? emu->type->settings->names : none;
+}
+
+bool emu_list_settings(struct emu *emu, GPtrArray *names, struct emu_error *err)
+{
+    const struct backend_settings *settings = emu->type->settings;
+    for (const char *const *name = emu_setting_names(emu); *name; name++)
+        g_ptr_array_add(names, g_strdup(*name));
+    return !settings || !settings->list || settings->list(emu->backend, names, err);
 }
 
 void emu_diagnose(struct emu *emu, struct emu_diagnosis *diagnosis)

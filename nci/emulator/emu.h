@@ -35,8 +35,11 @@ WAITS bool emu_version(struct emu *emu, struct emu_status *status, struct emu_er
 /* The value is to be freed. EMU_NOT_FOUND if the emulator has no such setting. */
 WAITS bool emu_setting(struct emu *emu, const char *name, char **value, struct emu_error *err);
 
-/* The settings worth listing; ends with NULL. */
+/* The settings that exist whatever runs; ends with NULL. */
 const char *const *emu_setting_names(const struct emu *emu);
+
+/* Appends copies of those, and of the running game's own, such as its core's options. */
+WAITS bool emu_list_settings(struct emu *emu, GPtrArray *names, struct emu_error *err);
 
 /* Moves all spans in as few frames as possible. A span goes on across adjacent memory and stops at
  * the first byte that is missing or read-only; that is no failure here: see its `done`. */
@@ -55,6 +58,12 @@ WAITS bool emu_space_size(struct emu *emu, int space, uint64_t *size, struct emu
 /* Fills in the regions of a new map, whose console is the best guess so far, if the emulator knows
  * them. Where it leaves none, they have to be probed for. */
 WAITS bool emu_map(struct emu *emu, struct memory_map *map, struct emu_error *err);
+
+/* Adds to a probed map the regions that probing cannot find. */
+WAITS bool emu_extend_map(struct emu *emu, struct memory_map *map, struct emu_error *err);
+
+/* Differs once the running game's memory has changed its size. */
+uint64_t emu_map_revision(const struct emu *emu);
 
 /* Looks at the emulator, its memory, its folders and its pad, and changes nothing. */
 WAITS void emu_diagnose(struct emu *emu, struct emu_diagnosis *diagnosis);

@@ -96,3 +96,8 @@ bool emu_map(struct emu *emu, struct memory_map *map, struct emu_error *err)
 {
     return !emu->type->map || emu->type->map(emu->backend, map, err);
 }
+
+bool emu_extend_map(struct emu *emu, struct memory_map *map, struct emu_error *err)
+{
+    return !emu->type->extend_map || emu->type->extend_map(emu->backend, map, err);
+}

@@ -22,3 +22,7 @@ static inline bool emu_offers(const struct emu *emu, bool present, const char *w
 {
     return present || emu_fail(err, EMU_UNSUPPORTED, "%s cannot %s", emu->type->name, what);
 }
+
+/* Around an action that changes the game. The second returns `ok`. */
+WAITS bool emu_begin_change(struct emu *emu, struct emu_error *err);
+bool emu_end_change(struct emu *emu, bool ok);

@@ -34,7 +34,7 @@ static bool exchange(void *data, struct access *accesses, size_t count, struct e
 
 static bool run_paused(struct emu *emu, uint64_t generation, struct run *run, struct emu_error *err)
 {
-    if (!emu->type->run) {
+    if (!emu->type->run || (run->trace && !emu->type->run_traces)) {
         struct driver driver = {emu, generation, run, run_length(run)};
         return frame_loop(run, &(struct machine){&driver, hold, step, exchange}, err);
     }

@@ -23,6 +23,7 @@ struct emu_status {
     uint64_t frame; /* the emulator's own count */
     char version[32];
     char system[64]; /* as reported: the core's console, or just the core's name */
+    char core[128];  /* its name and version, where the emulator tells */
     char game[512];
     char crc32[16]; /* lower-case hex, as reported */
     char hash[80];  /* instead, from an emulator that knows the ROM by some other digest */
@@ -98,6 +99,23 @@ struct emu_slots {
     int selected;
     bool verified; /* saves and loads can be confirmed */
 };
+
+/* How fast a playing game runs, as a factor of the console's own rate. */
+#define EMU_SPEED_MAX 0.0 /* as fast as it can */
+#define EMU_SPEED_LOWEST 0.01
+#define EMU_SPEED_HIGHEST 1000.0
+
+/* One frame's picture. Its size can change from frame to frame. */
+struct emu_pixels {
+    unsigned width, height;
+    GBytes *rgb; /* three bytes a pixel, rows from the top, no padding; the receiver's to unref */
+    double rate; /* the console's frames a second */
+    uint64_t frame;
+    uint64_t missed; /* in a film: the frames left out just before this one */
+};
+
+/* A stream of pictures; see video.h. Its inside is the back end's. */
+struct emu_film;
 
 /* One line of a diagnosis. */
 enum emu_verdict {

@@ -29,6 +29,7 @@ cJSON *status_report(struct session *session, struct emu_error *err)
     }
     add(report, "emulator", emu_name(emu));
     add(report, "version", status.version);
+    add(report, "core", status.core);
     /* What the emulator reports is the core's console, or just the core's name. */
     g_autoptr(game_t) game =
         status.game[0] || emu_options(emu)->system ? session_game(session, NULL) : NULL;

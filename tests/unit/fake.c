@@ -277,6 +277,7 @@ static void open_and_test(void *test)
         .map = kind.probed ? NULL : on_map,
         .standing = kind.keeps == EMU_KEEPS_NOTHING ? NULL : &standing,
         .run = kind.runs ? on_run : NULL,
+        .run_traces = true,
     };
     struct emu_options options = {.backend = &type, .timeout_ms = 20000};
     fake.session = session_open(fake.loop, &options, NULL);

@@ -6,9 +6,9 @@
 
 /* Their two options. `prefix` starts the names of their environment variables. */
 /* clang-format off */
-#define NETWORK_OPTIONS(prefix, port)                                                         \
-    {"host", "HOST", "Where it runs (default 127.0.0.1)", prefix "_HOST", "127.0.0.1"},       \
-    {"port", "PORT", "Its port (default 55355; BizHawk 8766)", prefix "_PORT", port}
+#define NETWORK_OPTIONS(prefix, port)                                                              \
+    {"host", "HOST", "Where it runs (default 127.0.0.1)", prefix "_HOST", .fallback = "127.0.0.1"}, \
+    {"port", "PORT", "Its port (default 55355; BizHawk 8766)", prefix "_PORT", .fallback = (port)}
 /* clang-format on */
 
 /* Resolves those options, and fills in `info`. */

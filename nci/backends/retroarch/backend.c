@@ -14,8 +14,8 @@
 
 static const struct backend_option own_options[] = {
     NETWORK_OPTIONS("RETROARCH", "55355"),
-    {"config", "FILE", "RetroArch's retroarch.cfg (only read)", "RETROARCH_CONFIG", NULL},
-    {"no-status", NULL, "Never ask RetroArch for its status", NULL, NULL},
+    {"config", "FILE", "RetroArch's retroarch.cfg (only read)", .variable = "RETROARCH_CONFIG"},
+    {"no-status", .help = "Never ask RetroArch for its status"},
     {0},
 };
 

@@ -8,9 +8,10 @@ struct game {
     struct emu *emu;
     struct emu_status status; /* as first seen: do not go by its state */
     struct memory_map *map;
-    bool unconfirmed; /* its console has a name, but its memory did not match when probed */
-    int64_t probed;   /* when it last was */
-    bool stale;       /* its generation was seen to have ended */
+    uint64_t map_revision; /* the emulator's, when `map` was made */
+    bool unconfirmed;      /* its console has a name, but its memory did not match when probed */
+    int64_t probed;        /* when it last was */
+    bool stale;            /* its generation was seen to have ended */
 };
 
 struct game *game_new(struct emu *emu, const struct emu_status *status);

@@ -140,6 +140,7 @@ bool regions_probe(struct game *game, struct emu_error *err)
     const struct console *named = console_find(emu_options(game->emu)->system);
     const struct console *first = named ? named : console_reported(game->status.system);
     game->map->console = first;
+    game->map_revision = emu_map_revision(game->emu);
     if (!find_spaces(game, err) || !emu_map(game->emu, game->map, err))
         return false;
     game->map->told = game->map->regions->len > 0;
@@ -155,7 +156,7 @@ bool regions_probe(struct game *game, struct emu_error *err)
     if (!game->map->console)
         game->map->hint = hint_for(game, first);
     game->unconfirmed = first && !game->map->console;
-    return true;
+    return emu_extend_map(game->emu, game->map, err);
 }
 
 static const char *space_name(const struct region *region)

@@ -15,6 +15,7 @@ static void adopt(struct session *session, struct game *game)
         g_clear_pointer(&old, game_unref);
     }
     session->game->probed = loop_now();
+    session->game->map_revision = game->map_revision;
 }
 
 static bool probe_until_steady(struct session *session, struct emu_error *err)
@@ -79,7 +80,7 @@ static bool is_provisional(const struct game *game)
 static struct game *last_game(struct session *session)
 {
     struct game *game = session->game;
-    if (!game || game->stale)
+    if (!game || game->stale || game->map_revision != emu_map_revision(session->emu))
         return NULL;
     if (!is_provisional(game))
         return game_ref(game);

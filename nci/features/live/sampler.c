@@ -219,6 +219,17 @@ bool sampler_commit(struct sampler *sampler, struct emu_error *err)
            emu_fail(err, sampler->outcome.code, "%s", sampler->outcome.text);
 }
 
+void sampler_catch_up(struct sampler *sampler)
+{
+    if (emu_keeps(sampler->session->emu) != EMU_KEEPS_ALL)
+        return;
+    g_autoptr(game_t) game = session_game(sampler->session, NULL);
+    if (!game)
+        return;
+    sampler_follow(sampler, game);
+    sampler_commit(sampler, NULL);
+}
+
 void sampler_follow(struct sampler *sampler, struct game *game)
 {
     if (game == sampler->game)

@@ -40,3 +40,7 @@ void sampler_change(struct sampler *sampler);
 /* The same, and waits until the old list is out of use; that is not cancelled. Fails if the back
  * end did not take the new one, which is then offered again until it does. */
 WAITS bool sampler_commit(struct sampler *sampler, struct emu_error *err);
+
+/* Returns once an emulator that samples by itself has the list for the game that runs now, so that
+ * the next frame is not missed. For after loading a game, or joining. */
+WAITS void sampler_catch_up(struct sampler *sampler);
