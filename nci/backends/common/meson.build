@@ -1,4 +1,5 @@
 nci_sources += files(
+  'config_file.c',
   'generations.c',
   'network.c',
 )
