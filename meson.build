@@ -22,6 +22,7 @@ strict = cc.get_supported_arguments(
 
 glib = dependency('glib-2.0', version: '>=2.68', include_type: 'system')
 cjson = dependency('libcjson', include_type: 'system')
+zlib = dependency('zlib', include_type: 'system')
 
 # Debian 12 ships a static archive under an odd name, and no pkg-config file.
 rcheevos = dependency('', required: false)
@@ -34,6 +35,28 @@ if not get_option('rcheevos').disabled() and cc.has_header('rcheevos/rc_consoles
 endif
 assert(rcheevos.found() or not get_option('rcheevos').enabled(), 'librcheevos was not found')
 summary('librcheevos', rcheevos.found(), bool_yn: true)
+
+# Only the built-in emulator's child program needs these. Debian keeps libretro.h in a subfolder.
+builtin_missing = []
+builtin_needs = []
+if not get_option('builtin').disabled()
+  foreach library, package : {'libpng': 'libpng-dev', 'libzip': 'libzip-dev'}
+    builtin_needs += dependency(library, required: false, include_type: 'system')
+    builtin_missing += builtin_needs[-1].found() ? [] : '@0@ (@1@)'.format(library, package)
+  endforeach
+  libretro_flags = '-idirafter' + get_option('libretro_include')
+  builtin_needs += declare_dependency(compile_args: libretro_flags)
+  if not cc.has_header('libretro.h', args: libretro_flags)
+    builtin_missing += 'libretro.h (retroarch-dev)'
+  endif
+endif
+builtin = not get_option('builtin').disabled() and builtin_missing.length() == 0
+builtin_cure = 'install ' + ' and '.join(builtin_missing)
+if get_option('builtin').disabled()
+  builtin_cure = 'set -Dbuiltin=enabled'
+endif
+assert(builtin or not get_option('builtin').enabled(), 'For the built-in emulator, ' + builtin_cure)
+summary('built-in emulator', builtin ? 'YES' : 'NO: ' + builtin_cure)
 
 subdir('docs')
 subdir('nci')

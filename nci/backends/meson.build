@@ -4,4 +4,5 @@ nci_sources += files(
 )
 subdir('common')
 subdir('bizhawk')
+subdir('libretro')
 subdir('retroarch')

@@ -7,7 +7,7 @@ struct lr_core {
     char *name;        /* gambatte, for gambatte_libretro.so */
     char *path;        /* absolute */
     char *system;      /* the id that RetroArch reports for it; NULL without an .info file */
-    char **extensions; /* lower case, without the dot; empty without an .info file */
+    char **extensions; /* lower case, without the dot; may be empty */
     char **firmware;   /* the BIOS files that it calls required, relative to the BIOS folder */
 };
 
@@ -18,6 +18,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(lr_core, lr_core_free)
 
 /* Every installed core, the preferred ones first. The array owns them. */
 GPtrArray *lr_cores_installed(void);
+
+/* Their names, joined by commas, or "none". */
+char *lr_cores_names(const GPtrArray *cores);
 
 /* Whether `wanted` names a core's file, which only the command line may do, rather than a core. */
 bool lr_core_is_file(const char *wanted);
