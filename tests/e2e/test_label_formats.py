@@ -6,11 +6,12 @@ import random
 import pytest
 
 from rig import BUILD, SOURCE, testcore
+from rig.host import shared_data
 
 pytestmark = pytest.mark.once
 
 CORPUS = SOURCE / "tests/fuzz/corpus/labels"
-SHARED = SOURCE.parent / "shared/data/labels"
+SHARED = shared_data("labels")
 K = 1024
 NOISE = random.Random(6).randbytes(32)
 
@@ -283,7 +284,7 @@ def test_cheats_are_not_guessed_where_main_ram_does_not_come_first(retroarch, mo
     assert m.read("export/freezes.cht").startswith('cheats = "0"')
 
 
-@pytest.mark.skipif(not SHARED.is_dir(), reason="the public samples are not beside the checkout")
+@pytest.mark.skipif(not SHARED, reason="the public samples are not beside the checkout")
 @pytest.mark.parametrize("file, core, summary, name, value", [
     ("rgbds/symbols.sym", "gambatte", "13 taken, 0 left out", "wBeta.End", "u8@wram:0x7"),
     ("mooneye/reg_f.sym", "mgba", "80 taken, 0 left out", "hram.regs_save", "hex8@0xff80"),

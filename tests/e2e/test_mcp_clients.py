@@ -103,7 +103,7 @@ def test_an_official_client_uses_everything(official, launch):
 
 
 @pytest.mark.once
-@pytest.mark.skipif(not SCHEMAS.is_dir(), reason="the official schemas are not beside the project")
+@pytest.mark.skipif(not SCHEMAS, reason="the official schemas are not beside the project")
 @pytest.mark.parametrize("revision", REVISIONS)
 def test_every_reply_fits_the_schema(mcp, retroarch, revision):
     emulator = retroarch("test")

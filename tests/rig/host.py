@@ -18,6 +18,16 @@ class Missing(Exception):
     """This machine lacks something that the test needs."""
 
 
+def shared_data(name):
+    """A folder of public files beside the checkout, or None if its tests are to be left out."""
+    shared = SOURCE.parent / "shared"
+    folder = shared / "data" / name
+    # In CI a broken copy has to fail those tests: a skip would go unnoticed.
+    if os.environ.get("CI") == "true" and os.path.lexists(shared):
+        return folder
+    return folder if os.access(folder, os.R_OK | os.X_OK) else None
+
+
 def isolated():
     """Whether this is the network that scripts/isolate makes."""
     # Tunnel drivers put an idle device in every namespace, so routes tell more than devices.

@@ -14,13 +14,13 @@ from pathlib import Path
 
 from . import testcore
 from .client import BUTTONS
-from .host import PROGRAMS, SOURCE, isolated
+from .host import PROGRAMS, isolated, shared_data
 from .mount import ASAN_NOTICE
 
 STATELESS = "2026-07-28"
 REVISIONS = ("2024-11-05", "2025-03-26", "2025-06-18", "2025-11-25", STATELESS)
 META = "io.modelcontextprotocol/"
-SCHEMAS = SOURCE.parent / "shared/data/mcp-schema"
+SCHEMAS = shared_data("mcp-schema")
 RESULT_TYPES = {
     "initialize": "InitializeResult", "ping": "EmptyResult", "server/discover": "DiscoverResult",
     "tools/list": "ListToolsResult", "tools/call": "CallToolResult",
@@ -117,7 +117,7 @@ class Mcp(Caller):
 
     def __init__(self, *args, revision="2025-11-25", validate=True, listen=True, **options):
         super().__init__(*args, **options)
-        self.revision, self._validate = revision, validate and SCHEMAS.is_dir()
+        self.revision, self._validate = revision, validate and SCHEMAS is not None
         self.inbox = collections.deque()  # messages that nothing has taken yet
         self._ids, self._methods = itertools.count(1), {}
         self._arrived, self._ended = threading.Condition(), False
