@@ -28,7 +28,7 @@ struct task {
 struct loop {
     GQueue ready, waiting, spare_fibers;
     GArray *polled;
-    struct task *current, *main;
+    struct task *current, *main, *urgent;
     bool brisk; /* the last wait ended within LINGER */
 };
 
@@ -208,6 +208,16 @@ void task_cap_timeout(struct loop *loop, int64_t cap)
 int64_t task_timeout(struct loop *loop, int64_t usual)
 {
     return MIN(usual, loop->current->timeout_cap);
+}
+
+void task_set_urgent(struct loop *loop, bool urgent)
+{
+    loop->urgent = urgent ? loop->current : NULL;
+}
+
+struct task *loop_urgent_task(const struct loop *loop)
+{
+    return loop->urgent;
 }
 
 void task_on_progress(struct task *task, task_progress_fn *fn, void *data)

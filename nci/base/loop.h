@@ -50,6 +50,11 @@ bool task_may_continue(struct loop *loop, struct emu_error *err);
 void task_cap_timeout(struct loop *loop, int64_t cap);
 int64_t task_timeout(struct loop *loop, int64_t usual);
 
+/* One task at a time can be urgent, so that its exchanges go ahead of the others'. It must say when
+ * it no longer is. loop_urgent_task gives NULL if none is. */
+void task_set_urgent(struct loop *loop, bool urgent);
+struct task *loop_urgent_task(const struct loop *loop);
+
 /* Long operations report to whoever started their task. */
 void task_on_progress(struct task *task, task_progress_fn *fn, void *data);
 void task_progress(struct loop *loop, uint64_t done, uint64_t total);

@@ -80,6 +80,7 @@ bool turn_begin(struct turn *turn, struct emu_error *err)
         return false;
     }
     turn->depth = 1;
+    task_set_urgent(turn->loop, true);
     return true;
 }
 
@@ -87,6 +88,7 @@ void turn_end(struct turn *turn)
 {
     if (--turn->depth > 0)
         return;
+    task_set_urgent(turn->loop, false);
     close(turn->lock);
     turn->lock = -1;
     leave_queue(turn);
