@@ -22,6 +22,7 @@ strict = cc.get_supported_arguments(
 
 glib = dependency('glib-2.0', version: '>=2.68', include_type: 'system')
 cjson = dependency('libcjson', include_type: 'system')
+zlib = dependency('zlib', include_type: 'system')
 
 # Debian 12 ships a static archive under an odd name, and no pkg-config file.
 rcheevos = dependency('', required: false)

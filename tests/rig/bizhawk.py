@@ -9,10 +9,12 @@ from .retroarch import RetroArch
 BRIDGE = SOURCE / "nci/backends/bizhawk/bridge.lua"
 SYSTEMS = {".gb": "GB", ".gba": "GBA", ".nes": "NES", ".sfc": "SNES", ".txt": "Libretro"}
 PROFILES = {
-    "new": {"version": "2.11", "binary": True, "results": True, "config": True, "luasocket": True},
+    "new": {"version": "2.11", "binary": True, "results": True, "config": True, "luasocket": True,
+            "luanet": True, "sync": True},
     "old": {"version": "2.9.1", "binary": False, "results": False, "config": False,
-            "luasocket": True},
+            "luasocket": True, "luanet": True, "sync": False},
 }
+PROFILES["developer"] = {**PROFILES["new"], "developer": True}
 
 
 def as_lua(value):
@@ -30,12 +32,15 @@ class BizHawk(RetroArch):
     lacks    keys of the profile to turn off
     bus      False for a core without a system bus
     system   BizHawk's id of a console for the test core to imitate: see machine.lua
+    bridge   another script to run
     """
 
     backend = "bizhawk"
     backend_args = ("--backend", backend)
 
-    def __init__(self, *args, profile="new", lacks=(), bus=True, system=None, **options):
+    def __init__(self, *args, profile="new", lacks=(), bus=True, system=None, bridge=BRIDGE,
+                 **options):
+        self._bridge = bridge
         self._profile = {**PROFILES[profile], **dict.fromkeys(lacks, False)}
         self._bus, self._system, self.expects_warnings = bus, system, False
         super().__init__(*args, **options)
@@ -52,7 +57,7 @@ class BizHawk(RetroArch):
             "library": self._arguments[1], "rom": self.rom, "hash": self.hash(), "bus": self._bus,
             "system": self._system or SYSTEMS[self.rom.suffix]}
         (self.home / "settings.lua").write_text("return " + as_lua({
-            "source": SOURCE / "tests/standin", "script": BRIDGE, "profile": self._profile,
+            "source": SOURCE / "tests/standin", "script": self._bridge, "profile": self._profile,
             "port": self.port, "pad_port": self.pad_port, "game": game,
             "system": self._folder("system"), "states": self._folder(self.state_dir.name),
             "screenshots": self._folder(self.screenshot_dir.name)}), errors="surrogateescape")
@@ -77,6 +82,10 @@ class BizHawk(RetroArch):
     def framecount(self):
         """The emulator's count, which unlike the game's starts at power-on."""
         return int(self.ask("FRAMECOUNT")[0].split()[1])
+
+    def dialogs(self):
+        """The subject of each dialog that has opened."""
+        return re.findall(r"(?m)^Warning: a dialog is open: (.*)", self.log())
 
     def slot(self):
         return int(self.ask("SLOT")[0].split()[1])

@@ -91,8 +91,11 @@ local function savestate_library(host, profile)
         return result(loaded)
     end
     return {
-        save = function(path) return result(machine.save(path)) end,
-        saveslot = function(slot) return result(machine.save(slot_path(slot))) end,
+        save = function(path, quiet)
+            print(("Saved%s: %s"):format(quiet and " quietly" or "", path))
+            return result(host.save_state(path))
+        end,
+        saveslot = function(slot) return result(host.save_state(slot_path(slot))) end,
         load = load,
         loadslot = function(slot) return load(slot_path(slot)) end,
     }
@@ -120,8 +123,32 @@ local function joypad_library(host)
     }
 end
 
+-- NLua's way into .NET, as far as the open windows.
+local function luanet_library(host)
+    local function window(class, prefix)
+        return {GetType = function() return {FullName = "BizHawk.Client.EmuHawk." .. class} end,
+            SaveStatePrefix = prefix}
+    end
+    local function enumerator()
+        local left = {window("LuaConsole"), window("MainForm", host.slot_prefix)}
+        return {MoveNext = function(self)
+            self.Current = table.remove(left, 1)
+            return self.Current ~= nil
+        end}
+    end
+    local types = {}
+    return {
+        load_assembly = function(name)
+            types[name .. ".Application"] = {OpenForms = {GetEnumerator = enumerator}}
+        end,
+        import_type = function(name) return types[name] end,
+    }
+end
+
 local function libraries(host, profile)
     return {
+        luanet = profile.luanet and luanet_library(host) or nil,
+        tastudio = {engaged = function() return host.tastudio end},
         memory = memory_library(profile),
         savestate = savestate_library(host, profile),
         joypad = joypad_library(host),

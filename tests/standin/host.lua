@@ -12,8 +12,10 @@ local socket = require("socket")
 local FRAME, PAUSED_SLEEP = 1 / 60, 0.015
 
 local host = {version = settings.profile.version, paused = false, config = {SaveSlot = 1},
-    pads = {0, 0, 0, 0}, overrides = {}, events = {exit = {}, load = {}}}
-local script, waits_for
+    pads = {0, 0, 0, 0}, overrides = {}, events = {exit = {}, load = {}}, bios = false,
+    tastudio = false}
+local states = require("states")(host, settings.profile)
+local script, waits_for, serve_outside
 local abandoned = {} -- BizHawk does not collect a stopped script's sockets at any known time
 local pictures = 0
 
@@ -43,8 +45,23 @@ local function resume(after_frame)
     end
 end
 
+function host.slot_prefix()
+    return settings.states .. "/" .. machine.name
+end
+
 function host.slot_path(slot)
-    return ("%s/%s.QuickSave%d.State"):format(settings.states, machine.name, slot % 10)
+    return ("%s.QuickSave%d.State"):format(host.slot_prefix(), slot % 10)
+end
+
+-- Modal: no frame runs and no script goes on until a button is clicked. Returns whether it was OK.
+function host.dialog(subject)
+    print("Warning: a dialog is open: " .. subject)
+    host.clicked = nil
+    while not host.clicked do
+        socket.sleep(PAUSED_SLEEP)
+        serve_outside()
+    end
+    return host.clicked == "OK"
 end
 
 function host.screenshot_path()
@@ -52,8 +69,16 @@ function host.screenshot_path()
     return ("%s/%s.%d.png"):format(settings.screenshots, machine.name, pictures)
 end
 
+function host.save_state(path)
+    if host.tastudio then
+        print("Warning: TAStudio took a save")
+        return true
+    end
+    return states.save(path)
+end
+
 function host.load_state(path)
-    local loaded = machine.load(path)
+    local loaded = host.tastudio or states.load(path)
     if loaded then
         raise("load")
         resume(true) -- BizHawk updates its tools as it does after a frame
@@ -77,7 +102,7 @@ function host.reboot()
     restart_script()
 end
 
-local serve_outside = require("outside")(host, settings.port, settings.pad_port)
+serve_outside = require("outside")(host, settings.port, settings.pad_port)
 host.open_rom()
 
 local due = socket.gettime()

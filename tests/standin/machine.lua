@@ -1,9 +1,8 @@
--- The emulated machine as BizHawk would present it: domains, buttons, frames and states.
+-- The emulated machine as BizHawk would present it: domains, buttons and frames.
 -- luacheck: std lua54, max line length 100
 local core = require("core")
 
 local SAVE_RAM, SYSTEM_RAM = 0, 2
-local STATE_HEADER = "PK\3\4 stand-in BizState 1.0\n"
 local RETRO_BUTTONS = {"B", "Y", "Select", "Start", "Up", "Down", "Left", "Right", "A", "X", "L",
     "R", "L2", "R2", "L3", "R3"}
 local RETRO_BITS = {}
@@ -215,26 +214,6 @@ function machine.run(pads, overrides)
     end
     core.run(table.unpack(masks))
     machine.frame = machine.frame + 1
-end
-
-function machine.save(path)
-    local file <close> = io.open(path, "wb")
-    return file ~= nil and
-        file:write(STATE_HEADER, string.pack("<s2I4", machine.core, machine.frame), core.save()) and
-        file:flush() and true or false
-end
-
--- A state names its core, and not its game. A movie has the same container, and raises.
-function machine.load(path)
-    local file <close> = io.open(path, "rb")
-    local data = file and file:read("a") or ""
-    assert(data ~= STATE_HEADER, "Essential zip section not found: Core")
-    local ok, library, frame, at = pcall(string.unpack, "<s2I4", data, #STATE_HEADER + 1)
-    if not ok or library ~= machine.core or not core.restore(data:sub(at)) then
-        return false
-    end
-    machine.frame = frame
-    return true
 end
 
 return machine

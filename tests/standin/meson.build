@@ -6,6 +6,7 @@ executable(
   override_options: ['optimization=2'],
   dependencies: [
     glib,
+    zlib,
     dependency('lua5.4', 'lua-5.4', 'lua', version: '>=5.4', include_type: 'system'),
     dependency('libpng', include_type: 'system'),
     cc.find_library('dl', required: false),

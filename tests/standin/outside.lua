@@ -62,9 +62,13 @@ local function commands(host)
         PAUSE_TOGGLE = function() host.paused = not host.paused end,
         FRAMEADVANCE = function() host.paused, host.advance = true, true end,
         RESET = function() host.reboot() end,
-        SAVE_STATE = function() machine.save(host.slot_path(host.config.SaveSlot)) end,
+        SAVE_STATE = function() host.save_state(host.slot_path(host.config.SaveSlot)) end,
         LOAD_STATE = function() host.load_state(host.slot_path(host.config.SaveSlot)) end,
         STATE_SLOT_PLUS = function() host.config.SaveSlot = host.config.SaveSlot % 10 + 1 end,
+        CLICK_OK = function() host.clicked = "OK" end,
+        CLICK_CANCEL = function() host.clicked = "Cancel" end,
+        BIOS_TOGGLE = function() host.bios = not host.bios end, -- a sync setting
+        TASTUDIO_TOGGLE = function() host.tastudio = not host.tastudio end,
         OPEN_ROM = function() host.open_rom() end,
     }
 end

@@ -8,6 +8,8 @@
 #include <png.h>
 #include <stdio.h>
 #include <string.h>
+#define ZLIB_CONST
+#include <zlib.h>
 
 #define PLAYERS 4
 #define BLOCK "block"
@@ -230,6 +232,49 @@ static int core_userdata(lua_State *lua)
     return 1;
 }
 
+static int core_crc32(lua_State *lua)
+{
+    size_t size = 0;
+    const char *bytes = luaL_checklstring(lua, 1, &size);
+    lua_pushinteger(lua, (lua_Integer)crc32(0, (const Bytef *)bytes, size));
+    return 1;
+}
+
+/* Runs the first argument through a zlib stream, which it ends, into at most `room` bytes. */
+static int convert(lua_State *lua, z_stream *stream, int (*run)(z_stream *, int),
+                   int (*end)(z_stream *), size_t room)
+{
+    luaL_Buffer buffer;
+    size_t size = 0;
+    stream->next_in = (const Bytef *)luaL_checklstring(lua, 1, &size);
+    stream->avail_in = size;
+    stream->next_out = (Bytef *)luaL_buffinitsize(lua, &buffer, room);
+    stream->avail_out = room;
+    int outcome = run(stream, Z_FINISH);
+    end(stream);
+    if (outcome != Z_STREAM_END)
+        return luaL_error(lua, "zlib failed with %d", outcome);
+    luaL_pushresultsize(&buffer, stream->total_out);
+    return 1;
+}
+
+/* core.deflate(bytes): without a header, as in a zip. */
+static int core_deflate(lua_State *lua)
+{
+    z_stream stream = {0};
+    deflateInit2(&stream, Z_BEST_SPEED, Z_DEFLATED, -MAX_WBITS, 8, Z_DEFAULT_STRATEGY);
+    return convert(lua, &stream, deflate, deflateEnd, deflateBound(&stream, lua_rawlen(lua, 1)));
+}
+
+/* core.inflate(bytes, size) */
+static int core_inflate(lua_State *lua)
+{
+    z_stream stream = {0};
+    size_t size = luaL_checkinteger(lua, 2);
+    inflateInit2(&stream, -MAX_WBITS);
+    return convert(lua, &stream, inflate, inflateEnd, size);
+}
+
 static uint8_t *block_at(lua_State *lua, size_t length)
 {
     struct block *block = luaL_checkudata(lua, 1, BLOCK);
@@ -275,6 +320,9 @@ static int open_core(lua_State *lua)
         {"descriptor", core_descriptor},
         {"block", core_block},
         {"userdata", core_userdata},
+        {"crc32", core_crc32},
+        {"deflate", core_deflate},
+        {"inflate", core_inflate},
         {0},
     };
     luaL_newmetatable(lua, BLOCK);
