@@ -6,6 +6,7 @@ nci_sources = files(
   'backends/bizhawk/link.c',
   'backends/bizhawk/memory.c',
   'backends/bizhawk/names.c',
+  'backends/bizhawk/origin.c',
   'backends/bizhawk/wire.c',
   'backends/retroarch/addresses.c',
   'backends/retroarch/backend.c',
@@ -99,7 +100,7 @@ install_data('backends/bizhawk/bridge.lua', install_dir: bridge_folder)
 nci_library = static_library(
   'nci', nci_sources,
   c_args: strict + ['-DBIZHAWK_BRIDGE="@0@"'.format(bridge_folder / 'bridge.lua')],
-  dependencies: [glib, cjson, rcheevos, cc.find_library('m')],
+  dependencies: [glib, cjson, zlib, rcheevos, cc.find_library('m')],
 )
 nci = declare_dependency(
   link_with: nci_library,

@@ -8,7 +8,8 @@
 --
 -- Written in the syntax of Lua 5.3; BizHawk has had that since 2.9.
 -- luacheck: std lua53, max line length 100
--- luacheck: read globals client emu event gameinfo gui joypad mainmemory memory savestate
+-- luacheck: read globals client emu event gameinfo gui joypad luanet mainmemory memory savestate
+-- luacheck: read globals tastudio
 
 local GREETING = "EMUFS-BRIDGE 1\n"
 local GREETING_START = "EMUFS-BRIDGE "
@@ -459,6 +460,98 @@ local function take_picture(path, wanted)
     return wanted and data or ""
 end
 
+-- What a state says of its origin -----------------------------------------------------------------
+-- A state is a zip. Lua cannot inflate, so the client gets two members as they lie, and judges.
+
+local UNKNOWN, ABSENT = pack("<Bs4", 0, ""), pack("<Bs4", 1, "")
+local FORM_OF_METHOD = {[0] = 2, [8] = 3} -- stored, deflated
+local MAX_MEMBER = 1 << 16
+local MAX_ZIP_END = 22 + 0xFFFF -- the last record, with the longest comment
+
+local function read_at(file, offset, count)
+    assert(count <= MAX_ZIP_END and file:seek("set", offset))
+    local data = file:read(count)
+    assert(#data == count)
+    return data
+end
+
+-- The entries by their names without folder and extension. Raises on what is not a zip.
+local function zip_entries(file)
+    local size = file:seek("end")
+    local tail = read_at(file, math.max(size - MAX_ZIP_END, 0), math.min(size, MAX_ZIP_END))
+    local count, length, offset = unpack("<I2I4I4", tail, (assert(tail:match("^.*PK\5\6......()"))))
+    local directory, at, entries = read_at(file, offset, length), 1, {}
+    for _ = 1, count do
+        local mark, method, packed, name_length, extra, comment, start, name_at =
+            unpack("<c4 xxxxxx I2 xxxxxxxx I4 xxxx I2I2I2 xxxxxxxx I4", directory, at)
+        assert(mark == "PK\1\2" and name_length < 256)
+        local name = directory:sub(name_at, name_at + name_length - 1)
+        entries[name:gsub("^.*[/\\]", ""):match("^[^.]*")] =
+            {name = name, form = FORM_OF_METHOD[method], packed = packed, start = start}
+        at = name_at + name_length + extra + comment
+    end
+    return entries
+end
+
+local function zip_member(file, entry)
+    if not entry then
+        return ABSENT
+    elseif not entry.form or entry.packed > MAX_MEMBER or entry.name:find("%.zst$") then
+        return UNKNOWN
+    end
+    local name_length, extra = unpack("<I2I2", read_at(file, entry.start + 26, 4))
+    local data = read_at(file, entry.start + 30 + name_length + extra, entry.packed)
+    return pack("<Bs4", entry.form, data)
+end
+
+-- The members that hold the release and the sync settings, or nil if there is no whole state.
+local function origin_of(path)
+    local file = io.open(path, "rb")
+    if not file then
+        return nil
+    end
+    local ok, origin = pcall(function()
+        local entries = zip_entries(file)
+        assert(entries["BizState 1"])
+        return zip_member(file, entries.BizVersion) .. zip_member(file, entries.SyncSettings)
+    end)
+    file:close()
+    return ok and origin or nil
+end
+
+-- No call gives the sync settings, or tells a developer build. A state shows both, and is saved
+-- anew each time because the menu changes the settings unseen.
+local function running_origin()
+    local named, scratch = pcall(os.tmpname)
+    if not named then
+        return nil
+    end
+    pcall(savestate.save, scratch, true)
+    local origin = origin_of(scratch)
+    os.remove(scratch)
+    return origin
+end
+
+-- The start of each slot's path, or nil. The Lua API lacks it, so the main window is asked.
+local function slot_prefix()
+    local ok, prefix = pcall(function()
+        luanet.load_assembly("System.Windows.Forms")
+        local application = luanet.import_type("System.Windows.Forms.Application")
+        local windows = application.OpenForms:GetEnumerator()
+        while windows:MoveNext() do
+            if windows.Current:GetType().FullName == "BizHawk.Client.EmuHawk.MainForm" then
+                return windows.Current:SaveStatePrefix()
+            end
+        end
+    end)
+    return ok and type(prefix) == "string" and prefix or nil
+end
+
+local function slot_path(slot)
+    local prefix = slot_prefix()
+    return prefix and ("%s.QuickSave%d.State"):format(prefix, slot % 10)
+end
+
 -- Operations --------------------------------------------------------------------------------------
 -- Each takes the reader of its fields, whether more are left, and its batch. It returns its result.
 
@@ -625,6 +718,27 @@ local function op_load(take)
     fail(FAILED, "BizHawk could not load %s; it is damaged, or of another core or release", path)
 end
 
+local function op_examine(take)
+    local slot, path = state_target(take)
+    if path then
+        require_state(path)
+    end
+    -- TAStudio loads no file, and would take the trial save for one of its own.
+    if tastudio ~= nil and tastudio.engaged() then
+        return UNKNOWN:rep(4)
+    end
+    path = path or slot_path(slot)
+    local its = path and origin_of(path)
+    local ours = its and running_origin()
+    return ours and its .. ours or UNKNOWN:rep(4)
+end
+
+local function op_slot_files()
+    require_game()
+    return slot_prefix() or fail(NOT_FOUND, "this BizHawk does not show where its slots lie, so " ..
+        "one of another release or core opens a dialog; load such states by path")
+end
+
 local function op_slot(take)
     local number, relative = take("i4B")
     require_game()
@@ -726,7 +840,8 @@ end
 
 -- In the order of their numbers.
 local OPERATIONS = {op_info, op_domains, op_read, op_write, op_pause, op_step, op_reset, op_save,
-    op_load, op_slot, op_screenshot, op_message, op_hold, op_held, op_press, op_pin, op_buttons}
+    op_load, op_slot, op_screenshot, op_message, op_hold, op_held, op_press, op_pin, op_buttons,
+    op_examine, op_slot_files}
 
 -- Batches -----------------------------------------------------------------------------------------
 

@@ -39,6 +39,24 @@ static void check_pad(struct bizhawk *bz, struct emu_diagnosis *diagnosis)
         diagnosis_add(diagnosis, EMU_VERDICT_FAULT, "pad", "%s", err.text);
 }
 
+static void check_slot_files(struct bizhawk *bz, struct emu_diagnosis *diagnosis)
+{
+    struct emu_error err;
+    struct bz_bytes start;
+    g_auto(bz_call) call = bz_call_new(false);
+    bz_put_slot_files(call.batch);
+    bool answered = bz_link_run(bz->link, &call, &err);
+    if (answered && bz_unsupported(call.results))
+        diagnosis_add(diagnosis, EMU_VERDICT_WARNING, "slots",
+                      "this bridge cannot examine states, so one of another release or core opens "
+                      "a dialog in BizHawk; load the bridge.lua that came with this emufs");
+    else if (answered && bz_take_result(&call.results, &start, &err))
+        diagnosis_add(diagnosis, EMU_VERDICT_OK, "slots", "%.*s.QuickSave*.State",
+                      (int)MIN(start.length, BZ_TEXT_LIMIT), (const char *)start.data);
+    else
+        diagnosis_add(diagnosis, EMU_VERDICT_WARNING, "slots", "%s", err.text);
+}
+
 void bz_check(void *backend, struct emu_diagnosis *diagnosis)
 {
     struct bizhawk *bz = backend;
@@ -52,6 +70,9 @@ void bz_check(void *backend, struct emu_diagnosis *diagnosis)
     }
     diagnosis_add(diagnosis, EMU_VERDICT_OK, "emulator", "BizHawk %s at %s:%d", info.version,
                   bz->options->host, bz->options->port);
+    diagnosis_add(diagnosis, EMU_VERDICT_OK, "hardcore",
+                  "opening the Lua Console, which runs the bridge, ends RetroAchievements' "
+                  "hardcore mode");
     bz_status_of(&info, &status);
     if (!emu_require_game(&status, &err)) {
         diagnosis_add(diagnosis, EMU_VERDICT_FAULT, "game", "%s", err.text);
@@ -64,6 +85,7 @@ void bz_check(void *backend, struct emu_diagnosis *diagnosis)
         diagnosis_add(diagnosis, EMU_VERDICT_WARNING, "states",
                       "this BizHawk may not say whether a save to a slot worked; watch its screen "
                       "for the message, or use a newer release");
+    check_slot_files(bz, diagnosis);
     check_pad(bz, diagnosis);
     diagnosis_add(diagnosis, EMU_VERDICT_OK, "game", "%s (%s), %s", status.game, status.system,
                   emu_state_name(status.state));

@@ -1,5 +1,7 @@
 #include "backends/bizhawk/controls.h"
 
+#include "backends/bizhawk/origin.h"
+
 /* A step is sent in parts, so that it can be interrupted and a dead client's ends soon. The next
  * part arrives while BizHawk waits for its next frame, so this costs no time. */
 #define STEP_PART 10U
@@ -71,9 +73,13 @@ bool bz_reset(void *backend, struct emu_error *err)
 static bool use_slot(struct bizhawk *bz, bool save, int slot, struct emu_error *err)
 {
     g_auto(bz_call) call = bz_call_new(true);
-    bz_put_state(call.batch, save, slot == EMU_SLOT_CURRENT ? BZ_SLOT_SELECTED : (uint16_t)slot,
-                 NULL);
-    return allow_long(bz, &call, err) && act(bz, &call, err) && take_success(&call, err);
+    uint16_t number = slot == EMU_SLOT_CURRENT ? BZ_SLOT_SELECTED : (uint16_t)slot;
+    bz_put_state(call.batch, save, number, NULL);
+    if (!allow_long(bz, &call, err))
+        return false;
+    if (!save && !bz_require_same_origin(bz, number, NULL, SLOW_ACTION, err))
+        return false;
+    return act(bz, &call, err) && take_success(&call, err);
 }
 
 bool bz_save(void *backend, int slot, struct emu_error *err)
@@ -175,8 +181,11 @@ bool bz_errand(void *backend, struct emu_errand *errand, struct emu_error *err)
     struct bizhawk *bz = backend;
     g_auto(bz_call) call = bz_call_new(false);
     unsigned controls = put_errand(errand, &call);
-    if (((errand->load || errand->save) && !allow_long(bz, &call, err)) ||
-        !(controls > 0 ? act(bz, &call, err) : bz_link_run(bz->link, &call, err)))
+    if ((errand->load || errand->save) && !allow_long(bz, &call, err))
+        return false;
+    if (errand->load && !bz_require_same_origin(bz, 0, errand->load, SLOW_ACTION, err))
+        return false;
+    if (!(controls > 0 ? act(bz, &call, err) : bz_link_run(bz->link, &call, err)))
         return false;
 
     for (unsigned i = 0; i < controls; i++) {

@@ -25,8 +25,11 @@ enum operation {
     OP_PRESS,
     OP_PIN,
     OP_BUTTONS,
+    OP_EXAMINE,
+    OP_SLOT_FILES,
 };
 
+#define CODE_UNSUPPORTED 2
 #define CODE_EXPIRED 10
 
 /* By the bridge's result code. */
@@ -150,6 +153,16 @@ void bz_put_step(GByteArray *batch, uint32_t frames, bool continuing)
 void bz_put_state(GByteArray *batch, bool save, uint16_t slot, const char *path)
 {
     put_with_text(batch, save ? OP_SAVE : OP_LOAD, slot, 2, path);
+}
+
+void bz_put_examine(GByteArray *batch, uint16_t slot, const char *path)
+{
+    put_with_text(batch, OP_EXAMINE, slot, 2, path);
+}
+
+void bz_put_slot_files(GByteArray *batch)
+{
+    begin(batch, OP_SLOT_FILES);
 }
 
 void bz_put_slot(GByteArray *batch, int32_t number, bool relative)
@@ -293,6 +306,11 @@ bool bz_expired(struct bz_bytes results)
     return results.length > 0 && results.data[0] == CODE_EXPIRED;
 }
 
+bool bz_unsupported(struct bz_bytes results)
+{
+    return results.length > 0 && results.data[0] == CODE_UNSUPPORTED;
+}
+
 bool bz_take_result(struct bz_bytes *results, struct bz_bytes *body, struct emu_error *err)
 {
     uint64_t code = 0;
@@ -365,6 +383,28 @@ bool bz_take_span(struct bz_bytes *results, struct emu_span *span, struct emu_er
         memcpy(span->data, body.data, done);
     span->done = done;
     span->stop = code_of(stop);
+    return true;
+}
+
+static bool take_member(struct bz_bytes *from, struct bz_member *member)
+{
+    uint64_t form = 0;
+    uint64_t length = 0;
+    if (!take(from, 1, &form) || !take(from, 4, &length))
+        return false;
+    member->form = form <= BZ_MEMBER_DEFLATED ? (enum bz_member_form)form : BZ_MEMBER_UNKNOWN;
+    return take_run(from, length, &member->bytes);
+}
+
+bool bz_take_examined(struct bz_bytes *results, struct bz_state_members *state,
+                      struct bz_state_members *running, struct emu_error *err)
+{
+    struct bz_bytes body;
+    if (!bz_take_result(results, &body, err))
+        return false;
+    if (!take_member(&body, &state->release) || !take_member(&body, &state->settings) ||
+        !take_member(&body, &running->release) || !take_member(&body, &running->settings))
+        return malformed(err);
     return true;
 }
 

@@ -42,6 +42,8 @@ void bz_put_step(GByteArray *batch, uint32_t frames, bool continuing);
 void bz_put_reset(GByteArray *batch);
 /* `path` is NULL for a slot. */
 void bz_put_state(GByteArray *batch, bool save, uint16_t slot, const char *path);
+void bz_put_examine(GByteArray *batch, uint16_t slot, const char *path);
+void bz_put_slot_files(GByteArray *batch);
 void bz_put_slot(GByteArray *batch, int32_t number, bool relative);
 void bz_put_screenshot(GByteArray *batch, bool wanted, const char *path);
 void bz_put_message(GByteArray *batch, const char *line);
@@ -72,6 +74,8 @@ enum bz_parse bz_take_reply(struct bz_bytes *stream, struct bz_reply *reply, str
 
 /* Whether the results say that the batch was not run, having waited too long. */
 bool bz_expired(struct bz_bytes results);
+/* Whether the next result says that the bridge cannot do its operation. */
+bool bz_unsupported(struct bz_bytes results);
 
 struct bz_info {
     bool loaded, paused;
@@ -88,6 +92,23 @@ struct bz_domain {
     bool bus, main, current;
 };
 
+enum bz_member_form {
+    BZ_MEMBER_UNKNOWN,
+    BZ_MEMBER_ABSENT,
+    BZ_MEMBER_STORED,
+    BZ_MEMBER_DEFLATED,
+};
+
+/* A file in a state's zip, as it lies there. */
+struct bz_member {
+    enum bz_member_form form;
+    struct bz_bytes bytes;
+};
+
+struct bz_state_members {
+    struct bz_member release, settings;
+};
+
 /* Each of these takes the next result. Where the operation failed, they fail with its cause. */
 bool bz_take_result(struct bz_bytes *results, struct bz_bytes *body, struct emu_error *err);
 bool bz_take_info(struct bz_bytes *results, struct bz_info *info, struct emu_error *err);
@@ -95,5 +116,7 @@ bool bz_take_info(struct bz_bytes *results, struct bz_info *info, struct emu_err
 bool bz_take_domains(struct bz_bytes *results, GArray *domains, struct emu_error *err);
 /* Of a read or a write: sets the span's `done` and `stop`, and for a read its bytes. */
 bool bz_take_span(struct bz_bytes *results, struct emu_span *span, struct emu_error *err);
+bool bz_take_examined(struct bz_bytes *results, struct bz_state_members *state,
+                      struct bz_state_members *running, struct emu_error *err);
 /* Of a pause, a step or a held. */
 bool bz_take_number(struct bz_bytes *results, uint32_t *number, struct emu_error *err);
