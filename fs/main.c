@@ -88,12 +88,13 @@ static void serve(struct program *program, struct session *session)
         return;
     }
     int signals = signals_catch();
-    if (mount_attach(mount, program->mountpoint, &err)) {
+    int device;
+    if (mount_attach(mount, program->mountpoint, &device, &err)) {
         if (fuse_daemonize(program->foreground) == 0)
             fs_serve(session, &fs, mount, signals);
         else
             program->status = EXIT_FAILURE;
-        fuse_session_unmount(mount);
+        mount_detach(mount, device);
     } else {
         fail(program, &err);
     }

@@ -108,7 +108,17 @@ static bool check_mountpoint(const char *path, struct emu_error *err)
     return true;
 }
 
-bool mount_attach(struct fuse_session *session, const char *mountpoint, struct emu_error *err)
+/* If we are killed, fusermount3 sees its socket close, and unmounts only if /dev/fuse is closed by
+ * then. Linux releases a dead process's highest descriptor first, and libfuse puts the socket just
+ * above the device. So keep a copy of the device above the socket. */
+static int copy_device(struct fuse_session *session)
+{
+    int device = fuse_session_fd(session);
+    return fcntl(device, F_DUPFD_CLOEXEC, device);
+}
+
+bool mount_attach(struct fuse_session *session, const char *mountpoint, int *device,
+                  struct emu_error *err)
 {
     if (!check_mountpoint(mountpoint, err))
         return false;
@@ -118,9 +128,17 @@ bool mount_attach(struct fuse_session *session, const char *mountpoint, struct e
         return emu_fail_errno(err, errno, "cannot mount on %s", mountpoint);
     struct capture capture = capture_begin();
     bool mounted = fuse_session_mount(session, real) == 0;
+    *device = mounted ? copy_device(session) : -1;
     g_autofree char *said = capture_end(&capture);
     return mounted ||
            emu_fail(err, EMU_IO, "cannot mount on %s (see emufs --check): %s", mountpoint, said);
+}
+
+void mount_detach(struct fuse_session *session, int device)
+{
+    if (device >= 0)
+        close(device);
+    fuse_session_unmount(session);
 }
 
 void mount_diagnose(struct emu_diagnosis *diagnosis)

@@ -157,6 +157,21 @@ def test_a_signal_unmounts_though_a_reader_waits(relay, mount, cleanup, sent):
     assert (m.process.wait(10), reader.wait(10), m.mounted()) == (0, 1, False)
 
 
+@pytest.mark.parametrize("attempt", range(5))
+def test_a_kill_leaves_no_mount_though_fusermount3_looks_at_once(mount, attempt):
+    """It gets the processor as soon as it is woken, while the daemon is still closing its files."""
+    m = mount(free_port())
+    helper = int(Path(f"/proc/{m.pid}/task/{m.pid}/children").read_text())
+    for pid in m.pid, helper:
+        os.sched_setaffinity(pid, {min(os.sched_getaffinity(0))})
+    try:
+        os.sched_setscheduler(helper, os.SCHED_FIFO, os.sched_param(1))
+    except PermissionError:
+        pytest.skip("this user may not give real-time priority")
+    m.kill()
+    wait_until(lambda: not m.mounted(), "the dead mount to go")
+
+
 def test_nohup_is_respected(point, cleanup):
     daemon = cleanup.enter_context(subprocess.Popen(
         ["env", "--ignore-signal=HUP", BUILD / "emufs", "-f", "--port", str(free_port()), point]))
