@@ -3,6 +3,7 @@ import contextlib
 import functools
 import os
 import signal
+import subprocess
 import sys
 
 import pytest
@@ -10,6 +11,8 @@ import pytest
 pytest.register_assert_rewrite("rig")
 
 import rig  # noqa: E402
+
+MOUNTS = pytest.StashKey()
 
 
 def pytest_configure(config):
@@ -31,6 +34,25 @@ def pytest_collection_modifyitems(config, items):
     if os.environ.get("EMUFS_RETROARCH"):
         config.hook.pytest_deselected(items=[i for i in items if i.get_closest_marker("once")])
         items[:] = [item for item in items if not item.get_closest_marker("once")]
+
+
+def last_error(mount):
+    """A read from a hung daemon cannot be killed, so it is left to end with the mount."""
+    reader = subprocess.Popen(["cat", mount / "error"], stdout=subprocess.PIPE,
+                              stderr=subprocess.STDOUT, text=True, errors="replace")
+    try:
+        return reader.communicate(timeout=2)[0]
+    except subprocess.TimeoutExpired:
+        return "(the daemon did not answer)"
+
+
+@pytest.hookimpl(hookwrapper=True)
+def pytest_runtest_makereport(item):
+    """A failed call shows only an errno, so this adds the sentence that says why."""
+    report = (yield).get_result()
+    if report.failed and report.when == "call":
+        for mount in item.stash.get(MOUNTS, []):
+            report.sections.append((f"{mount / 'error'}", last_error(mount)))
 
 
 @pytest.fixture
@@ -73,8 +95,12 @@ def launch(request, backend):
 
 
 @pytest.fixture
-def mount(cleanup):
-    return factory(cleanup, rig.Mount)
+def mount(request, cleanup):
+    def make(*args, **kwargs):
+        made = rig.Mount(*args, **kwargs)
+        request.node.stash.setdefault(MOUNTS, []).append(made)
+        return made
+    return factory(cleanup, make)
 
 
 @pytest.fixture
