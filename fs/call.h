@@ -22,6 +22,7 @@ struct call {
     char *target; /* owned: of a link, or a new name */
     mode_t type;  /* of what is to be made */
 
+    struct emu_series *series; /* of a read that may be one part of a longer one */
     bool is_write;
     bool quiet; /* its failure is routine, and is kept out of `error` */
 

@@ -9,6 +9,12 @@
 #define AHEAD_FIRST ((size_t)4096)
 #define AHEAD_GROWTH 32
 
+/* The kernel cuts a longer read() into requests of 256 pages, the first of which may be partly
+ * used, and sends each as soon as the last is answered. Nothing else tells them from separate
+ * reads. */
+#define CUT_REQUEST ((size_t)255 * 4096)
+#define BETWEEN_REQUESTS (500 * MILLISECONDS)
+
 struct memory_file {
     struct handle handle;
     bool has_read;
@@ -20,6 +26,10 @@ struct memory_file {
     size_t taken;
     int64_t asked;
     uint64_t changes;
+
+    /* The last read, which the next may be the rest of until `rest_by`. */
+    struct emu_series series;
+    int64_t rest_by;
 };
 
 static void drop_ahead(struct memory_file *file)
@@ -54,6 +64,21 @@ static bool take_ahead(struct call *call, struct memory_file *file, size_t size,
     return true;
 }
 
+static bool fetch(struct call *call, struct memory_file *file, uint64_t offset, GString *out,
+                  size_t *done)
+{
+    bool is_rest = offset == file->next && loop_now() < file->rest_by;
+    bool may_be_cut = out->len > CUT_REQUEST;
+    struct emu_series series = {.reached = is_rest ? file->series.reached : 0,
+                                .pause = may_be_cut ? BETWEEN_REQUESTS : 0};
+    call->series = is_rest || may_be_cut ? &series : NULL;
+    bool ok = call->inode->node->read(call, offset, out->str, out->len, done);
+    call->series = NULL;
+    file->series = series;
+    file->rest_by = ok && *done == out->len ? loop_now() + series.pause : 0;
+    return ok;
+}
+
 static bool memory_read(struct call *call, struct handle *handle, uint64_t offset, size_t size,
                         GString *out)
 {
@@ -72,7 +97,7 @@ static bool memory_read(struct call *call, struct handle *handle, uint64_t offse
     uint64_t changes = emu_changes(call->emu);
     size_t done = 0;
     g_string_set_size(out, window);
-    if (!call->inode->node->read(call, offset, out->str, window, &done))
+    if (!fetch(call, file, offset, out, &done))
         return false;
 
     drop_ahead(file);

@@ -9,7 +9,11 @@ static bool space_size(struct call *call, uint64_t *size)
 
 static bool space_read(struct call *call, uint64_t offset, void *data, size_t length, size_t *done)
 {
-    return emu_read(call->emu, call->inode->node->number, offset, data, length, done, &call->err);
+    int space = call->inode->node->number;
+    if (!call->series)
+        return emu_read(call->emu, space, offset, data, length, done, &call->err);
+    struct emu_span span = {.space = space, .address = offset, .length = length, .data = data};
+    return emu_read_on(call->emu, call->series, span, done, &call->err);
 }
 
 static bool space_write(struct call *call, uint64_t offset, const void *data, size_t length,

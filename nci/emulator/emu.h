@@ -51,11 +51,16 @@ bool emu_transfer(struct emu *emu, struct emu_transfer *transfer, struct emu_err
 bool emu_span_error(const struct emu_span *span, struct emu_error *err);
 
 /* As pread and pwrite, of any length: they stop short at a hole, and fail only if no byte moved.
- * Reading at or past the end of a space succeeds with nothing. */
+ * Reading at or past the end of a space succeeds with nothing. The bytes of one read are all of
+ * one run of the emulator. */
 bool emu_read(struct emu *emu, int space, uint64_t address, void *data, size_t length, size_t *done,
               struct emu_error *err);
 bool emu_write(struct emu *emu, int space, uint64_t address, const void *data, size_t length,
                size_t *done, struct emu_error *err);
+
+/* As emu_read, for a read that is one part of a longer one. */
+bool emu_read_on(struct emu *emu, struct emu_series *series, struct emu_span span, size_t *done,
+                 struct emu_error *err);
 
 /* One past the last byte of a space; 0 if the game lacks it. */
 bool emu_space_size(struct emu *emu, int space, uint64_t *size, struct emu_error *err);

@@ -5,6 +5,8 @@
 
 #include <inttypes.h>
 
+#define READ_TRIES 4
+
 bool emu_transfer(struct emu *emu, struct emu_transfer *transfer, struct emu_error *err)
 {
     bool writes = false;
@@ -57,20 +59,37 @@ bool emu_span_error(const struct emu_span *span, struct emu_error *err)
     }
 }
 
+/* The map was missed before ram was found, and a game can have been loaded in between. */
+static bool still_has_no_map(struct emu *emu, const struct emu_span *span, struct emu_error *err)
+{
+    uint8_t byte;
+    struct emu_span again = {
+        .space = span->space, .address = span->address, .length = 1, .data = &byte};
+    if (!emu_transfer(emu, &(struct emu_transfer){.spans = &again, .count = 1}, err))
+        return false;
+    return again.stop == EMU_UNSUPPORTED ||
+           emu_fail(err, EMU_NO_GAME, "the game changed meanwhile; try again");
+}
+
 /* With no game there is no memory map either. The status would tell, but plain memory access must
  * not ask for it. */
 static bool explain(struct emu *emu, struct emu_span *span, struct emu_error *err)
 {
-    uint64_t size = 1;
-    if (span->stop == EMU_UNSUPPORTED && !emu_space_size(emu, EMU_SPACE_RAM, &size, err))
+    uint64_t size = 0;
+    if (span->stop != EMU_UNSUPPORTED)
+        return emu_span_error(span, err);
+    if (!emu_space_size(emu, EMU_SPACE_RAM, &size, err))
         return false;
     if (size == 0)
         span->stop = EMU_NO_GAME;
+    else if (!still_has_no_map(emu, span, err))
+        return false;
     return emu_span_error(span, err);
 }
 
 /* Moves `whole` piece by piece, until it is done or something stops it. */
-static bool move(struct emu *emu, struct emu_span whole, size_t *done, struct emu_error *err)
+static bool move(struct emu *emu, struct emu_span whole, struct emu_series *series, size_t *done,
+                 struct emu_error *err)
 {
     *done = 0;
     whole.stop = EMU_PAST_END;
@@ -85,7 +104,8 @@ static bool move(struct emu *emu, struct emu_span whole, size_t *done, struct em
         piece.address += *done;
         piece.data += *done;
         piece.length = MIN(length - *done, whole.write ? EMU_TRANSFER_LIMIT : EMU_FRAME_READ);
-        if (!emu_transfer(emu, &(struct emu_transfer){.spans = &piece, .count = 1}, err))
+        struct emu_transfer transfer = {.spans = &piece, .count = 1, .series = series};
+        if (!emu_transfer(emu, &transfer, err))
             return false;
         *done += piece.done;
         if (piece.done < piece.length)
@@ -99,7 +119,24 @@ bool emu_read(struct emu *emu, int space, uint64_t address, void *data, size_t l
               struct emu_error *err)
 {
     struct emu_span span = {.space = space, .address = address, .length = length, .data = data};
-    return move(emu, span, done, err);
+    if (length <= EMU_FRAME_READ)
+        return move(emu, span, NULL, done, err);
+    return emu_read_on(emu, &(struct emu_series){0}, span, done, err);
+}
+
+bool emu_read_on(struct emu *emu, struct emu_series *series, struct emu_span span, size_t *done,
+                 struct emu_error *err)
+{
+    struct emu_error own;
+    err = err ? err : &own;
+    /* Until some of its bytes have been handed out, a series can start over. */
+    unsigned tries = series->reached ? 1 : READ_TRIES;
+    while (!move(emu, span, series, done, err)) {
+        if (err->code != EMU_TORN || --tries == 0)
+            return false;
+        series->reached = 0;
+    }
+    return true;
 }
 
 bool emu_write(struct emu *emu, int space, uint64_t address, const void *data, size_t length,
@@ -107,7 +144,7 @@ bool emu_write(struct emu *emu, int space, uint64_t address, const void *data, s
 {
     struct emu_span span = {
         .space = space, .write = true, .address = address, .length = length, .data = (void *)data};
-    return move(emu, span, done, err);
+    return move(emu, span, NULL, done, err);
 }
 
 bool emu_space_size(struct emu *emu, int space, uint64_t *size, struct emu_error *err)

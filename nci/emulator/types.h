@@ -51,11 +51,19 @@ enum emu_coherence {
     EMU_ONE_FRAME, /* else fail with EMU_TORN */
 };
 
+/* Ties reads together: one that may be of another run of the emulator than those before it fails
+ * with EMU_TORN. All zeros begins a new one. */
+struct emu_series {
+    int64_t reached; /* the back end's */
+    int64_t pause;   /* how long the caller may take between two reads */
+};
+
 struct emu_transfer {
     struct emu_span *spans; /* served in order */
     size_t count;
     enum emu_coherence coherence;
     struct emu_status *status; /* if set, filled in from the same exchange */
+    struct emu_series *series; /* if set, this continues it */
 
     /* If set, a deadline on the loop's clock after which no write may leave, first try or retry;
      * the transfer then fails with EMU_TIMEOUT. For writes meant only for a game just seen. */

@@ -1,4 +1,5 @@
 """Stepping and states."""
+import contextlib
 import subprocess
 import sys
 import time
@@ -10,6 +11,18 @@ from . import Bench, Figure, median_ms
 
 FRAMES = 600
 BUSY_PROCESSES = 4
+READERS, READ_SIZE = 24, 8192
+# Reads until its input is closed, and then prints the longest wait in milliseconds.
+READER = """
+import os, select, sys, time
+file, address, size, longest = os.open(sys.argv[1], os.O_RDONLY), *map(int, sys.argv[2:]), 0
+print(flush=True)
+while not select.select([0], [], [], 0)[0]:
+    start = time.perf_counter()
+    assert len(os.pread(file, size, address)) == size
+    longest = max(longest, time.perf_counter() - start)
+print(longest * 1000)
+"""
 
 
 def step(emulator: rig.RetroArch, mount: rig.Mount) -> tuple[float, int]:
@@ -19,7 +32,48 @@ def step(emulator: rig.RetroArch, mount: rig.Mount) -> tuple[float, int]:
     return (time.perf_counter() - start) * 1000 / FRAMES, abs(emulator.frame() - goal)
 
 
+@contextlib.contextmanager
+def readers(mount: rig.Mount, waits: list[float]) -> Iterator[None]:
+    """Keeps the test core busy, and at the end adds each reader's longest wait to `waits`."""
+    with Bench() as crowd:
+        processes = [crowd.enter_context(subprocess.Popen(
+            [sys.executable, "-S", "-c", READER, mount / "mem",
+             str(rig.testcore.BIG + READ_SIZE * reader), str(READ_SIZE)],
+            stdin=subprocess.PIPE, stdout=subprocess.PIPE)) for reader in range(READERS)]
+        for process in processes:
+            process.stdout.readline()
+        yield
+        waits += [float(process.communicate()[0]) for process in processes]
+
+
+def beside_readers(bench: Bench) -> Iterator[Figure]:
+    emulator = bench.retroarch("test", frame_at=0)
+    mount = bench.mount(emulator)
+    mount.write("ctl/pause", 1)
+    start, sizes, runs, waits = emulator.frame(), (1, 30), 5, []
+
+    def times() -> list[float]:
+        return [median_ms(lambda: mount.write("ctl/step", size), runs=runs) for size in sizes]
+
+    alone = times()
+    crowds = {"its": mount, "another": bench.mount(emulator)}
+    for whose, read_mount in crowds.items():
+        with readers(read_mount, waits):
+            crowded = times()
+        for size, before, took in zip(sizes, alone, crowded):
+            yield Figure.at_most(
+                f"a step of {size} beside {READERS} readers of 8 KiB on {whose} mount",
+                took / before, 3, "x alone", f"{took:.0f} ms")
+    yield Figure("the longest of those reads", f"{max(waits):.0f} ms")
+    frames = sum(sizes) * runs * (1 + len(crowds))
+    wrong = abs(emulator.frame() - start - frames)
+    yield Figure("frames lost or added in those steps", f"{wrong} of {frames}", "0", wrong == 0)
+
+
 def measure(bench: Bench) -> Iterator[Figure]:
+    with Bench() as part:
+        yield from beside_readers(part)
+
     emulator = bench.retroarch("gambatte")
     mount = bench.mount(emulator)
     mount.write("ctl/pause", 1)

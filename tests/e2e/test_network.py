@@ -1,13 +1,16 @@
 """A link that loses, repeats and delays datagrams, and a host that is not loopback."""
 import errno
+import mmap
 import os
 import random
 import subprocess
-from concurrent.futures import ThreadPoolExecutor
+import threading
+import time
+from concurrent.futures import ThreadPoolExecutor, wait
 
 import pytest
 
-from rig import fails_with, testcore
+from rig import fails_with, testcore, wait_until
 from rig.testcore import BIG, pattern, ram_pattern
 
 pytestmark = pytest.mark.once
@@ -77,6 +80,93 @@ def test_a_small_read_is_never_joined_from_several_tries(retroarch, relay, mount
     wire.drop_reply = lambda reply: reply.startswith(b"READ_CORE_RAM 4 ") and next(losses, 9) < 9
     assert len(testcore.stamps(m.pread("ram", 0, 16))) == 1
     assert next(losses, None) is None
+
+
+@pytest.mark.parametrize("where", ["local", "remote"])
+@pytest.mark.parametrize("name, start, truth", [("mem", BIG, pattern), ("ram", 0, ram_pattern)])
+def test_a_read_of_several_tries_is_of_one_game(retroarch, relay, mount, remote, where, name, start,
+                                                truth):
+    ra = retroarch("test")
+    host = remote if where == "remote" else "127.0.0.1"
+    wire = relay(ra, host=host)
+    m = mount(wire, "--host", host, "--timeout", "20000")
+    assert m.pread(name, start, 32) == truth(start, 32)
+    first = f"READ_CORE_{'MEMORY' if name == 'mem' else 'RAM'} {start:x} ".encode()
+
+    def is_first_piece(datagram):
+        return datagram.startswith(first) and len(datagram) > 100
+
+    def times_asked():
+        return sum(first in request for request in list(wire.requests))
+
+    before = times_asked()
+    wire.drop_reply = is_first_piece
+    with ThreadPoolExecutor(1) as pool:
+        read = pool.submit(m.pread, name, start, 100_000)
+        # By then it has stopped trying for one frame, and has all pieces but the first.
+        wait_until(lambda: times_asked() > before + 5, "several tries")
+        ra.restart(seed=1)
+        wire.drop_reply = None
+        assert read.result() == truth(start, 100_000, 1)
+
+
+@pytest.mark.parametrize("cut", [128 * 1024, 1024 * 1024])
+def test_a_read_of_several_pieces_is_of_one_game(retroarch, relay, mount, cut):
+    """emufs reads 128 KiB at a time, and the kernel asks it for 1 MiB at a time."""
+    ra = retroarch("test")
+    wire = relay(ra, drop_request=lambda request: f" {BIG + cut:x} ".encode() in request)
+    m = mount(wire, "--timeout", "20000")
+    with (ThreadPoolExecutor(1) as pool, open(m / "mem", "rb", buffering=0) as file,
+          mmap.mmap(-1, cut + 8192) as aligned):
+        read = pool.submit(os.preadv, file.fileno(), [aligned], BIG)
+        wait_until(lambda: any(map(wire.drop_request, list(wire.requests))), "the second piece")
+        ra.restart(seed=1)
+        wire.drop_request = None
+        data = aligned[:read.result()]
+    # What the kernel has been given cannot be taken back, so that read ends early.
+    assert data == (pattern(BIG, cut + 8192, 1) if cut < 1024 * 1024 else pattern(BIG, cut))
+    assert b"GET_STATUS" not in wire.commands()
+
+
+def test_a_long_read_outlasts_a_stall(retroarch, mount):
+    ra = retroarch("test")
+    m = mount(ra, "--timeout", "20000")
+    with ThreadPoolExecutor(1) as pool:
+        read = pool.submit(m.pread, "mem", BIG, 4 << 20)
+        while not read.done():
+            ra.freeze()
+            time.sleep(0.15)
+            ra.thaw()
+            wait([read], 0.2)
+    assert read.result() == pattern(BIG, 4 << 20)
+
+
+def test_a_step_goes_ahead_of_readers_who_still_get_their_turn(retroarch, mount):
+    ra = retroarch("test", frame_at=0)
+    m = mount(ra)
+    m.write("ctl/pause", 1)
+    goal, reads, stop = ra.frame() + 40, [0] * 24, threading.Event()
+
+    def read(reader):
+        address = BIG + 8192 * reader
+        truth = pattern(address, 8192)
+        while not stop.is_set():
+            assert m.pread("mem", address, 8192) == truth
+            reads[reader] += 1
+
+    with ThreadPoolExecutor(len(reads)) as pool:
+        readers = pool.map(read, range(len(reads)))
+        try:
+            wait_until(lambda: all(reads), "every reader")
+            before = list(reads)
+            m.write("ctl/step", 40)
+            during = [now - then for now, then in zip(reads, before)]
+        finally:
+            stop.set()
+        list(readers)
+    assert ra.frame() == goal
+    # With no ration, each would be served in both of the polls that a frame takes.
+    assert min(during) > 1 and sum(during) < 40 * len(reads)
 
 
 def test_replies_to_a_read_that_gave_up_are_not_taken_for_the_next(retroarch, mount):

@@ -113,6 +113,7 @@ static void deliver(struct flight *flight, const struct wire_reply *reply)
         }
         flight->disordered |= flight->only_queries && waiter->command != flight->replies;
         command = waiter->command;
+        waiter->call->sent = flight->sent;
         answer(waiter->call, reply);
         g_array_remove_index(flight->waiters, i);
     }

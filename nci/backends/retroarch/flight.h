@@ -17,6 +17,7 @@ struct flight {
     GArray *waiters;
     struct flight_load load;
     bool only_queries;
+    bool urgent;
 
     int fd;
     int64_t sent, heard, patience;

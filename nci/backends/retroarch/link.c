@@ -1,7 +1,9 @@
 #include "backends/retroarch/link.h"
 
+#include "backends/retroarch/continuity.h"
 #include "backends/retroarch/flight.h"
 #include "backends/retroarch/ports.h"
+#include "backends/retroarch/ration.h"
 
 #include <arpa/inet.h>
 #include <errno.h>
@@ -11,6 +13,7 @@
 /* RetroArch's queue holds 48 full datagrams, and other clients share it. */
 #define WINDOW 24
 #define WINDOW_TOGETHER 36
+#define WINDOW_URGENT 40
 
 /* The game stands still while RetroArch serves us. After a burst we keep quiet until its poll has
  * ended; only small requests may still join in. */
@@ -24,6 +27,8 @@
 #define WHOLE_TRIES 4
 #define WHOLE_CALLS 24 /* so few arrive together often enough, even if one in twenty is lost */
 #define DISTRUST (10 * SECONDS)
+
+#define FRESH_STARTS 8 /* of a batch whose pieces may be from two runs */
 
 struct limits {
     uint32_t read, write; /* data in one command */
@@ -41,6 +46,8 @@ struct attempt {
     size_t next; /* the first call not yet looked at */
     struct flight_load load;
     bool only_queries;
+    bool urgent;
+    bool joined;      /* its replies may be put together with those of other tries */
     int64_t patience; /* for each of its flights; 0 for the link's own estimate */
     int64_t progress; /* when it last got a reply, or was kept waiting by others' replies */
     unsigned flights;
@@ -64,6 +71,8 @@ struct link {
     int64_t last_activity, round_trip, backoff;
     int64_t distrusted_until; /* the path has lately behaved unlike plain loopback */
     struct ports ports;
+    struct continuity continuity;
+    struct ration ration;
     char buffer[65536];
 };
 
@@ -106,12 +115,16 @@ static void launch(struct link *link, struct flight *flight)
 static void receive(struct link *link, struct flight *flight)
 {
     size_t replies = flight->replies;
+    if (flight->urgent)
+        ration_note_action(&link->ration);
     int failure = flight_receive(flight, link->buffer, sizeof link->buffer);
     if (flight->replies > replies) {
         link->last_activity = loop_now();
         link->backoff = FIRST_PATIENCE;
-        if (replies == 0)
+        if (replies == 0) {
             link->round_trip += (link->last_activity - flight->sent - link->round_trip) / 4;
+            continuity_note(&link->continuity, flight->sent);
+        }
         for (unsigned i = 0; i < link->attempts->len; i++) {
             struct attempt *attempt = link->attempts->pdata[i];
             if (attempt->next < attempt->batch->count)
@@ -144,12 +157,14 @@ static void send_alone(struct link *link, struct attempt *attempt)
 {
     struct link_batch *batch = attempt->batch;
     bool together = goes_together(link, attempt);
+    unsigned window = together ? WINDOW_TOGETHER : WINDOW;
     struct flight *first = NULL;
     while (attempt->next < batch->count && !attempt->failure &&
-           link->flights->len < (together ? WINDOW_TOGETHER : WINDOW) &&
+           link->flights->len < (attempt->urgent ? WINDOW_URGENT : window) &&
            (together || !first || link->burst < link->limits->burst)) {
         struct flight *flight = flight_new();
         flight->patience = attempt->patience;
+        flight->urgent = attempt->urgent;
         for (; attempt->next < batch->count; attempt->next++) {
             struct link_call *call = &batch->calls[attempt->next];
             if (!call->answered &&
@@ -185,33 +200,90 @@ static void end_burst_if_quiet(struct link *link)
         link->burst += ((struct flight *)link->flights->pdata[i])->load.data;
 }
 
-static void send_waiting(struct link *link)
+static bool has_unsent(struct attempt *attempt)
+{
+    if (attempt->batch->send_by && loop_now() > attempt->batch->send_by)
+        attempt->next = attempt->batch->count;
+    return attempt->next < attempt->batch->count && !attempt->failure;
+}
+
+static bool can_share(const struct link *link, const struct attempt *attempt)
+{
+    return attempt->only_queries && attempt->next == 0 && attempt->load.data <= SMALL &&
+           attempt->load.text <= link->limits->text;
+}
+
+/* Sends what it can of an attempt, or adds it to `*shared`. */
+static void send_attempt(struct link *link, struct attempt *attempt, struct flight **shared)
+{
+    if (!can_share(link, attempt)) {
+        send_alone(link, attempt);
+        return;
+    }
+    if (!flight_has_room(*shared, attempt->load, link->limits->text)) {
+        launch(link, *shared);
+        *shared = flight_new();
+    }
+    share(*shared, attempt);
+}
+
+/* The urgent attempt, if it is to be sent now. Only its first datagrams may cut a quiet short. */
+static struct attempt *find_urgent(const struct link *link)
+{
+    for (unsigned i = 0; i < link->attempts->len; i++) {
+        struct attempt *attempt = link->attempts->pdata[i];
+        if (attempt->urgent && has_unsent(attempt) && link->flights->len < WINDOW_URGENT &&
+            (attempt->next == 0 || link->burst < link->limits->burst))
+            return attempt;
+    }
+    return NULL;
+}
+
+static void send_others(struct link *link, bool ahead_of_urgent)
 {
     struct flight *shared = flight_new();
-    end_burst_if_quiet(link);
     for (unsigned i = 0; i < link->attempts->len && link->flights->len < WINDOW; i++) {
         struct attempt *attempt = link->attempts->pdata[i];
-        if (attempt->batch->send_by && loop_now() > attempt->batch->send_by)
-            attempt->next = attempt->batch->count;
-        if (attempt->next == attempt->batch->count || attempt->failure ||
-            (link->burst >= link->limits->burst && attempt->load.data > SMALL))
+        size_t size = attempt->load.data;
+        if (attempt->urgent || !has_unsent(attempt) ||
+            (link->burst >= link->limits->burst && size > SMALL))
             continue;
-
-        if (!attempt->only_queries || attempt->next > 0 || attempt->load.data > SMALL ||
-            attempt->load.text > link->limits->text) {
-            send_alone(link, attempt);
+        /* What has a deadline would fail while it waited for a ration. */
+        if (!attempt->batch->send_by && !ration_allows(&link->ration, size, ahead_of_urgent))
             continue;
-        }
-        if (!flight_has_room(shared, attempt->load, link->limits->text)) {
-            launch(link, shared);
-            shared = flight_new();
-        }
-        share(shared, attempt);
+        size_t before = attempt->next;
+        send_attempt(link, attempt, &shared);
+        ration_use(&link->ration, size, size * (attempt->next - before) / attempt->batch->count);
     }
     if (shared->commands->len > 0)
         launch(link, shared);
     else
         flight_free(shared);
+}
+
+/* The urgent attempt leaves last, so that its reply marks the end of the poll's work. */
+static void send_waiting(struct link *link)
+{
+    end_burst_if_quiet(link);
+    struct attempt *urgent = find_urgent(link);
+    if (urgent)
+        ration_note_action(&link->ration);
+    send_others(link, urgent != NULL);
+    if (urgent)
+        send_alone(link, urgent);
+}
+
+/* Keeps up the evidence for replies that will be put together; returns when to go on with it. */
+static int64_t gather_evidence(struct link *link)
+{
+    for (unsigned i = 0; i < link->attempts->len; i++) {
+        const struct attempt *attempt = link->attempts->pdata[i];
+        bool in_parts =
+            attempt->flights > 1 || (attempt->flights > 0 && attempt->next < attempt->batch->count);
+        if (attempt->only_queries && (attempt->joined || in_parts))
+            continuity_want(&link->continuity, loop_now() + QUIET);
+    }
+    return continuity_probe(&link->continuity, link->round_trip);
 }
 
 static void drop_lost(struct link *link)
@@ -242,13 +314,15 @@ static bool is_over(const struct link *link, const struct attempt *attempt)
 /* Wakes the attempts that are over; returns when the pump next has something to do unprompted. */
 static int64_t settle(struct link *link)
 {
-    int64_t next = NEVER;
+    int64_t next = gather_evidence(link);
+    int64_t expiry = ration_expire(&link->ration);
+    next = MIN(next, expiry);
     for (unsigned i = 0; i < link->attempts->len; i++) {
         struct attempt *attempt = link->attempts->pdata[i];
         if (is_over(link, attempt))
             task_event_fire(&attempt->over);
         else if (attempt->next < attempt->batch->count)
-            next = loop_now() + QUIET;
+            next = MIN(next, loop_now() + QUIET);
     }
     for (unsigned i = 0; i < link->flights->len; i++) {
         const struct flight *flight = link->flights->pdata[i];
@@ -261,8 +335,8 @@ static void pump(void *data)
 {
     struct link *link = data;
     do {
-        struct epoll_event events[WINDOW_TOGETHER];
-        int count = epoll_wait(link->epoll, events, WINDOW_TOGETHER, 0);
+        struct epoll_event events[WINDOW_URGENT];
+        int count = epoll_wait(link->epoll, events, WINDOW_URGENT, 0);
         for (int i = 0; i < count; i++)
             receive(link, events[i].data.ptr);
         drop_lost(link);
@@ -289,6 +363,8 @@ struct link *link_new(struct loop *loop, const struct sockaddr_in *address, int6
     link->attempts = g_ptr_array_new();
     link->flights = g_ptr_array_new();
     link->backoff = FIRST_PATIENCE;
+    continuity_init(&link->continuity, &link->address, &link->ports);
+    ration_init(&link->ration, loop, address);
     link->pump = task_spawn(loop, pump, link);
     return link;
 }
@@ -305,6 +381,8 @@ void link_free(struct link *link)
         land(link, link->flights->pdata[0], 0);
     g_ptr_array_unref(link->flights);
     g_ptr_array_unref(link->attempts);
+    continuity_clear(&link->continuity);
+    ration_clear(&link->ration);
     close(link->epoll);
     g_free(link);
 }
@@ -352,11 +430,13 @@ static int64_t deadline_of(const struct link *link, const struct attempt *attemp
 }
 
 /* Makes one attempt. The timeout counts from `*progress`, which moves on while replies flow. */
-static bool attempt_once(struct link *link, struct link_batch *batch, int64_t patience,
-                         int64_t *progress, struct emu_error *err)
+static bool attempt_once(struct link *link, struct attempt attempt, int64_t *progress,
+                         struct emu_error *err)
 {
-    struct attempt attempt = {
-        .batch = batch, .only_queries = true, .patience = patience, .progress = *progress};
+    struct link_batch *batch = attempt.batch;
+    attempt.only_queries = true;
+    attempt.urgent = loop_urgent_task(link->loop) == task_current(link->loop);
+    attempt.progress = *progress;
     bool whole = true;
     for (size_t i = 0; i < batch->count; i++) {
         whole &= !batch->calls[i].answered;
@@ -394,48 +474,130 @@ static bool attempt_once(struct link *link, struct link_batch *batch, int64_t pa
             (loop_now() < deadline_of(link, &attempt) || link_silent(link, err)));
 }
 
-bool link_run(struct link *link, struct link_batch *batch, struct emu_error *err)
+/* Whether the replies so far are from one run of the emulator, and the same as at `*reached` if
+ * that is set. It then moves on to the latest of them. */
+static bool is_one_run(struct link *link, const struct link_batch *batch, int64_t *reached)
+{
+    int64_t first = *reached ? *reached : NEVER;
+    int64_t last = *reached;
+    for (size_t i = 0; i < batch->count; i++) {
+        const struct link_call *call = &batch->calls[i];
+        if (!call->answered || call->sent < *reached)
+            continue;
+        first = MIN(first, call->sent);
+        last = MAX(last, call->sent);
+    }
+    /* The replies to probes can be overtaken. */
+    int64_t deadline = loop_now() + FIRST_PATIENCE;
+    while (last > first && !continuity_holds(&link->continuity, first, last)) {
+        if (link->continuity.direct || loop_now() > deadline)
+            return false;
+        continuity_want(&link->continuity, loop_now() + 2 * QUIET);
+        task_event_fire(&link->work);
+        if (!task_sleep(link->loop, QUIET, NULL))
+            return false;
+    }
+    *reached = last;
+    return true;
+}
+
+/* Pieces from two tries are from two frames, so a batch starts over while that has a chance. After
+ * that, only what is missing is asked for. */
+static bool tries_for_one_poll(const struct link *link, const struct link_batch *batch,
+                               size_t missing, unsigned tries)
+{
+    bool local = link->limits == &local_limits;
+    if (!batch->together)
+        return false;
+    if (missing > 0)
+        return (local || batch->one_poll) && (tries < WHOLE_TRIES || batch->count <= WHOLE_CALLS);
+    return tries < WHOLE_TRIES && !batch->one_poll && local && loop_now() > link->distrusted_until;
+}
+
+static bool has_only_queries(const struct link_batch *batch)
+{
+    for (size_t i = 0; i < batch->count; i++) {
+        if (!wire_is_query(&batch->calls[i].command))
+            return false;
+    }
+    return true;
+}
+
+static void forget_replies(struct link_batch *batch)
+{
+    for (size_t i = 0; i < batch->count; i++)
+        batch->calls[i].answered = false;
+}
+
+static bool fail_broken(const struct link *link, struct emu_error *err)
+{
+    return task_may_continue(link->loop, err) &&
+           fail_at(link, EMU_TORN, "was restarted or fell silent in the middle of a long read",
+                   "try again, or read less at once", err);
+}
+
+/* As link_run. `*reached` is as in is_one_run. */
+static bool run(struct link *link, struct link_batch *batch, int64_t *reached,
+                struct emu_error *err)
 {
     int64_t progress = loop_now();
     size_t fewest_missing = SIZE_MAX;
-    bool only_queries = true;
-    for (size_t i = 0; i < batch->count; i++)
-        only_queries &= wire_is_query(&batch->calls[i].command);
+    bool only_queries = has_only_queries(batch);
+    bool continues = *reached != 0;
+    struct attempt plan = {.batch = batch, .joined = batch->series != NULL};
 
-    for (unsigned tries = 1;; tries++) {
-        if (!attempt_once(link, batch, 0, &progress, err))
+    for (unsigned tries = 1, fresh_starts = 0;; tries++) {
+        if (!attempt_once(link, plan, &progress, err))
             return false;
         size_t missing = count_missing(batch);
         if (missing < fewest_missing && missing < batch->count) {
             fewest_missing = missing;
             progress = loop_now();
         }
-        /* Pieces from two tries are from two frames, or even two runs of the emulator, so a batch
-         * starts over while that has a chance. After that, only what is missing is asked for. */
-        bool local = link->limits == &local_limits;
-        bool unproven = !batch->one_poll && local && loop_now() > link->distrusted_until;
-        bool has_chance = tries < WHOLE_TRIES || (missing > 0 && batch->count <= WHOLE_CALLS);
-        bool again_whole = batch->together && only_queries && has_chance &&
-                           (missing > 0 ? local || batch->one_poll : unproven);
+        bool again_whole = only_queries && tries_for_one_poll(link, batch, missing, tries);
+        if (only_queries && !again_whole && !is_one_run(link, batch, reached)) {
+            if (continues || ++fresh_starts > FRESH_STARTS)
+                return fail_broken(link, err);
+            again_whole = true;
+            fewest_missing = SIZE_MAX;
+            progress = loop_now();
+        }
         if (missing == 0 && !again_whole)
             return true;
         if (batch->send_by && loop_now() > batch->send_by)
-            return missing == 0 || link_silent(link, err);
-        for (size_t i = 0; again_whole && i < batch->count; i++)
-            batch->calls[i].answered = false;
+            return link_silent(link, err);
+        if (again_whole) {
+            forget_replies(batch);
+            *reached = continues ? *reached : 0;
+        }
+        plan.joined |= batch->count > WHOLE_CALLS || (!again_whole && missing < batch->count);
     }
+}
+
+bool link_run(struct link *link, struct link_batch *batch, struct emu_error *err)
+{
+    struct emu_series *series = batch->series;
+    if (!link->continuity.socket_since || (series && !series->reached))
+        continuity_look(&link->continuity);
+    if (!series)
+        return run(link, batch, &(int64_t){0}, err);
+    bool ok = run(link, batch, &series->reached, err);
+    continuity_want(&link->continuity, loop_now() + series->pause);
+    task_event_fire(&link->work);
+    return ok;
 }
 
 bool link_try(struct link *link, struct link_batch *batch, struct emu_error *err)
 {
     int64_t progress = loop_now();
-    return attempt_once(link, batch, 0, &progress, err);
+    return attempt_once(link, (struct attempt){.batch = batch}, &progress, err);
 }
 
 bool link_once(struct link *link, struct link_batch *batch, struct emu_error *err)
 {
     int64_t progress = loop_now();
-    return attempt_once(link, batch, link->timeout, &progress, err) &&
+    struct attempt plan = {.batch = batch, .patience = link->timeout};
+    return attempt_once(link, plan, &progress, err) &&
            (count_missing(batch) == 0 || link_silent(link, err));
 }
 

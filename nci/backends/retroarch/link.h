@@ -1,7 +1,8 @@
 /* The link to RetroArch: batches of commands in, their replies out.
  *
  * Whatever tasks ask at the same moment shares datagrams, and so a frame. Floods are paced to fit
- * RetroArch's queue and our receive buffers, and to let the game run in between. */
+ * RetroArch's queue and our receive buffers, and to let the game run in between. The loop's
+ * urgent task goes first. */
 #pragma once
 
 #include "backends/retroarch/wire.h"
@@ -20,6 +21,7 @@ struct link_call {
     size_t room;   /* of `into`, for a string */
 
     bool answered;
+    int64_t sent; /* when the datagram left that was answered */
     enum wire_fault fault;
     uint32_t count; /* bytes read or written */
 };
@@ -29,6 +31,7 @@ struct link_batch {
     size_t count;
     bool together;   /* try to have all calls served in one poll; up to LINK_TOGETHER_LIMIT */
     int64_t send_by; /* if set, nothing leaves later than this */
+    struct emu_series *series; /* if set, link_run continues it */
 
     bool one_poll; /* out: all calls are known to have been served in one poll */
 };
@@ -39,7 +42,8 @@ struct link *link_new(struct loop *loop, const struct sockaddr_in *address, int6
 /* Called from a task, with no batch under way. */
 void link_free(struct link *link);
 
-/* Waits until every call is answered, sending again what gets lost. Not for hotkeys. */
+/* Waits until every call is answered, sending again what gets lost. Not for hotkeys.
+ * The replies to a batch of queries are all from one run of one game. */
 bool link_run(struct link *link, struct link_batch *batch, struct emu_error *err);
 
 /* Sends the unanswered calls once, and waits for as long as replies may be expected. Missing

@@ -239,6 +239,7 @@ static bool run_round(struct memory *memory, struct emu_transfer *transfer, stru
         .count = round->calls->len,
         .together = total <= LINK_TOGETHER_LIMIT,
         .send_by = transfer->write_by,
+        .series = transfer->series,
         .one_poll = true,
     };
     if (!link_run(memory->link, &batch, err))

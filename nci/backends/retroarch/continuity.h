@@ -1,0 +1,43 @@
+/* Evidence that datagrams sent at different times reached one run of one game.
+ *
+ * Replies do not say which run they are from, and memory access must not ask for the status. But
+ * RetroArch opens its port anew for each game, and what is sent in between is never answered. Where
+ * its process can be seen, an unchanged socket is the proof. Elsewhere the proof is a chain of
+ * answered datagrams with no gap that a restart would fit into, which small probes keep up. */
+#pragma once
+
+#include "backends/retroarch/ports.h"
+#include "backends/retroarch/process.h"
+
+struct continuity {
+    const struct sockaddr_in *address;
+    struct ports *ports;
+
+    unsigned long socket; /* the inode of the command port when last looked at */
+    int64_t socket_since; /* when that was first seen; 0 before any look */
+    bool direct;          /* it is RetroArch's own, and not a tunnel's */
+
+    GArray *answered; /* when each of the latest datagrams that got a reply was sent */
+    int fd;           /* of the probes; -1 while none are wanted */
+    int64_t wanted_until, last_probe, last_heard;
+};
+
+void continuity_init(struct continuity *continuity, const struct sockaddr_in *address,
+                     struct ports *ports);
+void continuity_clear(struct continuity *continuity);
+
+/* Looks at RetroArch's socket, which can vouch only for what is sent after its first sight. */
+void continuity_look(struct continuity *continuity);
+
+/* Counts a datagram that was sent at that time, and has just been answered. */
+void continuity_note(struct continuity *continuity, int64_t sent);
+
+/* Asks for evidence from now until then. */
+void continuity_want(struct continuity *continuity, int64_t until);
+
+/* Sends a probe if one is due, and returns when to be called again. */
+int64_t continuity_probe(struct continuity *continuity, int64_t round_trip);
+
+/* Whether the datagrams that were sent from `first` to `last`, and answered, reached one run. While
+ * probes are under way, a no can still turn into a yes. */
+bool continuity_holds(struct continuity *continuity, int64_t first, int64_t last);
