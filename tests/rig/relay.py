@@ -34,6 +34,7 @@ class Relay:
     drop_reply       the same for replies
     rewrite_request  a function from a request's bytes to those that are passed on
     rewrite_reply    the same for replies
+    on_duplicate     called with each datagram that will be passed on twice
 
     requests and replies list every datagram that arrived, dropped or not.
     """
@@ -42,7 +43,7 @@ class Relay:
                  host=LOOPBACK, drop_request=None, drop_reply=None, record=True):
         self.drop, self.duplicate, self.delay = drop, duplicate, delay
         self.drop_request, self.drop_reply = drop_request, drop_reply
-        self.rewrite_request = self.rewrite_reply = None
+        self.rewrite_request = self.rewrite_reply = self.on_duplicate = None
         self.requests, self.replies = (
             [] if record else collections.deque(maxlen=0) for _ in range(2))
         self.config = getattr(emulator, "config", None)
@@ -100,7 +101,10 @@ class Relay:
             return
         if rewrite := self.rewrite_request if is_request else self.rewrite_reply:
             data = rewrite(data)
-        for _ in range(2 if self._random.random() < self.duplicate else 1):
+        twice = self._random.random() < self.duplicate
+        if twice and self.on_duplicate:
+            self.on_duplicate(data)
+        for _ in range(2 if twice else 1):
             due = time.monotonic() + self._random.uniform(0, self.delay)
             heapq.heappush(
                 self._queue, (due, next(self._order), is_request, client or sender, data))

@@ -5,18 +5,13 @@ import os
 import re
 import select
 import struct
+import time
 
 from rig import testcore
 from rig.mcp import text_of
 
+from .causes import Trouble, errno_of
 from .world import AREA_SIZE, READ, WRITTEN, original, original_ram
-
-# A longer read of ram may be put together from several tries: see docs/tree.md.
-NEVER_JOINED = 1024
-
-
-class Failed(Exception):
-    """An MCP call's isError."""
 
 
 def games(lives):
@@ -25,12 +20,6 @@ def games(lives):
 
 def held_by_a_game(lives, offset, data):
     return any(original(game, READ)[offset:offset + len(data)] == data for game in games(lives))
-
-
-def is_joined_from(truths, data):
-    """Whether each byte is what one of the games had there, as in a read that spans a restart."""
-    return len(data) in map(len, truths) and all(
-        any(truth[at:at + 1] == data[at:at + 1] for truth in truths) for at in range(len(data)))
 
 
 class Jobs:
@@ -45,7 +34,7 @@ class Jobs:
     def _call(self, tool, **arguments):
         result = self.server.result(tool, **arguments)
         if result.get("isError"):
-            raise Failed(text_of(result))
+            raise OSError(errno_of(text_of(result)), text_of(result))
         return text_of(result)
 
     def read(self):
@@ -69,8 +58,7 @@ class Jobs:
         with self.world.during() as lives:
             data = self.mount.pread("ram", offset, size)
             truths = [original_ram(game)[offset:offset + size] for game in games(lives)]
-            assert data in truths or size > NEVER_JOINED and is_joined_from(truths, data), (
-                offset, size, len(data), games(lives))
+            assert data in truths, (offset, size, len(data), games(lives))
 
     def _counters(self, life):
         """The core's counters, if they are that life's."""
@@ -105,7 +93,7 @@ class Jobs:
     def write(self):
         def how(address, data):
             if self.mount.pwrite("mem", address, data) < len(data):
-                raise Failed("a short write")
+                raise OSError(errno.EIO, "a short write")
         self._write(how, 5000)
 
     def mcp_write(self):
@@ -175,19 +163,33 @@ class Jobs:
             count = int((folder / "count").read_text())
             assert count in [original_ram(game).count(7) for game in games(lives)]
 
+    def _step_and_count(self, frames):
+        life, start = self.world.lives[-1], time.monotonic()
+        self.mount.write("ctl/pause", 1)
+        # The key of an action that timed out in a stall acts only now.
+        settled = Trouble.STALL not in self.world.troubles.since(start)
+        before, least = settled and self._counters(life), 0
+        try:
+            self.mount.write("ctl/step", frames)
+            least = frames
+        finally:
+            after = self._counters(life)
+            # Nothing tells RetroArch a repeated key from a new one.
+            if before and after and Trouble.DOUBLE_KEY not in self.world.troubles.since(start):
+                assert least <= after.frame - before.frame <= frames, (frames, least, before, after)
+                self.world.frames_counted += least
+
     def step(self):
         try:
-            self.mount.write("ctl/step", 2)
-        finally:
+            self._step_and_count(self.dice.choice([1, 2, 5]))
+        except OSError:
             self.mount.write("ctl/pause", 0)
-        select.select([], [], [], 1)
+            raise
+        self.mount.write("ctl/pause", 0)
+        select.select([], [], [], 0.5)
 
 
 # 32 readers and writers, then the rest.
 CREW = {"read": 10, "read_ahead": 4, "read_ram": 4, "read_fresh": 6, "write": 8, "watch": 4,
         "mcp_read": 2, "mcp_value": 1, "mcp_write": 2, "status": 1, "variable": 1, "snapshot": 1,
         "search": 1, "step": 1}
-
-# What a missing, silent or replaced emulator can cause.
-HONEST = {errno.ECONNREFUSED, errno.ETIMEDOUT, errno.ENOMEDIUM, errno.EIO, errno.EOPNOTSUPP,
-          errno.ENOENT, errno.EEXIST, errno.EBUSY, errno.EINVAL}

@@ -12,17 +12,21 @@ import pytest
 
 from rig import wait_until
 
-from .jobs import CREW, HONEST, Failed, Jobs
+from .causes import Trouble
+from .jobs import CREW, Jobs
 from .world import FROZEN_AT, GAMES, World, frozen_address
 
 SECONDS = int(os.environ.get("EMUFS_STRESS_SECONDS", "30"))
 HANG = 90
+DELAY = 0.04
+HOTKEY = re.compile(rb"(?m)^(PAUSE_TOGGLE|FRAMEADVANCE)$")
 
 
 class Worker(threading.Thread):
-    def __init__(self, name, job):
+    def __init__(self, name, job, troubles, mount):
         super().__init__(name=name, daemon=True)
         self.job, self.fault, self.stopping = job, None, False
+        self.troubles, self.mount = troubles, mount
         self.began, self.outcomes = time.monotonic(), collections.Counter()
         self.start()
 
@@ -39,12 +43,10 @@ class Worker(threading.Thread):
     def attempt(self):
         try:
             self.job()
-        except Failed:
-            return "refused"
         except OSError as error:
-            if error.errno not in HONEST:
-                raise
-            return errno.errorcode[error.errno]
+            causes = self.troubles.explain(error.errno, self.name, self.began)
+            assert causes, f"{error} with no cause; the last error is: {self.mount.error()}"
+            return "lost" if causes == {Trouble.LOSS} else errno.errorcode[error.errno]
         return "ok"
 
     def check(self):
@@ -75,9 +77,7 @@ def freeze(world, mount, server, taken):
 def mishaps(world, dice):
     """Every kind comes within the first few."""
     def stall():
-        world.emulator.freeze()
-        time.sleep(dice.uniform(1, 4))
-        world.emulator.thaw()
+        world.stall(dice.uniform(1, 4))
 
     def restart(game):
         world.restart(game, lambda: time.sleep(dice.choice([0, 0, 0.1, 1])))
@@ -96,14 +96,19 @@ def test_stress(network, retroarch, relay, mount, mcp, cleanup):
     world = World(retroarch("test", name="game1", seed=1), 1)
     way = world.emulator
     if network == "faulty":
-        way = relay(way, drop=0.05, duplicate=0.1, delay=0.04, seed=seed, record=False)
+        way = relay(way, drop=0.05, duplicate=0.1, delay=DELAY, seed=seed, record=False)
+        world.troubles.note(Trouble.LOSS)
+        # The copy is late by up to the delay, and then acts within some polls.
+        way.on_duplicate = lambda datagram: (
+            HOTKEY.search(datagram) and world.troubles.note(Trouble.DOUBLE_KEY, 5 * DELAY))
     m = mount(way)
     server = mcp(way, state_home=m.state_home, validate=False)
     programs = {"emufs": m, "emufs-mcp": server}
     idle = {name: descriptors(program) for name, program in programs.items()}
 
     kinds = [kind for kind, count in CREW.items() for _ in range(count)]
-    workers = [Worker(kind, getattr(Jobs(world, m, server, random.Random(seed + n), n), kind))
+    workers = [Worker(kind, getattr(Jobs(world, m, server, random.Random(seed + n), n), kind),
+                      world.troubles, m)
                for n, kind in enumerate(kinds)]
 
     def dismiss():
@@ -131,25 +136,23 @@ def test_stress(network, retroarch, relay, mount, mcp, cleanup):
 
     # With the emulator back, everything works again; and the freezes end with their game.
     world.restart(2 if world.lives[-1].game != 2 else 3, lambda: None)
-    before = {worker: worker.outcomes["ok"] for worker in workers}
-
-    def all_have_worked():
-        """Each stops once it has, so that the slowest do not depend on luck in the crowd."""
-        check()
-        for worker in workers:
-            worker.stopping = worker.outcomes["ok"] > before[worker]
-        return all(worker.stopping for worker in workers)
-
-    wait_until(all_have_worked, "every job to work", 2 * HANG)
+    before = [worker.outcomes["ok"] for worker in workers]
+    wait_until(lambda: check() or all(worker.outcomes["ok"] > count for worker, count
+                                      in zip(workers, before)), "every job to work", 2 * HANG)
     dismiss()
     check()
     world.audit()
     assert not os.listdir(m / "freeze") and freezes["mount"] and freezes["server"]
 
-    print(f"{len(world.lives) - 1} restarts; freezes:", dict(freezes))
+    print(f"{len(world.lives) - 1} restarts; {world.frames_counted} stepped frames counted; "
+          f"freezes: {dict(freezes)}")
     for kind in CREW:
         print(kind, dict(sum((each.outcomes for each in workers if each.name == kind),
                              collections.Counter())))
+    # Loss is always present, but only a long run of bad luck outlasts the retries.
+    outcomes = sum((each.outcomes for each in workers), collections.Counter())
+    assert outcomes["lost"] < outcomes["ok"] / 50
+    assert world.frames_counted or network == "faulty"
     quarter = max(1, len(samples) // 4)
     for name, program in programs.items():
         early = max(sample[name] for sample in samples[:2 * quarter])

@@ -4,8 +4,11 @@ import contextlib
 import functools
 import itertools
 import random
+import time
 
 from rig import testcore
+
+from .causes import Trouble, Troubles
 
 # What each game has, besides a pattern of its own. None is RetroArch with no game.
 GAMES = {
@@ -67,6 +70,9 @@ class World:
         self.lives = [Life(game)]
         self.lives[0].running = True
         self.plots = list(plots())
+        self.troubles = Troubles()
+        self.frames_counted = 0
+        self._without_game = contextlib.ExitStack()
 
     @contextlib.contextmanager
     def during(self):
@@ -76,15 +82,24 @@ class World:
 
     def restart(self, game, pause):
         assert self.emulator.alive(), f"RetroArch crashed:\n{self.emulator.log()[-2000:]}"
-        self.lives[-1].running = False
-        self.emulator.kill()
-        pause()
-        self.lives.append(Life(game))
-        if game:
-            self.emulator.restart("test", name=f"game{game}", seed=game, **GAMES[game])
-        else:
-            self.emulator.restart(None)
-        self.lives[-1].running = True
+        with self.troubles.lasting(Trouble.RESTART):
+            self.lives[-1].running = False
+            self.emulator.kill()
+            self._without_game.close()
+            pause()
+            self.lives.append(Life(game))
+            if game:
+                self.emulator.restart("test", name=f"game{game}", seed=game, **GAMES[game])
+            else:
+                self._without_game.enter_context(self.troubles.lasting(Trouble.NO_GAME))
+                self.emulator.restart(None)
+            self.lives[-1].running = True
+
+    def stall(self, seconds):
+        with self.troubles.lasting(Trouble.STALL):
+            self.emulator.freeze()
+            time.sleep(seconds)
+            self.emulator.thaw()
 
     def _read(self, address, size):
         """The raw client does not retry, and the stress can overflow RetroArch's queue."""
