@@ -128,6 +128,20 @@ def test_a_read_of_several_pieces_is_of_one_game(retroarch, relay, mount, cut):
     assert b"GET_STATUS" not in wire.commands()
 
 
+def test_a_link_that_holds_datagrams_back_does_not_hide_a_restart(retroarch, relay, mount):
+    ra = retroarch("test")
+    wire = relay(ra)
+
+    def hold_back(request):
+        if f" {BIG + 128 * 1024:x} ".encode() in request:
+            wire.rewrite_request = None
+            ra.restart(seed=1)
+        return request
+
+    wire.rewrite_request = hold_back
+    assert mount(wire, "--timeout", "20000").pread("mem", BIG, 200_000) == pattern(BIG, 200_000, 1)
+
+
 def test_a_long_read_outlasts_a_stall(retroarch, mount):
     ra = retroarch("test")
     m = mount(ra, "--timeout", "20000")

@@ -14,6 +14,8 @@
 #define PROBE_INTERVAL (5 * MILLISECONDS)
 /* Probes must not fill the queue of a RetroArch that has stalled. */
 #define LONGEST_SILENCE (250 * MILLISECONDS)
+/* A probe that took longer, and far longer than usual, may have been held up across a restart. */
+#define LATE (100 * MILLISECONDS)
 #define REMEMBERED 8192
 
 /* A probe asks for a setting that does not exist. The reply repeats its name, which is the time. */
@@ -76,10 +78,12 @@ static void take_replies(struct continuity *continuity)
     while (continuity->fd >= 0 && (length = recv(continuity->fd, text, sizeof text - 1, 0)) >= 0) {
         struct wire_reply reply;
         text[length] = '\0';
-        if (wire_parse(text, (size_t)length, &reply) && reply.verb == WIRE_SETTING &&
-            g_str_has_prefix(reply.name, PROBE_PREFIX))
-            continuity_note(continuity,
-                            g_ascii_strtoll(reply.name + sizeof PROBE_PREFIX - 1, NULL, 10));
+        if (!wire_parse(text, (size_t)length, &reply) || reply.verb != WIRE_SETTING ||
+            !g_str_has_prefix(reply.name, PROBE_PREFIX))
+            continue;
+        int64_t sent = g_ascii_strtoll(reply.name + sizeof PROBE_PREFIX - 1, NULL, 10);
+        if (sent >= loop_now() - MAX(LATE, 3 * continuity->round_trip))
+            continuity_note(continuity, sent);
     }
 }
 
@@ -95,6 +99,7 @@ static void send_probe(const struct continuity *continuity)
 int64_t continuity_probe(struct continuity *continuity, int64_t round_trip)
 {
     int64_t now = loop_now();
+    continuity->round_trip = round_trip;
     if (now < continuity->last_probe + PROBE_INTERVAL)
         return continuity->last_probe + PROBE_INTERVAL;
     take_replies(continuity);

@@ -19,7 +19,7 @@ struct continuity {
 
     GArray *answered; /* when each of the latest datagrams that got a reply was sent */
     int fd;           /* of the probes; -1 while none are wanted */
-    int64_t wanted_until, last_probe, last_heard;
+    int64_t wanted_until, last_probe, last_heard, round_trip;
 };
 
 void continuity_init(struct continuity *continuity, const struct sockaddr_in *address,
