@@ -1,4 +1,5 @@
 """A link that loses, repeats and delays datagrams, and a host that is not loopback."""
+import contextlib
 import errno
 import mmap
 import os
@@ -29,6 +30,26 @@ def remote():
     subprocess.run(["ip", "address", "add", f"{REMOTE}/32", "dev", "lo"], check=True, env=env)
     yield REMOTE
     subprocess.run(["ip", "address", "del", f"{REMOTE}/32", "dev", "lo"], check=True, env=env)
+
+
+@contextlib.contextmanager
+def slowed(ra, stopped, running):
+    """RetroArch as on a busy machine: kept off the processor, and let on, for so many seconds."""
+    done = threading.Event()
+
+    def cycle():
+        while not done.wait(running):
+            ra.freeze()
+            time.sleep(stopped)
+            ra.thaw()
+
+    with ThreadPoolExecutor(1) as pool:
+        cycling = pool.submit(cycle)
+        try:
+            yield
+        finally:
+            done.set()
+        cycling.result()
 
 
 def test_1000_reads_of_a_changing_value_are_never_wrong_or_stale(retroarch, relay, mount):
@@ -153,6 +174,17 @@ def test_a_long_read_outlasts_a_stall(retroarch, mount):
             ra.thaw()
             wait([read], 0.2)
     assert read.result() == pattern(BIG, 4 << 20)
+
+
+@pytest.mark.parametrize("stopped, running", [(0.024, 0.004), (0.15, 0.02)])
+def test_a_long_read_waits_for_a_slow_retroarch_that_still_answers(retroarch, mount, stopped,
+                                                                   running):
+    ra = retroarch("test")
+    m = mount(ra)
+    m.sh("mkdir search/s")
+    with slowed(ra, stopped, running):
+        m.write("search/s/scope", f"{testcore.STAMPED}..{testcore.STAMPED + 288 * 1024 - 1}")
+        assert m.pread("mem", BIG, 512 * 1024) == pattern(BIG, 512 * 1024)
 
 
 def test_a_step_goes_ahead_of_readers_who_still_get_their_turn(retroarch, mount):

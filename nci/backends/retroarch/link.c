@@ -14,6 +14,7 @@
 #define WINDOW 24
 #define WINDOW_TOGETHER 36
 #define WINDOW_URGENT 40
+#define QUEUE 48
 
 /* The game stands still while RetroArch serves us. After a burst we keep quiet until its poll has
  * ended; only small requests may still join in. */
@@ -50,6 +51,8 @@ struct attempt {
     bool joined;      /* its replies may be put together with those of other tries */
     int64_t patience; /* for each of its flights; 0 for the link's own estimate */
     int64_t progress; /* when it last got a reply, or was kept waiting by others' replies */
+    int64_t last_sent;
+    int64_t served;   /* when one of its flights, or one ahead of them, last got a reply */
     unsigned flights;
     bool one_poll;
     int failure; /* an errno */
@@ -66,6 +69,10 @@ struct link {
     struct task_event work, stopped;
     int epoll;
     GPtrArray *attempts, *flights;
+    /* Flights that were given up, and may yet be in RetroArch's queue. Their replies show that it
+     * is working its way towards the others. */
+    GPtrArray *overdue;
+    int64_t newest_answered; /* when the latest flight that got a reply was sent */
 
     size_t burst;
     int64_t last_activity, round_trip, backoff;
@@ -91,6 +98,7 @@ static void land(struct link *link, struct flight *flight, int failure)
             attempt->failure = failure;
     }
     g_ptr_array_remove(link->flights, flight);
+    g_ptr_array_remove(link->overdue, flight);
     /* Closing is not enough while a forked child still has the descriptor. */
     epoll_ctl(link->epoll, EPOLL_CTL_DEL, flight->fd, NULL);
     flight_free(flight);
@@ -108,8 +116,36 @@ static void launch(struct link *link, struct flight *flight)
     struct epoll_event event = {.events = EPOLLIN, .data.ptr = flight};
     if (!failure && epoll_ctl(link->epoll, EPOLL_CTL_ADD, fd, &event) != 0)
         failure = errno;
+    for (unsigned i = 0; i < link->attempts->len; i++) {
+        struct attempt *attempt = link->attempts->pdata[i];
+        if (flight_awaited(flight, attempt))
+            attempt->last_sent = flight->sent;
+    }
     if (failure)
         land(link, flight, failure);
+}
+
+/* RetroArch serves datagrams in order: those behind one that it is answering are not late. */
+static void note_served(struct link *link, const struct flight *answered)
+{
+    link->newest_answered = MAX(link->newest_answered, answered->sent);
+    for (unsigned i = 0; i < link->flights->len; i++) {
+        struct flight *flight = link->flights->pdata[i];
+        if (flight->sent > answered->sent)
+            flight->heard = link->last_activity;
+    }
+    for (unsigned i = 0; i < link->attempts->len; i++) {
+        struct attempt *attempt = link->attempts->pdata[i];
+        if (attempt->next < attempt->batch->count)
+            attempt->progress = link->last_activity;
+        if (answered->sent <= attempt->last_sent)
+            attempt->served = link->last_activity;
+    }
+}
+
+static bool is_expected(const struct link *link, const struct flight *flight)
+{
+    return flight_awaited(flight, NULL) || g_ptr_array_find(link->overdue, flight, NULL);
 }
 
 static void receive(struct link *link, struct flight *flight)
@@ -125,15 +161,13 @@ static void receive(struct link *link, struct flight *flight)
             link->round_trip += (link->last_activity - flight->sent - link->round_trip) / 4;
             continuity_note(&link->continuity, flight->sent);
         }
-        for (unsigned i = 0; i < link->attempts->len; i++) {
-            struct attempt *attempt = link->attempts->pdata[i];
-            if (attempt->next < attempt->batch->count)
-                attempt->progress = link->last_activity;
-        }
+        note_served(link, flight);
+        /* The datagram has arrived, so its other replies come soon or never. */
+        flight->patience = MIN(flight->patience, patience_for(link, flight));
     }
     if (flight->disordered)
         link->distrusted_until = loop_now() + DISTRUST;
-    if (failure || !flight_awaited(flight, NULL))
+    if (failure || !is_expected(link, flight))
         land(link, flight, failure);
 }
 
@@ -286,6 +320,25 @@ static int64_t gather_evidence(struct link *link)
     return continuity_probe(&link->continuity, link->round_trip);
 }
 
+static void give_up(struct link *link, struct flight *flight)
+{
+    for (unsigned i = 0; i < link->attempts->len; i++)
+        flight_abandon(flight, link->attempts->pdata[i]);
+    g_ptr_array_remove(link->flights, flight);
+    g_ptr_array_add(link->overdue, flight);
+}
+
+/* The oldest are kept, since what is sent to a full queue is dropped. */
+static void forget_overdue(struct link *link)
+{
+    for (unsigned i = link->overdue->len; i-- > 0;) {
+        struct flight *flight = link->overdue->pdata[i];
+        if (i >= QUEUE || flight->sent < link->newest_answered ||
+            loop_now() >= flight->heard + link->timeout)
+            land(link, flight, 0);
+    }
+}
+
 static void drop_lost(struct link *link)
 {
     bool silent = false;
@@ -294,8 +347,9 @@ static void drop_lost(struct link *link)
         if (loop_now() < flight->heard + flight->patience)
             continue;
         silent |= flight->replies == 0;
-        land(link, flight, 0);
+        give_up(link, flight);
     }
+    forget_overdue(link);
     if (silent)
         link->backoff = MIN(link->backoff * 3 / 2, LAST_PATIENCE);
 }
@@ -328,6 +382,8 @@ static int64_t settle(struct link *link)
         const struct flight *flight = link->flights->pdata[i];
         next = MIN(next, flight->heard + flight->patience);
     }
+    if (link->overdue->len > 0)
+        next = MIN(next, loop_now() + LAST_PATIENCE);
     return next;
 }
 
@@ -362,6 +418,7 @@ struct link *link_new(struct loop *loop, const struct sockaddr_in *address, int6
     link->epoll = epoll;
     link->attempts = g_ptr_array_new();
     link->flights = g_ptr_array_new();
+    link->overdue = g_ptr_array_new();
     link->backoff = FIRST_PATIENCE;
     continuity_init(&link->continuity, &link->address, &link->ports);
     ration_init(&link->ration, loop, address);
@@ -379,6 +436,9 @@ void link_free(struct link *link)
     task_unshield(link->loop);
     while (link->flights->len > 0)
         land(link, link->flights->pdata[0], 0);
+    while (link->overdue->len > 0)
+        land(link, link->overdue->pdata[0], 0);
+    g_ptr_array_unref(link->overdue);
     g_ptr_array_unref(link->flights);
     g_ptr_array_unref(link->attempts);
     continuity_clear(&link->continuity);
@@ -426,10 +486,11 @@ static size_t count_missing(const struct link_batch *batch)
 
 static int64_t deadline_of(const struct link *link, const struct attempt *attempt)
 {
-    return attempt->progress + task_timeout(link->loop, link->timeout);
+    return MAX(attempt->progress, attempt->served) + task_timeout(link->loop, link->timeout);
 }
 
-/* Makes one attempt. The timeout counts from `*progress`, which moves on while replies flow. */
+/* Makes one attempt. The timeout counts from `*progress`, which moves on while replies flow. Being
+ * served prolongs only this attempt, or a piece that is always lost would be asked for forever. */
 static bool attempt_once(struct link *link, struct attempt attempt, int64_t *progress,
                          struct emu_error *err)
 {
@@ -551,7 +612,7 @@ static bool run(struct link *link, struct link_batch *batch, int64_t *reached,
             return false;
         size_t missing = count_missing(batch);
         if (missing < fewest_missing && missing < batch->count) {
-            fewest_missing = missing;
+            fewest_missing = missing > 0 ? missing : SIZE_MAX;
             progress = loop_now();
         }
         bool again_whole = only_queries && tries_for_one_poll(link, batch, missing, tries);

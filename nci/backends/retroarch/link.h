@@ -50,7 +50,8 @@ bool link_run(struct link *link, struct link_batch *batch, struct emu_error *err
  * replies are no failure here. */
 bool link_try(struct link *link, struct link_batch *batch, struct emu_error *err);
 
-/* Sends one datagram once, and waits the whole timeout for its replies. */
+/* Sends one datagram once. Waits the whole timeout for its first reply, and briefly for the rest.
+ */
 bool link_once(struct link *link, struct link_batch *batch, struct emu_error *err);
 
 /* Fails with EMU_TIMEOUT and the usual advice. */
