@@ -187,11 +187,12 @@ def test_a_long_read_waits_for_a_slow_retroarch_that_still_answers(retroarch, mo
         assert m.pread("mem", BIG, 512 * 1024) == pattern(BIG, 512 * 1024)
 
 
-def test_a_step_goes_ahead_of_readers_who_still_get_their_turn(retroarch, mount):
+@pytest.mark.parametrize("frames, slow", [(40, False), (10, True)])
+def test_a_step_goes_ahead_of_readers_who_still_get_their_turn(retroarch, mount, frames, slow):
     ra = retroarch("test", frame_at=0)
     m = mount(ra)
     m.write("ctl/pause", 1)
-    goal, reads, stop = ra.frame() + 40, [0] * 24, threading.Event()
+    goal, reads, stop = ra.frame() + frames, [0] * 24, threading.Event()
 
     def read(reader):
         address = BIG + 8192 * reader
@@ -205,14 +206,36 @@ def test_a_step_goes_ahead_of_readers_who_still_get_their_turn(retroarch, mount)
         try:
             wait_until(lambda: all(reads), "every reader")
             before = list(reads)
-            m.write("ctl/step", 40)
+            with slowed(ra, 0.04, 0.002) if slow else contextlib.nullcontext():
+                m.write("ctl/step", frames)
             during = [now - then for now, then in zip(reads, before)]
         finally:
             stop.set()
         list(readers)
     assert ra.frame() == goal
-    # With no ration, each would be served in both of the polls that a frame takes.
-    assert min(during) > 1 and sum(during) < 40 * len(reads)
+    assert min(during) > 1
+    # With no ration, each would be served in both of the polls that a frame takes. A slow RetroArch
+    # has a new ration in every poll.
+    assert sum(during) < frames * len(reads) * (2 if slow else 1)
+
+
+def test_a_key_press_that_loses_one_reply_does_not_wait_for_the_timeout(retroarch, relay, mount):
+    ra = retroarch("test")
+    wire = relay(ra)
+    m = mount(wire, "--timeout", "30000")
+    lost = []
+
+    def is_status_after_press(reply):
+        if lost or not reply.startswith(b"GET_STATUS") or b"PAUSE_TOGGLE" not in wire.commands():
+            return False
+        lost.append(reply)
+        return True
+
+    wire.drop_reply = is_status_after_press
+    began = time.monotonic()
+    m.write("ctl/pause", 1)
+    assert lost and time.monotonic() - began < 15
+    assert "PAUSED" in ra.ask("GET_STATUS")[0]
 
 
 def test_replies_to_a_read_that_gave_up_are_not_taken_for_the_next(retroarch, mount):

@@ -52,7 +52,7 @@ struct attempt {
     int64_t patience; /* for each of its flights; 0 for the link's own estimate */
     int64_t progress; /* when it last got a reply, or was kept waiting by others' replies */
     int64_t last_sent;
-    int64_t served;   /* when one of its flights, or one ahead of them, last got a reply */
+    int64_t served; /* when one of its flights, or one ahead of them, last got a reply */
     unsigned flights;
     bool one_poll;
     int failure; /* an errno */
@@ -74,6 +74,8 @@ struct link {
     GPtrArray *overdue;
     int64_t newest_answered; /* when the latest flight that got a reply was sent */
 
+    bool held;
+    int64_t bulk_heard; /* when a flight that is not small last got a reply */
     size_t burst;
     int64_t last_activity, round_trip, backoff;
     int64_t distrusted_until; /* the path has lately behaved unlike plain loopback */
@@ -82,6 +84,11 @@ struct link {
     struct ration ration;
     char buffer[65536];
 };
+
+static bool is_bulk(const struct flight *flight)
+{
+    return !flight->urgent && flight->load.data > RATION_EXEMPT;
+}
 
 static int64_t patience_for(const struct link *link, const struct flight *flight)
 {
@@ -129,6 +136,8 @@ static void launch(struct link *link, struct flight *flight)
 static void note_served(struct link *link, const struct flight *answered)
 {
     link->newest_answered = MAX(link->newest_answered, answered->sent);
+    if (is_bulk(answered))
+        link->bulk_heard = link->last_activity;
     for (unsigned i = 0; i < link->flights->len; i++) {
         struct flight *flight = link->flights->pdata[i];
         if (flight->sent > answered->sent)
@@ -283,7 +292,8 @@ static void send_others(struct link *link, bool ahead_of_urgent)
             (link->burst >= link->limits->burst && size > SMALL))
             continue;
         /* What has a deadline would fail while it waited for a ration. */
-        if (!attempt->batch->send_by && !ration_allows(&link->ration, size, ahead_of_urgent))
+        if (!attempt->batch->send_by &&
+            (link->held || !ration_allows(&link->ration, size, ahead_of_urgent)))
             continue;
         size_t before = attempt->next;
         send_attempt(link, attempt, &shared);
@@ -295,12 +305,23 @@ static void send_others(struct link *link, bool ahead_of_urgent)
         flight_free(shared);
 }
 
+/* A datagram that was lost must not keep the readers waiting until they time out. */
+static bool action_awaits_reply(const struct link *link)
+{
+    for (unsigned i = 0; i < link->flights->len; i++) {
+        const struct flight *flight = link->flights->pdata[i];
+        if (flight->urgent && loop_now() - flight->sent < link->timeout / 4)
+            return true;
+    }
+    return false;
+}
+
 /* The urgent attempt leaves last, so that its reply marks the end of the poll's work. */
 static void send_waiting(struct link *link)
 {
     end_burst_if_quiet(link);
     struct attempt *urgent = find_urgent(link);
-    if (urgent)
+    if (urgent || link->held || action_awaits_reply(link))
         ration_note_action(&link->ration);
     send_others(link, urgent != NULL);
     if (urgent)
@@ -660,6 +681,35 @@ bool link_once(struct link *link, struct link_batch *batch, struct emu_error *er
     struct attempt plan = {.batch = batch, .patience = link->timeout};
     return attempt_once(link, plan, &progress, err) &&
            (count_missing(batch) == 0 || link_silent(link, err));
+}
+
+/* A flight that a later one has overtaken is no longer in RetroArch's queue. */
+static bool has_bulk_queued(const struct link *link)
+{
+    for (unsigned i = 0; i < link->flights->len; i++) {
+        const struct flight *flight = link->flights->pdata[i];
+        if (is_bulk(flight) && flight->sent >= link->newest_answered)
+            return true;
+    }
+    return false;
+}
+
+int64_t link_hold(struct link *link, bool drain)
+{
+    link->held = true;
+    if (!drain)
+        return 0;
+    int64_t deadline = loop_now() + link->timeout;
+    while (has_bulk_queued(link) && loop_now() < deadline &&
+           task_sleep(link->loop, MILLISECONDS, NULL))
+        continue;
+    return link->bulk_heard;
+}
+
+void link_release(struct link *link)
+{
+    link->held = false;
+    task_event_fire(&link->work);
 }
 
 uint32_t link_read_size(const struct link *link)

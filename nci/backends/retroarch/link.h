@@ -54,6 +54,12 @@ bool link_try(struct link *link, struct link_batch *batch, struct emu_error *err
  */
 bool link_once(struct link *link, struct link_batch *batch, struct emu_error *err);
 
+/* A poll lasts for as long as datagrams keep coming. So that it ends, this holds back those of
+ * other tasks until link_release. With `drain` it also waits for the bulk transfers that have left,
+ * and returns when the last of them was answered; otherwise 0. */
+int64_t link_hold(struct link *link, bool drain);
+void link_release(struct link *link);
+
 /* Fails with EMU_TIMEOUT and the usual advice. */
 bool link_silent(const struct link *link, struct emu_error *err);
 

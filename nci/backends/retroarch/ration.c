@@ -6,8 +6,6 @@
 /* Serving a ration takes RetroArch about 7 ms. */
 #define RATION ((size_t)64 * 1024)
 #define PERIOD (50 * MILLISECONDS)
-/* Values, watches and freezes cost next to nothing, and must not miss a stepped frame. */
-#define EXEMPT ((size_t)1024)
 /* An action that has been quiet for longer is waiting for something other than the next poll. */
 #define BETWEEN_POLLS (30 * MILLISECONDS)
 #define LOOK_INTERVAL (2 * MILLISECONDS)
@@ -69,7 +67,7 @@ static bool other_acts(struct ration *ration)
 
 bool ration_allows(struct ration *ration, size_t size, bool ahead)
 {
-    if (size <= EXEMPT)
+    if (size <= RATION_EXEMPT)
         return true;
     if (loop_now() - ration->issued >= PERIOD) {
         ration->issued = loop_now();
@@ -86,6 +84,6 @@ bool ration_allows(struct ration *ration, size_t size, bool ahead)
 
 void ration_use(struct ration *ration, size_t size, size_t sent)
 {
-    if (size > EXEMPT)
+    if (size > RATION_EXEMPT)
         ration->used += sent;
 }

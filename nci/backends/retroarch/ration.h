@@ -10,6 +10,9 @@
 
 #include <sys/un.h>
 
+/* Values, watches and freezes cost next to nothing, and must not miss a stepped frame. */
+#define RATION_EXEMPT ((size_t)1024)
+
 struct ration {
     struct loop *loop;
     struct sockaddr_un name; /* of a socket that exists while any of our processes acts */

@@ -48,9 +48,11 @@ static bool see_poll_end(struct sequencer *sequencer)
 static bool let_poll_end(struct sequencer *sequencer, struct emu_error *err)
 {
     struct loop *loop = sequencer->ra->loop;
+    int64_t others_heard = link_hold(sequencer->ra->link, !sequencer->watched);
+    int64_t quiet_until = MAX(sequencer->heard, others_heard) + AFTER_REPLY;
     sequencer->parted = sequencer->watched && see_poll_end(sequencer);
-    bool ok =
-        sequencer->parted || task_sleep(loop, sequencer->heard + AFTER_REPLY - loop_now(), err);
+    bool ok = sequencer->parted || task_sleep(loop, quiet_until - loop_now(), err);
+    link_release(sequencer->ra->link);
     sequencer->late |= sequencer->hurried && loop_now() - sequencer->heard > SAME_POLL;
     sequencer->hurried = false;
     return ok;
