@@ -1,5 +1,5 @@
 /* retroarch.cfg. */
-#include "backends/retroarch/config.h"
+#include "backends/retroarch/setup/config.h"
 #include "fuzz.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)

@@ -1,4 +1,4 @@
-#include "backends/retroarch/config.h"
+#include "backends/retroarch/setup/config.h"
 #include "unit.h"
 
 #include <string.h>

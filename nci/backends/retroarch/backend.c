@@ -2,11 +2,11 @@
 #include "backends/retroarch/backend.h"
 
 #include "backends/retroarch/check.h"
-#include "backends/retroarch/controls.h"
-#include "backends/retroarch/pad.h"
-#include "backends/retroarch/screen.h"
-#include "backends/retroarch/slots.h"
-#include "backends/retroarch/states.h"
+#include "backends/retroarch/controls/controls.h"
+#include "backends/retroarch/controls/pad.h"
+#include "backends/retroarch/controls/screen.h"
+#include "backends/retroarch/states/slots.h"
+#include "backends/retroarch/states/states.h"
 
 #include <unistd.h>
 

@@ -1,9 +1,9 @@
 #include "backends/retroarch/check.h"
 
-#include "backends/retroarch/config.h"
-#include "backends/retroarch/pad.h"
-#include "backends/retroarch/screen.h"
-#include "backends/retroarch/slots.h"
+#include "backends/retroarch/controls/pad.h"
+#include "backends/retroarch/controls/screen.h"
+#include "backends/retroarch/setup/config.h"
+#include "backends/retroarch/states/slots.h"
 #include "emulator/diagnosis.h"
 #include "emulator/status.h"
 

@@ -7,7 +7,7 @@
 #pragma once
 
 #include "backends/retroarch/ports.h"
-#include "backends/retroarch/process.h"
+#include "backends/retroarch/setup/process.h"
 
 struct continuity {
     const struct sockaddr_in *address;

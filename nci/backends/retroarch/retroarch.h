@@ -3,7 +3,7 @@
 
 #include "backends/retroarch/memory.h"
 #include "backends/retroarch/notes.h"
-#include "backends/retroarch/process.h"
+#include "backends/retroarch/setup/process.h"
 #include "emulator/options.h"
 
 struct retroarch {

@@ -1,6 +1,6 @@
-#include "backends/retroarch/shelter.h"
+#include "backends/retroarch/states/state_backup.h"
 
-#include "backends/retroarch/files.h"
+#include "backends/retroarch/states/files.h"
 #include "base/file.h"
 
 #include <errno.h>

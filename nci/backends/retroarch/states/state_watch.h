@@ -1,7 +1,7 @@
 /* Seeing a save or a load happen, in RetroArch's state folder. */
 #pragma once
 
-#include "backends/retroarch/sequencer.h"
+#include "backends/retroarch/input/sequencer.h"
 
 /* Saves, to `slot` where the release can name one and otherwise to its selected slot, and returns
  * the file's path once that and its thumbnail are whole. `*named` tells which it was. */

@@ -1,7 +1,7 @@
-#include "backends/retroarch/witness.h"
+#include "backends/retroarch/controls/frame_check.h"
 
-#include "backends/retroarch/config.h"
-#include "backends/retroarch/states.h"
+#include "backends/retroarch/setup/config.h"
+#include "backends/retroarch/states/states.h"
 
 #include <string.h>
 

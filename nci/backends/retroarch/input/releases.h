@@ -1,7 +1,7 @@
 /* How RetroArch's releases differ. Every sequence here starts, and ends, paused. */
 #pragma once
 
-#include "backends/retroarch/sequencer.h"
+#include "backends/retroarch/input/sequencer.h"
 
 /* The same on every release. A save and a load each run two frames. */
 extern const struct step steps_to_advance[], steps_to_save[], steps_to_load[];

@@ -1,7 +1,7 @@
 /* RetroArch's selected slot, which it does not tell and the player can move. */
 #pragma once
 
-#include "backends/retroarch/sequencer.h"
+#include "backends/retroarch/input/sequencer.h"
 
 /* Sets `*folder`, to be freed, to where RetroArch keeps states; to NULL if we cannot see that. */
 bool slots_folder(struct retroarch *ra, char **folder, struct emu_error *err);

@@ -1,7 +1,7 @@
 /* The Network RetroPad: a UDP port for each player, with no replies. */
 #pragma once
 
-#include "backends/retroarch/sequencer.h"
+#include "backends/retroarch/input/sequencer.h"
 
 /* The port of `player`, from 0. */
 bool pad_port(struct retroarch *ra, int player, int *port, struct emu_error *err);

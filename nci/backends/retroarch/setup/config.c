@@ -1,4 +1,4 @@
-#include "backends/retroarch/config.h"
+#include "backends/retroarch/setup/config.h"
 
 #include "base/file.h"
 #include "base/text.h"

@@ -1,7 +1,7 @@
 /* Pausing, stepping and resetting. See emulator/control.h for what each promises. */
 #pragma once
 
-#include "backends/retroarch/sequencer.h"
+#include "backends/retroarch/input/sequencer.h"
 
 bool controls_pause(void *backend, bool paused, bool *was_paused, struct emu_error *err);
 bool controls_step(void *backend, uint32_t frames, uint32_t *stepped, struct emu_error *err);

@@ -1,8 +1,8 @@
-#include "backends/retroarch/screen.h"
+#include "backends/retroarch/controls/screen.h"
 
-#include "backends/retroarch/config.h"
-#include "backends/retroarch/files.h"
-#include "backends/retroarch/sequencer.h"
+#include "backends/retroarch/input/sequencer.h"
+#include "backends/retroarch/setup/config.h"
+#include "backends/retroarch/states/files.h"
 #include "base/file.h"
 
 #include <unistd.h>

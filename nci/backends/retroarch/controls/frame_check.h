@@ -4,7 +4,7 @@
  * ignores frame advances. It has no frame counter to tell by. */
 #pragma once
 
-#include "backends/retroarch/sequencer.h"
+#include "backends/retroarch/input/sequencer.h"
 
 struct witness {
     GArray *spans;

@@ -1,8 +1,8 @@
-#include "backends/retroarch/controls.h"
+#include "backends/retroarch/controls/controls.h"
 
-#include "backends/retroarch/pad.h"
-#include "backends/retroarch/releases.h"
-#include "backends/retroarch/witness.h"
+#include "backends/retroarch/controls/frame_check.h"
+#include "backends/retroarch/controls/pad.h"
+#include "backends/retroarch/input/releases.h"
 
 /* A reset that may have been paused too late is made again. */
 #define RESET_TRIES 8

@@ -1,9 +1,9 @@
-#include "backends/retroarch/slots.h"
+#include "backends/retroarch/states/slots.h"
 
-#include "backends/retroarch/config.h"
-#include "backends/retroarch/files.h"
-#include "backends/retroarch/releases.h"
-#include "backends/retroarch/shelter.h"
+#include "backends/retroarch/input/releases.h"
+#include "backends/retroarch/setup/config.h"
+#include "backends/retroarch/states/files.h"
+#include "backends/retroarch/states/state_backup.h"
 
 #include <unistd.h>
 

@@ -5,7 +5,7 @@
  * Elsewhere, the slot keys are pressed on trust. */
 #pragma once
 
-#include "backends/retroarch/controls.h"
+#include "backends/retroarch/controls/controls.h"
 
 bool states_save(void *backend, int slot, struct emu_error *err);
 bool states_load(void *backend, int slot, struct emu_error *err);

@@ -1,8 +1,8 @@
-#include "backends/retroarch/observe.h"
+#include "backends/retroarch/states/state_watch.h"
 
-#include "backends/retroarch/config.h"
-#include "backends/retroarch/files.h"
-#include "backends/retroarch/releases.h"
+#include "backends/retroarch/input/releases.h"
+#include "backends/retroarch/setup/config.h"
+#include "backends/retroarch/states/files.h"
 
 #include <errno.h>
 #include <sys/inotify.h>

@@ -1,10 +1,10 @@
-#include "backends/retroarch/states.h"
+#include "backends/retroarch/states/states.h"
 
-#include "backends/retroarch/files.h"
-#include "backends/retroarch/observe.h"
-#include "backends/retroarch/releases.h"
-#include "backends/retroarch/shelter.h"
-#include "backends/retroarch/slots.h"
+#include "backends/retroarch/input/releases.h"
+#include "backends/retroarch/states/files.h"
+#include "backends/retroarch/states/slots.h"
+#include "backends/retroarch/states/state_backup.h"
+#include "backends/retroarch/states/state_watch.h"
 
 #include <errno.h>
 #include <stdio.h>

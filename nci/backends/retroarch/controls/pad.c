@@ -1,9 +1,9 @@
-#include "backends/retroarch/pad.h"
+#include "backends/retroarch/controls/pad.h"
 
-#include "backends/retroarch/config.h"
-#include "backends/retroarch/releases.h"
-#include "backends/retroarch/states.h"
-#include "backends/retroarch/witness.h"
+#include "backends/retroarch/controls/frame_check.h"
+#include "backends/retroarch/input/releases.h"
+#include "backends/retroarch/setup/config.h"
+#include "backends/retroarch/states/states.h"
 
 #include <errno.h>
 #include <sys/socket.h>

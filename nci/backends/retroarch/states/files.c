@@ -1,4 +1,4 @@
-#include "backends/retroarch/files.h"
+#include "backends/retroarch/states/files.h"
 
 #include "base/loop.h"
 

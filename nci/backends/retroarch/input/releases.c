@@ -1,4 +1,4 @@
-#include "backends/retroarch/releases.h"
+#include "backends/retroarch/input/releases.h"
 
 /* 1.20.0 and 1.22.2 resume on a load key that comes right after a stepped frame. */
 #define SETTLE_POLLS 3

@@ -1,4 +1,4 @@
-#include "backends/retroarch/sequencer.h"
+#include "backends/retroarch/input/sequencer.h"
 
 #include "emulator/status.h"
 

@@ -1,4 +1,4 @@
-#include "backends/retroarch/process.h"
+#include "backends/retroarch/setup/process.h"
 
 #include "base/file.h"
 
