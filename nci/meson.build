@@ -63,6 +63,7 @@ nci_sources = files(
   'features/filter.c',
   'features/freeze.c',
   'features/game.c',
+  'features/game_key.c',
   'features/labels/bind.c',
   'features/labels/cheats.c',
   'features/labels/debuggers.c',

@@ -1,6 +1,7 @@
 #include "features/store.h"
 
 #include "base/file.h"
+#include "features/game_key.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -9,20 +10,11 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#define READABLE_NAME 64
 #define LOCK_PATIENCE (5 * SECONDS)
 
 char *store_key(const struct game *game, struct emu_error *err)
 {
-    if (!emu_require_game(&game->status, err))
-        return NULL;
-    /* The name is there for people; the hash keeps apart the games that it would confuse. */
-    g_autofree char *identity =
-        g_strconcat(game->status.game, "\n", game->status.crc32, game->status.hash, NULL);
-    g_autofree char *hash = g_compute_checksum_for_string(G_CHECKSUM_SHA256, identity, -1);
-    g_autofree char *name = g_strndup(game->status.game, READABLE_NAME);
-    g_strcanon(name, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS, '_');
-    return g_strdup_printf("%s-%.16s", name, hash);
+    return emu_require_game(&game->status, err) ? game_key(game) : NULL;
 }
 
 char *store_path(const struct game *game, const char *name, struct emu_error *err)
@@ -82,6 +74,7 @@ int store_lock(const struct game *game, struct emu_error *err)
         emu_fail_errno(err, errno, "cannot use %s", folder);
         return -1;
     }
+    game_key_record(game, strrchr(folder, '/') + 1);
     int64_t deadline = loop_now() + LOCK_PATIENCE;
     while (flock(fd, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) {
         if (loop_now() > deadline
