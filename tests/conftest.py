@@ -117,3 +117,10 @@ def mcp(cleanup):
 def official(request, cleanup):
     """As `mcp`, through each of the official clients in turn."""
     return factory(cleanup, functools.partial(rig.Official, request.param))
+
+
+@pytest.fixture
+def desktop(cleanup):
+    """As `retroarch`, but in a window and with RetroArch's own defaults."""
+    display = factory(cleanup, rig.Display)()
+    return factory(cleanup, functools.partial(rig.DesktopRetroArch, display))

@@ -18,9 +18,10 @@ bool emu_require_game(const struct emu_status *status, struct emu_error *err)
     case EMU_STATE_OFFLINE:
         return emu_fail(err, EMU_REFUSED, "the emulator is not running");
     case EMU_STATE_UNKNOWN:
-        return emu_fail(err, EMU_UNSUPPORTED,
-                        "this needs the emulator's status, which --no-status forbids asking for; "
-                        "install the core's .info file and drop that option");
+        return emu_fail(
+            err, EMU_UNSUPPORTED,
+            "this needs the emulator's status, which is not asked for under --no-status, "
+            "or of a core without info; emufs --check says what is missing");
     case EMU_STATE_CONTENTLESS:
         return emu_fail(err, EMU_NO_GAME, "no game is loaded; load one in the emulator");
     default:

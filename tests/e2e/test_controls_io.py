@@ -123,8 +123,8 @@ def test_the_screen_of_a_playing_game(launch, mount):
 
 
 @pytest.mark.once
-def test_an_unknown_screenshot_folder_says_what_to_do(retroarch, mount):
-    fs = mount(retroarch("test"), config=False)
+def test_an_unknown_screenshot_folder_says_what_to_do(retroarch, relay, mount):
+    fs = mount(relay(retroarch("test")), config=False)
     with fails_with(errno.EOPNOTSUPP):
         fs.read("screen.png")
     assert "--config" in fs.error()

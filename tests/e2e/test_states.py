@@ -6,41 +6,21 @@ import os
 import random
 import shutil
 import signal
-import struct
 import subprocess
 import tempfile
 import time
-import zlib
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
 from rig import fails_with, testcore, wait_until
-
-
-def frame_in(data):
-    """The frame of a whole state of the test core."""
-    if data.startswith(b"PK"):  # the BizHawk stand-in's: the core's name, a count, then the state
-        return struct.unpack_from("<I", data, data.index(b".so") + 7)[0]
-    if data.startswith(b"#RZIPv"):
-        data = zlib.decompress(data[24:])
-    assert data.startswith(b"RASTATE") and b"END " in data
-    return struct.unpack_from("<I", data, data.index(b"MEM ") + 8)[0]
-
-
-def saved_frame(emulator, slot):
-    return frame_in(emulator.state_file(slot).read_bytes())
+from rig.states import frame_in, saved_frame, without
 
 
 def on_disk(emulator):
     """Every file of the state folder, hidden ones too."""
     return {path: (path.read_bytes(), path.stat().st_mtime_ns)
             for path in emulator.state_dir.rglob("*") if path.is_file()}
-
-
-def without(files, emulator, slot):
-    state = emulator.state_file(slot)
-    return {path: file for path, file in files.items() if path not in (state, Path(f"{state}.png"))}
 
 
 def wait_for_tidy(emulator):
@@ -387,8 +367,10 @@ def test_on_another_host_states_are_unverified(retroarch, mount, cleanup):
 
 
 @pytest.mark.once
-def test_states_beside_the_game_are_unverified(game):
-    emulator, fs = game(2, settings={"savestates_in_content_dir": True})
+def test_states_beside_a_game_whose_folder_is_unknown_are_unverified(retroarch, relay, mount):
+    emulator = retroarch("test", frame_at=0, settings={"savestates_in_content_dir": True})
+    fs = mount(relay(emulator))
+    fs.sh("echo 1 > ctl/pause; echo 2 > ctl/save; echo 1 > ctl/step")
     assert "states: unverified" in fs.read("status")
     assert [path.name for path in emulator.rom.parent.glob("*.state*")] == ["test.state2"]
     emulator.press("MENU_TOGGLE")

@@ -1,8 +1,10 @@
 """Real emulators, mounts and a faulty network for tests and benchmarks. See docs/testing.md."""
 from . import testcore
+from .achievements import AchievementServer
 from .bizhawk import BizHawk
 from .checks import fails_with, wait_until
 from .client import BUTTONS, Client, Refused
+from .desktop import DesktopRetroArch, Display
 from .host import BUILD, SOURCE, Missing, free_port, isolated
 from .mcp import Mcp
 from .mount import Mount
@@ -11,7 +13,7 @@ from .relay import Relay
 from .retroarch import RetroArch
 
 __all__ = [
-    "BizHawk", "Official",
+    "AchievementServer", "BizHawk", "DesktopRetroArch", "Display", "Official",
     "BUILD", "BUTTONS", "SOURCE", "Client", "Mcp", "Missing", "Mount", "Refused", "Relay",
     "RetroArch", "fails_with", "free_port", "isolated", "testcore", "wait_until",
 ]

@@ -54,7 +54,7 @@ class BizHawk(RetroArch):
 
     def _write_config(self):
         game = self.rom and {
-            "library": self._arguments[1], "rom": self.rom, "hash": self.hash(), "bus": self._bus,
+            "library": self.core_file, "rom": self.rom, "hash": self.hash(), "bus": self._bus,
             "system": self._system or SYSTEMS[self.rom.suffix]}
         (self.home / "settings.lua").write_text("return " + as_lua({
             "source": SOURCE / "tests/standin", "script": self._bridge, "profile": self._profile,

@@ -20,13 +20,14 @@ class Mount:
     config      False to leave out --config
     state_home  an XDG_STATE_HOME to share, instead of a scratch one
     env         more environment variables
+    path        a mount point to make, instead of a scratch one
     """
 
-    def __init__(self, emulator, *args, config=True, state_home=None, env=None):
+    def __init__(self, emulator, *args, config=True, state_home=None, env=None, path=None):
         if not os.access("/dev/fuse", os.R_OK | os.W_OK) or not shutil.which("fusermount3"):
             raise Missing("FUSE is not usable here")
         self._home = Path(tempfile.mkdtemp(prefix="emufs-mount-")).resolve()
-        self.path = self._home / "mnt"
+        self.path = path or self._home / "mnt"
         self.path.mkdir()
         self.state_home = Path(state_home or self._home / "state")
         self._command = [PROGRAMS / "emufs", "-f", "--port", getattr(emulator, "port", emulator)]
@@ -135,6 +136,11 @@ class Mount:
 
     def error(self):
         return self.read("error").rstrip("\n")
+
+    def check(self):
+        """The report of --check, with this mount's options."""
+        return subprocess.run([*map(str, self._command[:-1]), "--check"], env=self.env, timeout=60,
+                              capture_output=True, text=True).stdout
 
     def sh(self, line, cwd=None, check=True, timeout=60):
         """Runs bash -e -o pipefail, in the mount by default, and returns its stdout.

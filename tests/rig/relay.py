@@ -77,6 +77,10 @@ class Relay:
         if self._failure:
             raise self._failure
 
+    def refuse(self):
+        """From now on requests are refused, as by an emulator that has quit."""
+        self._front.connect(self._target)
+
     def commands(self):
         """Every command line of every request so far."""
         return [line for request in list(self.requests) for line in request.splitlines()]

@@ -28,6 +28,14 @@ class Release:
         return [next(libraries.glob("ld-linux*")), "--library-path", ":".join(map(str, folders)),
                 self.root / "usr/bin/retroarch"]
 
+    def pose_as(self, version, folder):
+        """Runs a copy of the program that reports another version."""
+        program = Path(self.command[-1]).read_bytes()
+        real = self.root.name.removeprefix("retroarch-").encode()
+        assert len(real) == len(version) and real + b"\0" in program
+        self.command[-1] = folder / "retroarch"
+        self.command[-1].write_bytes(program.replace(real + b"\0", version.encode() + b"\0"))
+
     def core(self, name):
         for folder in ("usr/lib/*/libretro", "usr/lib*/libretro"):
             for path in self.root.glob(f"{folder}/{name}_libretro.so"):

@@ -23,6 +23,11 @@ SETTINGS = {
 }
 
 
+def config_text(settings):
+    return "".join(f'{key} = "{str(value).lower() if isinstance(value, bool) else value}"\n'
+                   for key, value in settings.items() if value is not None)
+
+
 class RetroArch(Client):
     """Runs from its making until close(); as a Client, it gives the truth from outside.
 
@@ -32,12 +37,16 @@ class RetroArch(Client):
     info      False to run without the core's .info file
     systemid  replaces the one in the .info file
     settings  for retroarch.cfg; a value of None leaves the setting out
+    rom_dir   the name of the game's folder
+    prepare   a function of the emulator, called before each start, to add files or `arguments`
+    poses_as  a version, as long as the real one, for a copy of the program to report instead
     options   the test core's; see testcore.game_text()
     """
 
     backend = "retroarch"
 
-    def __init__(self, core, rom=None, *, port=None, settings=None, **game):
+    def __init__(self, core, rom=None, *, port=None, settings=None, rom_dir="roms", prepare=None,
+                 poses_as=None, **game):
         assert isolated(), "RetroArch is open to the whole network: use scripts/isolate"
         self._release = Release(os.environ.get("EMUFS_RETROARCH"))
         super().__init__(port or free_port(), free_port())
@@ -46,8 +55,15 @@ class RetroArch(Client):
         self.state_dir = self.home / "states"
         self.screenshot_dir = self.home / "screenshots"
         self.settings = dict(settings or {})
+        self.arguments, self.wrapper = ["-c", self.config], []
+        self.core_file = None
+        self.env = {"HOME": str(self.home), "TMPDIR": str(self.home), "PATH": os.environ["PATH"],
+                    "LC_ALL": "C.UTF-8"}
+        self._rom_dir, self._prepare = rom_dir, prepare
         self._process = None
         try:
+            if poses_as:
+                self._release.pose_as(poses_as, self.home)
             self._choose(core, rom, **game)
             self.start()
         except BaseException:
@@ -88,14 +104,15 @@ class RetroArch(Client):
             source = Path(rom or BUILD / "tests" / GAMES[core].rom)
             content = source.read_bytes()
             self.symbols = self._game.symbols() if self._game else {}
-        self.rom = self._folder("roms") / ((name or source.stem) + source.suffix)
+        self.rom = self._folder(self._rom_dir) / ((name or source.stem) + source.suffix)
         self.rom.write_bytes(content)
 
-        link = self._folder("cores") / library.name
-        link.unlink(missing_ok=True)
-        link.symlink_to(library.resolve(strict=True))
+        # A copy, since the kernel counts any process's use of a shared file as RetroArch's.
+        self.core_file = self._folder("cores") / library.name
+        self.core_file.unlink(missing_ok=True)
+        shutil.copy(library, self.core_file)
         self._install_info(info_file, info, systemid)
-        self._arguments = ["-L", link, self.rom]
+        self._arguments = [self.rom]
 
     def _install_info(self, source, wanted, systemid):
         text, target = source.read_text(), self._folder("info") / source.name
@@ -116,22 +133,22 @@ class RetroArch(Client):
             "network_cmd_port": self.port, "network_remote_base_port": self.pad_port,
             **self.settings,
         }
-        self.config.write_text("".join(
-            f'{key} = "{str(value).lower() if isinstance(value, bool) else value}"\n'
-            for key, value in settings.items() if value is not None))
+        self.config.write_text(config_text(settings))
 
     def _command(self):
-        return [*self._release.command, "-v", "-c", self.config, *self._arguments]
+        core = ["-L", self.core_file] if self.core else []
+        return [*self.wrapper, *self._release.command, "-v", *self.arguments, *core,
+                *self._arguments]
 
     def start(self):
         """Returns once the game is running. Sends nothing but VERSION and memory reads."""
         assert not self.alive()
         self._write_config()
+        if self._prepare:
+            self._prepare(self)
         with open(self.home / "log", "wb") as log:
-            self._process = spawn(
-                self._command(), "KILL",
-                env={"HOME": str(self.home), "PATH": os.environ["PATH"], "LC_ALL": "C.UTF-8"},
-                cwd=self.home, stdout=log, stderr=log)
+            self._process = spawn(self._command(), "KILL", env=self.env, cwd=self.home, stdout=log,
+                                  stderr=log)
         self.pid = self._process.pid
         self.version = wait_until(self._answer, "RetroArch to answer", timeout=30)
         self._wait_for_game()
@@ -149,6 +166,13 @@ class RetroArch(Client):
             return self.ask("VERSION", timeout=1)[0]
         except (ConnectionRefusedError, TimeoutError):
             return None
+
+    def write_file(self, name, settings):
+        """Writes settings to a file below its home."""
+        path = self.home / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(config_text(settings))
+        return path
 
     def log(self):
         return (self.home / "log").read_text(errors="replace")
@@ -181,6 +205,7 @@ class RetroArch(Client):
 
     def freeze(self):
         """Stops the process: requests queue up and get no answer until thaw()."""
+        assert self.alive(), f"RetroArch exited with {self.returncode}:\n{self.log()[-2000:]}"
         self._process.send_signal(signal.SIGSTOP)
         os.waitid(os.P_PID, self.pid, os.WSTOPPED | os.WEXITED | os.WNOWAIT)
 

@@ -74,8 +74,7 @@ class Jobs:
         before = self._counters(life)
         stamp, = testcore.stamps(self.mount.pread("mem", testcore.STAMPED, 1024))
         after = self._counters(life)
-        # A step may confirm itself by saving and loading a state, which turns the counter back.
-        if before and after and after.frame - before.frame == after.runs - before.runs:
+        if before and after:
             assert before.frame <= stamp <= after.frame, (before, stamp, after)
 
     def _write(self, how, limit):

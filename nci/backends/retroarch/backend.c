@@ -2,11 +2,11 @@
 #include "backends/retroarch/backend.h"
 
 #include "backends/retroarch/check.h"
+#include "backends/retroarch/checked_transfer.h"
 #include "backends/retroarch/controls/controls.h"
 #include "backends/retroarch/controls/pad.h"
 #include "backends/retroarch/controls/screen.h"
-#include "backends/retroarch/states/slots.h"
-#include "backends/retroarch/states/states.h"
+#include "backends/retroarch/controls/slot_controls.h"
 
 #include <unistd.h>
 
@@ -23,11 +23,13 @@ static void *on_open(struct loop *loop, const struct emu_options *options,
         .options = options,
         .address = *address,
         .link = link,
+        .process.address = *address,
         .inotify = -1,
         .started = g_get_real_time(),
     };
     memory_init(&ra->memory, link, timeout);
     notes_init(&ra->notes, address);
+    ra_write_gate_init(&ra->gate, loop, address);
     return ra;
 }
 
@@ -36,6 +38,10 @@ static void on_close(void *backend)
     struct retroarch *ra = backend;
     if (ra->inotify >= 0)
         close(ra->inotify);
+    ra_write_gate_clear(&ra->gate);
+    ra_process_clear(&ra->process);
+    g_clear_pointer(&ra->settings, ra_settings_unref);
+    g_free(ra->game);
     notes_clear(&ra->notes);
     memory_clear(&ra->memory);
     link_free(ra->link);
@@ -83,16 +89,16 @@ const struct backend_type retroarch_backend = {
     .setting_names = setting_names,
     .message = on_message,
     .diagnose = check_retroarch,
-    .transfer = ra_transfer,
+    .transfer = ra_checked_transfer,
     .space_size = on_space_size,
-    .slots = slots_describe,
-    .held = pad_held,
-    .pause = controls_pause,
-    .step = controls_step,
-    .reset = controls_reset,
-    .save = states_save,
-    .load = states_load,
-    .select_slot = states_select,
-    .screenshot = screen_capture,
-    .hold = pad_hold,
+    .slots = ra_describe_slots,
+    .held = ra_pad_held,
+    .pause = ra_pause,
+    .step = ra_step,
+    .reset = ra_reset,
+    .save = ra_save,
+    .load = ra_load,
+    .select_slot = ra_select_slot,
+    .screenshot = ra_screen_capture,
+    .hold = ra_pad_hold,
 };

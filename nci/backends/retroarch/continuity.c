@@ -51,9 +51,10 @@ void continuity_look(struct continuity *continuity)
 
     continuity->socket = listener.inode;
     continuity->socket_since = loop_now();
-    struct process process = {0};
-    g_autofree char *core = process_find_core(&process, continuity->address);
-    continuity->direct = core && process.socket == listener.inode;
+    struct ra_process process = {.address = *continuity->address};
+    ra_process_find(&process);
+    continuity->direct = process.core && process.socket == listener.inode;
+    ra_process_clear(&process);
 }
 
 void continuity_note(struct continuity *continuity, int64_t sent)

@@ -1,5 +1,7 @@
 #include "backends/retroarch/retroarch.h"
 
+#include "backends/retroarch/input/releases.h"
+
 #include <string.h>
 
 #define SETTING_SIZE 8192
@@ -10,8 +12,8 @@ void status_query_init(const struct retroarch *ra, struct status_query *query)
         .command.verb = WIRE_VERSION, .into = query->version, .room = sizeof query->version};
     query->calls[1] = (struct link_call){
         .command.verb = WIRE_STATUS, .into = query->body, .room = sizeof query->body};
-    /* GET_STATUS crashes 1.20.0 and 1.22.2 if the core has no .info file. Only this sends it. */
-    query->count = ra->options->no_status ? 1 : 2;
+    /* GET_STATUS crashes some releases if the core has no .info file. Only this sends it. */
+    query->count = ra->options->no_status || ra->status_crashes ? 1 : 2;
 }
 
 bool status_query_result(const struct status_query *query, struct emu_status *status,
@@ -46,15 +48,53 @@ bool ra_version(void *backend, struct emu_status *status, struct emu_error *err)
            status_query_result(&query, status, err);
 }
 
+struct ra_settings *ra_settings_now(struct retroarch *ra)
+{
+    ra_process_update(&ra->process);
+    const char *game = ra->game_edition == ra->process.edition ? ra->game : NULL;
+    return ra_settings_get(&ra->settings, ra->options, &ra->process, game);
+}
+
+static bool foresee_crash(struct retroarch *ra, struct emu_error *err)
+{
+    g_autoptr(ra_settings) settings = ra_settings_now(ra);
+    struct emu_status status;
+    if (!settings->core.surely_missing) {
+        ra->status_crashes = false;
+        ra->judged_edition = 0;
+        return true;
+    }
+    if (ra->judged_edition == settings->edition)
+        return true;
+    if (!ra_version(ra, &status, err))
+        return false;
+    ra->judged_edition = settings->edition;
+    ra->status_crashes = ra_release_of(status.version)->status_needs_info;
+    return true;
+}
+
+static void remember_game(struct retroarch *ra, const struct emu_status *status)
+{
+    g_free(ra->game);
+    ra->game = status->game[0] ? g_strdup(status->game) : NULL;
+    ra->game_edition = ra->process.edition;
+    ra->stepped &= status->state == EMU_STATE_PAUSED;
+}
+
 bool ra_transfer(void *backend, struct emu_transfer *transfer, struct emu_error *err)
 {
     struct retroarch *ra = backend;
     if (!transfer->status)
         return memory_transfer(&ra->memory, transfer, NULL, 0, err);
+    if (!foresee_crash(ra, err))
+        return false;
     struct status_query query;
     status_query_init(ra, &query);
-    return memory_transfer(&ra->memory, transfer, query.calls, query.count, err) &&
-           status_query_result(&query, transfer->status, err);
+    if (!memory_transfer(&ra->memory, transfer, query.calls, query.count, err) ||
+        !status_query_result(&query, transfer->status, err))
+        return false;
+    remember_game(ra, transfer->status);
+    return true;
 }
 
 bool ra_setting(void *backend, const char *name, char **value, struct emu_error *err)

@@ -3,8 +3,20 @@
 
 #include "backends/retroarch/memory.h"
 #include "backends/retroarch/notes.h"
-#include "backends/retroarch/setup/process.h"
-#include "emulator/options.h"
+#include "backends/retroarch/setup/settings.h"
+#include "backends/retroarch/write_gate.h"
+
+/* What it took to show that the last checked frame had run; see controls/frame_check.h. */
+struct ra_frame_history {
+    enum {
+        RA_NEEDS_SAMPLE,
+        RA_NEEDS_ALL_RAM,
+        RA_NEEDS_SAVE,
+    } needs;
+    bool moving;            /* that frame changed the sample of RAM */
+    int64_t ran;            /* when the game was last known to run */
+    struct emu_span lively; /* RAM outside the usual sample that was seen to change */
+};
 
 struct retroarch {
     struct loop *loop;
@@ -13,7 +25,17 @@ struct retroarch {
     struct link *link;
     struct memory memory;
     struct notes notes;
-    struct process process;
+    struct ra_write_gate gate;
+
+    struct ra_process process;
+    struct ra_settings *settings; /* use ra_settings_now */
+    char *game;                   /* its name in the last status, or NULL */
+    unsigned game_edition;        /* of `process`, then */
+    bool status_crashes;          /* this RetroArch would not survive being asked for it */
+    unsigned judged_edition;      /* of `process`, when that was found out */
+
+    struct ra_frame_history frames;
+    bool stepped;       /* the game is paused, and we have advanced it since */
     int inotify;        /* opened on first use and kept: closing one stalls for milliseconds */
     int64_t started;    /* when we did, in microseconds of real time */
     bool no_thumbnails; /* a state came without the picture that its settings promised */
@@ -34,7 +56,8 @@ bool ra_status(void *backend, struct emu_status *status, struct emu_error *err);
 
 /* As emu_version. */
 bool ra_version(void *backend, struct emu_status *status, struct emu_error *err);
-/* As emu_transfer. */
+
+/* As emu_transfer, but without the checks of checked_transfer.h. */
 bool ra_transfer(void *backend, struct emu_transfer *transfer, struct emu_error *err);
 
 /* As emu_setting. */
@@ -42,3 +65,6 @@ bool ra_setting(void *backend, const char *name, char **value, struct emu_error 
 
 /* Returns once a poll has answered. */
 bool ra_ping(struct link *link, struct emu_error *err);
+
+/* A reference to the settings. Does not wait. */
+struct ra_settings *ra_settings_now(struct retroarch *ra);

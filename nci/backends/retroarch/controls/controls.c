@@ -1,43 +1,60 @@
 #include "backends/retroarch/controls/controls.h"
 
 #include "backends/retroarch/controls/frame_check.h"
-#include "backends/retroarch/controls/pad.h"
-#include "backends/retroarch/input/releases.h"
+#include "backends/retroarch/input/buttons.h"
 
 /* A reset that may have been paused too late is made again. */
 #define RESET_TRIES 8
-
-/* The menu can open at any time, but witnessing a frame doubles its cost. */
-#define WITNESS_EVERY 30
-
-static bool is_still_paused(const struct sequencer *sequencer, struct emu_error *err)
-{
-    return sequencer->state == EMU_STATE_PAUSED ||
-           emu_fail(err, EMU_BUSY, "the game was resumed in the middle of the action");
-}
+/* Enough for every kind of evidence. */
+#define FRAMES_BEFORE_RESET 4
 
 static bool resume(struct sequencer *sequencer, struct emu_error *err)
 {
     task_shield(sequencer->ra->loop);
-    bool ok =
-        pad_resume(sequencer, err) && sequencer_do(sequencer, STEP_ENSURE, EMU_STATE_PLAYING, err);
+    bool ok = ra_buttons_resume(sequencer, err) &&
+              sequencer_do(sequencer, STEP_ENSURE, EMU_STATE_PLAYING, err);
     task_unshield(sequencer->ra->loop);
     return ok;
 }
 
-bool controls_pause(void *backend, bool paused, bool *was_paused, struct emu_error *err)
+/* The sample of RAM is taken with the first status, so before any pause. */
+static bool begin_paused(struct sequencer *sequencer, struct retroarch *ra,
+                         struct ra_ram_sample *sample, struct emu_error *err)
 {
-    struct retroarch *ra = backend;
-    struct sequencer sequencer;
-    if (!sequencer_begin(&sequencer, ra, NULL, err))
+    if (!ra_ram_sample_init(sample, ra, false, err))
         return false;
-    *was_paused = sequencer.state == EMU_STATE_PAUSED;
-    return paused ? sequencer_do(&sequencer, STEP_ENSURE, EMU_STATE_PAUSED, err)
-                  : resume(&sequencer, err);
+    struct emu_transfer before = ra_ram_sample_before(sample);
+    return sequencer_begin(sequencer, ra, &before, err) &&
+           sequencer_do(sequencer, STEP_ENSURE, EMU_STATE_PAUSED, err);
 }
 
-bool controls_while_paused(struct retroarch *ra, paused_action *action, int number,
-                           struct emu_error *err)
+/* Where the pause key works in the menu too, a game that was seen to move until then spares the
+ * next press on the pad its check. */
+static bool pause_game(struct sequencer *sequencer, struct retroarch *ra, struct emu_error *err)
+{
+    g_auto(ra_ram_sample) sample = {0};
+    if (!begin_paused(sequencer, ra, &sample, err))
+        return false;
+    if (sequencer->game.state == EMU_STATE_PAUSED)
+        return true;
+    bool moved = !ra_release_of(sequencer->game.version)->hears_when_paused;
+    if (moved || (ra_ram_sample_compare(&sample, sequencer, &moved, NULL) && moved))
+        ra->frames.ran = loop_now();
+    return true;
+}
+
+bool ra_pause(void *backend, bool paused, bool *was_paused, struct emu_error *err)
+{
+    struct retroarch *ra = backend;
+    struct sequencer sequencer = {0};
+    bool ok = paused ? pause_game(&sequencer, ra, err)
+                     : sequencer_begin(&sequencer, ra, NULL, err) && resume(&sequencer, err);
+    *was_paused = sequencer.game.state == EMU_STATE_PAUSED;
+    return ok;
+}
+
+bool ra_while_paused(struct retroarch *ra, ra_paused_action *action, int number,
+                     struct emu_error *err)
 {
     struct sequencer sequencer;
     if (!sequencer_begin(&sequencer, ra, NULL, err) ||
@@ -45,7 +62,7 @@ bool controls_while_paused(struct retroarch *ra, paused_action *action, int numb
         return false;
     bool ok = action(&sequencer, number, err);
     if (sequencer.game.state == EMU_STATE_PAUSED)
-        return ok && is_still_paused(&sequencer, err);
+        return ok && sequencer_is_still_paused(&sequencer, err);
 
     struct emu_error failure;
     bool resumed = resume(&sequencer, &failure);
@@ -54,87 +71,63 @@ bool controls_while_paused(struct retroarch *ra, paused_action *action, int numb
     return ok;
 }
 
-static bool look_before(struct sequencer *sequencer, struct witness *witness, struct emu_error *err)
-{
-    struct emu_transfer before = witness_before(witness);
-    return sequencer_look(sequencer, &before, err);
-}
-
-static bool advance(struct sequencer *sequencer, struct emu_error *err)
-{
-    return sequencer_do(sequencer, STEP_PRESS, KEY_ADVANCE, err) && is_still_paused(sequencer, err);
-}
-
-static bool confirm(struct sequencer *sequencer, struct witness *witness, const char *what,
-                    struct emu_error *err)
-{
-    task_shield(sequencer->ra->loop);
-    bool ok = witness_confirm(witness, sequencer, what, err);
-    task_unshield(sequencer->ra->loop);
-    return ok;
-}
-
-static bool step_witnessed(struct retroarch *ra, struct witness *witness, uint32_t frames,
-                           uint32_t *stepped, struct emu_error *err)
+bool ra_step(void *backend, uint32_t frames, uint32_t *stepped, struct emu_error *err)
 {
     struct sequencer sequencer;
-    struct emu_transfer before = witness_before(witness);
-    if (!sequencer_begin(&sequencer, ra, &before, err))
+    g_auto(ra_ram_sample) sample = {0};
+    if (!begin_paused(&sequencer, backend, &sample, err))
         return false;
-    bool has_before = sequencer.state == EMU_STATE_PAUSED;
-    if (!sequencer_do(&sequencer, STEP_ENSURE, EMU_STATE_PAUSED, err))
-        return false;
+    bool is_current = sequencer.game.state == EMU_STATE_PAUSED;
+    return ra_frames_run(&sequencer, frames, stepped, is_current ? &sample : NULL, "run a frame",
+                         err);
+}
 
-    for (uint32_t sure = 0; *stepped < frames; ++*stepped, has_before = false) {
-        bool witnessed = *stepped % WITNESS_EVERY == 0 || *stepped == frames - 1;
-        if ((witnessed && !has_before && !look_before(&sequencer, witness, err)) ||
-            !advance(&sequencer, err))
+/* Hardcore mode allows a reset, but no frame advance. That the pause was heard, and that the game
+ * moved until then, shows that the reset key will be heard too. */
+static bool reset_playing(struct sequencer *sequencer, struct emu_error *err)
+{
+    if (!resume(sequencer, err))
+        return false;
+    for (unsigned i = ra_release_of(sequencer->game.version)->reset_presses; i > 0; i--) {
+        if (!sequencer_do(sequencer, STEP_PRESS, KEY_RESET, err))
             return false;
-        const char *what = *stepped == sure ? "run a frame" : "run all of those that follow";
-        if (witnessed && !confirm(&sequencer, witness, what, err)) {
-            *stepped = sure;
-            return false;
-        }
-        sure = witnessed ? *stepped + 1 : sure;
-        task_progress(ra->loop, *stepped + 1, frames);
     }
-    return true;
-}
-
-bool controls_step(void *backend, uint32_t frames, uint32_t *stepped, struct emu_error *err)
-{
-    struct retroarch *ra = backend;
-    struct witness witness;
-    bool ok = witness_init(&witness, ra, err) && step_witnessed(ra, &witness, frames, stepped, err);
-    witness_clear(&witness);
-    return ok;
-}
-
-bool controls_witnessed(struct sequencer *sequencer, const struct step *steps, const char *what,
-                        struct emu_error *err)
-{
-    struct witness witness;
-    bool ok = witness_init(&witness, sequencer->ra, err) && look_before(sequencer, &witness, err) &&
-              sequencer_run(sequencer, steps, err) && confirm(sequencer, &witness, what, err);
-    witness_clear(&witness);
-    return ok;
+    return sequencer_do(sequencer, STEP_WAIT, 1, err);
 }
 
 /* A reset need not show in memory, so a frame before it shows that hotkeys are being heard. */
 static bool reset_paused(struct sequencer *sequencer, int unused, struct emu_error *err)
 {
     (void)unused;
-    bool ok = controls_witnessed(sequencer, steps_to_advance, "reset", err);
+    struct emu_error failure;
+    bool ok = ra_frames_run(sequencer, 1, &(uint32_t){0}, NULL, "reset", &failure);
+    if (!ok && failure.code == EMU_TIMEOUT && !sequencer->fate_unknown &&
+        !sequencer->ra->process.core)
+        ok = ra_frames_run(sequencer, FRAMES_BEFORE_RESET, &(uint32_t){0}, NULL, "reset", &failure);
+    if (!ok)
+        return emu_fail(err, failure.code, "%s", failure.text);
     for (unsigned tries = 0; ok && tries < RESET_TRIES && (tries == 0 || sequencer->late);
          tries++) {
         sequencer->late = false;
-        ok = sequencer_run(sequencer, release_of(sequencer->game.version)->reset, err);
+        ok = sequencer_run(sequencer, ra_release_of(sequencer->game.version)->reset, err);
     }
     return ok;
 }
 
-bool controls_reset(void *backend, struct emu_error *err)
+bool ra_reset(void *backend, struct emu_error *err)
 {
     struct retroarch *ra = backend;
-    return controls_while_paused(ra, reset_paused, 0, err);
+    struct sequencer sequencer;
+    g_autoptr(ra_settings) settings = ra_settings_now(ra);
+    if (!ra_settings_hardcore(settings))
+        return ra_while_paused(ra, reset_paused, 0, err);
+
+    int64_t began = loop_now();
+    if (!pause_game(&sequencer, ra, err))
+        return false;
+    if (ra->frames.ran > began)
+        return reset_playing(&sequencer, err);
+    if (sequencer.game.state == EMU_STATE_PLAYING && !resume(&sequencer, err))
+        return false;
+    return ra_while_paused(ra, reset_paused, 0, err);
 }

@@ -1,141 +1,239 @@
 #include "backends/retroarch/controls/frame_check.h"
 
-#include "backends/retroarch/setup/config.h"
-#include "backends/retroarch/states/states.h"
+#include "backends/retroarch/states/saving.h"
 
-#include <string.h>
+/* The menu can open at any time, but checking a frame doubles its cost. */
+#define CHECK_EVERY 30
+#define TRIAL_FRAMES 2
+#define IDLE_POLLS 1
 
-#define STRIPE 2048
-#define STRIPES 8
-
-#define MOTION_POLLS 4
-
-#define RHYTHM_POLLS 30
-#define RHYTHM_HITS 2 /* in a row */
+/* A pause sleeps 10 ms between polls, and the menu runs at the display's rate. On a busy machine
+ * either can look like the other for a poll or two, so polls are counted. */
+#define RHYTHM_POLLS 150
+#define RHYTHM_HITS 3
+#define RHYTHM_MISSES 15 /* more than the hits */
 #define SLEEP_MIN (9 * MILLISECONDS + 500)
-#define SLEEP_MAX (11 * MILLISECONDS + 500)
+#define SLEEP_MAX (12 * MILLISECONDS)
+#define DISPLAY_MIN (15 * MILLISECONDS)
+#define DISPLAY_MAX (18 * MILLISECONDS + 500)
 
-/* mGBA keeps work RAM out of the CHEEVOS space: the Game Boy's, and both ends of the GBA's. */
-static const uint32_t bus_stripes[] = {0xc000, 0xd800, 0x03000000, 0x03007800, 0x02000000};
+/* One check of some frames. */
+struct check {
+    struct sequencer *sequencer;
+    struct ra_ram_sample own, *sample;
+    bool doubt;        /* the settings give other causes than the menu */
+    bool watched_core; /* the kernel's note of the core's use was cleared before them */
+};
 
-static void add(struct witness *witness, int space, uint64_t address, size_t length)
-{
-    struct emu_span span = {.space = space, .address = address, .length = length};
-    g_array_append_val(witness->spans, span);
-    witness->size += length;
-}
-
-bool witness_init(struct witness *witness, struct retroarch *ra, struct emu_error *err)
-{
-    *witness = (struct witness){.spans = g_array_new(FALSE, FALSE, sizeof(struct emu_span))};
-    struct ramspace *ram = &ra->memory.ram;
-    if (!ram->edges && !ramspace_refresh(ram, err))
-        return false;
-
-    uint64_t size = ramspace_size(ram);
-    uint64_t stripes = MIN(STRIPES, (size + STRIPE - 1) / STRIPE);
-    for (uint64_t i = 0; i < stripes; i++) {
-        uint64_t start = i == 0 ? 0 : (size - STRIPE) * i / (stripes - 1);
-        add(witness, EMU_SPACE_RAM, start, MIN(size, STRIPE));
-    }
-    for (size_t i = 0; i < G_N_ELEMENTS(bus_stripes); i++)
-        add(witness, EMU_SPACE_MEM, bus_stripes[i], STRIPE);
-    witness->before = g_malloc(witness->size);
-    witness->after = g_malloc(witness->size);
-    return true;
-}
-
-void witness_clear(struct witness *witness)
-{
-    g_array_unref(witness->spans);
-    g_free(witness->before);
-    g_free(witness->after);
-}
-
-static struct emu_transfer transfer_into(struct witness *witness, uint8_t *data)
-{
-    struct emu_span *spans = (struct emu_span *)(void *)witness->spans->data;
-    memset(data, 0, witness->size);
-    for (unsigned i = 0; i < witness->spans->len; data += spans[i++].length)
-        spans[i].data = data;
-    return (struct emu_transfer){.spans = spans, .count = witness->spans->len};
-}
-
-struct emu_transfer witness_before(struct witness *witness)
-{
-    return transfer_into(witness, witness->before);
-}
-
-static bool look_after(struct witness *witness, struct sequencer *sequencer, bool *changed,
-                       struct emu_error *err)
-{
-    struct emu_transfer after = transfer_into(witness, witness->after);
-    bool ok = sequencer_look(sequencer, &after, err);
-    *changed = ok && memcmp(witness->before, witness->after, witness->size) != 0;
-    return ok;
-}
-
-bool witness_motion(struct sequencer *sequencer, bool *moving, struct emu_error *err)
-{
-    struct witness witness;
-    bool ok = witness_init(&witness, sequencer->ra, err);
-    if (ok) {
-        struct emu_transfer before = witness_before(&witness);
-        ok = sequencer_look(sequencer, &before, err);
-    }
-    *moving = false;
-    for (unsigned polls = 0; ok && !*moving && polls < MOTION_POLLS; polls++)
-        ok = look_after(&witness, sequencer, moving, err);
-    witness_clear(&witness);
-    return ok;
-}
-
-/* A plain pause sleeps 10 ms between polls, whereas the menu runs at the display's rate. */
-static bool has_rhythm_of_pause(struct sequencer *sequencer)
+bool ra_frames_have_rhythm_of_pause(struct sequencer *sequencer)
 {
     unsigned hits = 0;
-    for (unsigned polls = 0; polls < RHYTHM_POLLS && hits < RHYTHM_HITS; polls++) {
+    unsigned misses = 0;
+    for (unsigned polls = 0; polls < RHYTHM_POLLS && misses < hits + RHYTHM_MISSES; polls++) {
         int64_t last = sequencer->heard;
         if (!sequencer_look(sequencer, NULL, NULL))
             return false;
         int64_t interval = sequencer->heard - last;
-        hits = interval >= SLEEP_MIN && interval <= SLEEP_MAX ? hits + 1 : 0;
+        hits += interval >= SLEEP_MIN && interval <= SLEEP_MAX;
+        misses += interval >= DISPLAY_MIN && interval <= DISPLAY_MAX;
+        if (hits >= RHYTHM_HITS && hits > misses)
+            return true;
     }
-    return hits == RHYTHM_HITS;
+    return false;
 }
 
-static bool pauses_in_background(struct retroarch *ra)
+bool ra_frames_menu_is_reported(struct retroarch *ra)
 {
-    g_autoptr(ra_config) config = config_load(ra->options, &ra->address, NULL);
-    return config && config->path && config_switch(config, "pause_nonactive", true);
-}
-
-static bool saves_and_loads(struct sequencer *sequencer)
-{
-    struct emu_error unused;
-    return states_detour(sequencer, NULL, 0, &unused);
-}
-
-bool witness_no_menu(struct sequencer *sequencer, const char *what, struct emu_error *err)
-{
-    return !sequencer->watched || has_rhythm_of_pause(sequencer) || saves_and_loads(sequencer) ||
-           sequencer_ignored(what, err);
-}
-
-bool witness_confirm(struct witness *witness, struct sequencer *sequencer, const char *what,
-                     struct emu_error *err)
-{
-    bool changed = false;
-    if (!look_after(witness, sequencer, &changed, err))
-        return false;
-    if (changed)
-        return true;
-
-    /* Development builds say so. */
     g_autofree char *menu = NULL;
-    if (ra_setting(sequencer->ra, "menu_active", &menu, NULL))
-        return strcmp(menu, "true") != 0 || sequencer_ignored(what, err);
-    /* A window in the background has the rhythm of a pause, but hears nothing. */
-    return (!pauses_in_background(sequencer->ra) && has_rhythm_of_pause(sequencer)) ||
-           saves_and_loads(sequencer) || sequencer_ignored(what, err);
+    return ra_setting(ra, "menu_active", &menu, NULL) && g_str_equal(menu, "true");
+}
+
+/* Needs check_clear even after a failure. */
+static bool check_begin(struct check *check, struct sequencer *sequencer,
+                        struct ra_ram_sample *taken, struct emu_error *err)
+{
+    struct retroarch *ra = sequencer->ra;
+    g_autoptr(ra_settings) settings = ra_settings_now(ra);
+    *check = (struct check){.sequencer = sequencer, .doubt = ra_may_ignore_frames(settings)};
+    bool all = ra->frames.needs != RA_NEEDS_SAMPLE ||
+               (check->doubt && !sequencer->watched && !ra->frames.moving);
+    check->sample = taken && !all ? taken : &check->own;
+    if (check->sample != taken && !ra_ram_sample_take(&check->own, sequencer, all, err))
+        return false;
+    /* Nothing more is done to a process whose game shows each frame plainly. The first look at ram
+     * calls the core, so this comes after that. */
+    if (check->doubt || !ra->frames.moving)
+        check->watched_core = ra_process_forget_core_use(&ra->process);
+    return true;
+}
+
+static void check_clear(struct check *check)
+{
+    ra_ram_sample_clear(&check->own);
+}
+
+/* A core may also run for a thread of its own, or to answer our looks. So the same is measured
+ * again without a frame. */
+static bool core_has_run(struct check *check)
+{
+    struct sequencer *sequencer = check->sequencer;
+    const struct ra_process *process = &sequencer->ra->process;
+    bool used = false;
+    bool changed = false;
+    if (!ra_process_core_was_used(process, &used) || !used)
+        return false;
+    return ra_process_forget_core_use(process) &&
+           sequencer_do(sequencer, STEP_WAIT, IDLE_POLLS, NULL) &&
+           ra_ram_sample_compare(check->sample, sequencer, &changed, NULL) &&
+           ra_process_core_was_used(process, &used) && !used;
+}
+
+static bool check_ram(struct check *check, bool *changed, struct emu_error *err)
+{
+    struct ra_frame_history *history = &check->sequencer->ra->frames;
+    if (!ra_ram_sample_compare(check->sample, check->sequencer, changed, err))
+        return false;
+    history->moving = *changed;
+    if (*changed)
+        history->needs = RA_NEEDS_SAMPLE;
+    return true;
+}
+
+/* Returns once the frames show in memory. */
+static bool check_end(struct check *check, bool *proven, struct emu_error *err)
+{
+    struct sequencer *sequencer = check->sequencer;
+    if (!check_ram(check, proven, err))
+        return false;
+    if (*proven || ra_frames_menu_is_reported(sequencer->ra))
+        return true;
+    *proven = (check->watched_core && core_has_run(check)) ||
+              (!check->doubt && ra_frames_have_rhythm_of_pause(sequencer));
+    if (*proven)
+        sequencer->ra->frames.needs = RA_NEEDS_SAMPLE;
+    return true;
+}
+
+static bool run_checked(struct sequencer *sequencer, const struct ra_step *steps,
+                        struct ra_ram_sample *taken, bool *proven, struct emu_error *err)
+{
+    struct check check;
+    bool ok = check_begin(&check, sequencer, taken, err) && sequencer_run(sequencer, steps, err) &&
+              sequencer_is_still_paused(sequencer, err);
+    task_shield(sequencer->ra->loop);
+    ok = ok && check_end(&check, proven, err);
+    task_unshield(sequencer->ra->loop);
+    check_clear(&check);
+    return ok;
+}
+
+/* Hardcore mode can hear the save key while it ignores the frame advance. It then also hears the
+ * key alone, which RetroArch never does once it has advanced a frame. */
+static bool try_saves(struct ra_state_action *action, bool *proven, struct emu_error *err)
+{
+    bool heard_alone = false;
+    if (!ra_saving_try_in_frames(action, proven, err))
+        return false;
+    if (!*proven || !ra_release_of(action->sequencer->game.version)->hears_when_paused)
+        return true;
+    if (!ra_saving_try_alone(action, &heard_alone, err))
+        return false;
+    *proven = !heard_alone;
+    return true;
+}
+
+static bool run_with_trial_save(struct sequencer *sequencer, const struct ra_places *places,
+                                bool *proven, struct emu_error *err)
+{
+    struct check check;
+    struct ra_state_action action;
+    bool changed = false;
+    bool ok = check_begin(&check, sequencer, NULL, err);
+    if (ok) {
+        ok = ra_state_action_begin(&action, sequencer, places, err) &&
+             try_saves(&action, proven, err) && check_ram(&check, &changed, err);
+        ok = ra_state_action_end(&action, ok, err) && sequencer_is_still_paused(sequencer, err);
+    }
+    *proven |= changed;
+    check_clear(&check);
+    return ok;
+}
+
+/* Where the steps could not be shown to run, the next are checked more thoroughly. */
+static void ask_for_more(struct ra_frame_history *history, uint32_t frames_left)
+{
+    bool room_for_both = frames_left > TRIAL_FRAMES;
+    if (history->needs == RA_NEEDS_SAMPLE && room_for_both)
+        history->needs = RA_NEEDS_ALL_RAM;
+    else
+        history->needs = RA_NEEDS_SAVE;
+}
+
+static bool fail_unproven(struct sequencer *sequencer, const char *what, struct emu_error *err)
+{
+    struct retroarch *ra = sequencer->ra;
+    /* Where the process is seen, the likelier reason is gone by the next time, and no save is due.
+     */
+    if (ra->process.core)
+        ra->frames.needs = RA_NEEDS_SAMPLE;
+    ra->stepped = false;
+    g_autofree char *hedged = g_strconcat(what, ", as far as can be seen", NULL);
+    return sequencer_ignored(sequencer, RA_ASKED_FRAME, hedged, err);
+}
+
+/* A frame that is shown to run also vouches for those before it: RetroArch does not come out of its
+ * menu, or the background, without a sign. */
+bool ra_frames_run(struct sequencer *sequencer, uint32_t frames, uint32_t *done,
+                   struct ra_ram_sample *sample, const char *what, struct emu_error *err)
+{
+    struct retroarch *ra = sequencer->ra;
+    bool open_question = false;
+    for (uint32_t ran = 0; ran < frames; sample = NULL) {
+        uint32_t left = frames - ran;
+        bool wants_save = ra->frames.needs == RA_NEEDS_SAVE && left >= TRIAL_FRAMES;
+        bool due = open_question || ran % CHECK_EVERY == 0 || left == 1;
+        /* A trial save is made so that it covers the last frame, if it can. */
+        if (wants_save && left <= TRIAL_FRAMES + 1)
+            due = left == TRIAL_FRAMES;
+        g_autoptr(ra_places) places =
+            due && wants_save ? ra_places_of_states(ra, &sequencer->game, NULL) : NULL;
+
+        bool proven = false;
+        bool ok = true;
+        if (places)
+            ok = run_with_trial_save(sequencer, places, &proven, err);
+        else if (due)
+            ok = run_checked(sequencer, ra_steps_to_advance, sample, &proven, err);
+        else
+            ok = sequencer_run(sequencer, ra_steps_to_advance, err) &&
+                 sequencer_is_still_paused(sequencer, err);
+        if (!ok) {
+            *done = open_question ? *done : ran;
+            return false;
+        }
+        ran += places ? TRIAL_FRAMES : 1;
+        if (proven) {
+            *done = ran;
+            ra->frames.ran = loop_now();
+            open_question = false;
+        } else if (due) {
+            bool tried_all = wants_save;
+            ask_for_more(&ra->frames, frames - ran);
+            if (tried_all || ran == frames)
+                return fail_unproven(sequencer, *done == 0 ? what : "run all of those that follow",
+                                     err);
+            open_question = true;
+        }
+        task_progress(ra->loop, ran, frames);
+    }
+    return true;
+}
+
+bool ra_frames_check_steps(struct sequencer *sequencer, const struct ra_step *steps,
+                           const char *what, struct emu_error *err)
+{
+    bool proven = false;
+    if (!run_checked(sequencer, steps, NULL, &proven, err))
+        return false;
+    return proven || fail_unproven(sequencer, what, err);
 }

@@ -1,33 +1,29 @@
-/* Evidence that a paused game really ran a frame.
+/* Advancing a paused game, with evidence that its frames really ran.
  *
- * With its menu open or its window in the background, RetroArch reports a pause like any other and
- * ignores frame advances. It has no frame counter to tell by. */
+ * With its menu open, its window in the background or hardcore mode on, RetroArch reports a pause
+ * like any other and ignores frame advances. It has no frame counter to tell by. The evidence is,
+ * cheapest first:
+ *
+ * 1. a change in a sample of RAM;
+ * 2. the kernel's word that the core's code has run;
+ * 3. the rhythm of a pause, where the settings leave only the menu as a cause;
+ * 4. a change anywhere in RAM;
+ * 5. a trial save, made within two of the frames that were asked for. Nothing is ever loaded. */
 #pragma once
 
-#include "backends/retroarch/input/sequencer.h"
+#include "backends/retroarch/controls/ram_sample.h"
 
-struct witness {
-    GArray *spans;
-    uint8_t *before, *after;
-    size_t size;
-};
+/* Runs exactly `frames`. `*done` counts those that are known to have run. `sample`, if not NULL,
+ * was just taken of the paused game. `what` completes "did not". */
+bool ra_frames_run(struct sequencer *sequencer, uint32_t frames, uint32_t *done,
+                   struct ra_ram_sample *sample, const char *what, struct emu_error *err);
 
-/* Picks memory that a running game nearly always changes.
- * Needs witness_clear even after a failure. */
-bool witness_init(struct witness *witness, struct retroarch *ra, struct emu_error *err);
-void witness_clear(struct witness *witness);
+/* Runs `steps`, which advance the paused game, and fails unless it is seen to listen. */
+bool ra_frames_check_steps(struct sequencer *sequencer, const struct ra_step *steps,
+                           const char *what, struct emu_error *err);
 
-/* The transfer to make before the frame. */
-struct emu_transfer witness_before(struct witness *witness);
+/* Whether polls come as they do in a pause, and not as in the menu. */
+bool ra_frames_have_rhythm_of_pause(struct sequencer *sequencer);
 
-/* Called after the press; returns once the frame shows in memory. Fails if nothing suggests that
- * RetroArch is listening; `what` completes "did not". */
-bool witness_confirm(struct witness *witness, struct sequencer *sequencer, const char *what,
-                     struct emu_error *err);
-
-/* Sets `*moving` if a game that is said to be playing changes its memory within a few frames. */
-bool witness_motion(struct sequencer *sequencer, bool *moving, struct emu_error *err);
-
-/* Runs no frame of the paused game. Fails if the menu seems to be open, which can be told only
- * where RetroArch's process is seen. */
-bool witness_no_menu(struct sequencer *sequencer, const char *what, struct emu_error *err);
+/* Whether a development build says that its menu is open. Its "no" proves nothing. */
+bool ra_frames_menu_is_reported(struct retroarch *ra);

@@ -1,117 +1,176 @@
 #include "backends/retroarch/controls/screen.h"
 
 #include "backends/retroarch/input/sequencer.h"
-#include "backends/retroarch/setup/config.h"
+#include "backends/retroarch/setup/paths.h"
 #include "backends/retroarch/states/files.h"
+#include "backends/retroarch/states/state_backup.h"
 #include "base/file.h"
 
+#include <string.h>
 #include <unistd.h>
 
 #define PNG_LIMIT ((size_t)64 * 1024 * 1024)
 #define WRITE_PATIENCE (5 * SECONDS)
 #define UNSEEN_POLLS 20
+/* Where the game's name is unknown, a picture must stay the only new one for this long. */
+#define ALONE_POLLS 12
+#define DATED_END "-000000-000000.png"
 
-char *screen_folder(struct retroarch *ra, struct emu_error *err)
+/* RetroArch names a picture GAME-YYMMDD-HHMMSS.png; with auto_screenshot_filename off, GAME.png. */
+static bool is_dated(const struct ra_places *places, const char *path)
 {
-    if (!net_is_loopback(&ra->address)) {
-        emu_fail(err, EMU_UNSUPPORTED,
-                 "RetroArch keeps its pictures on its own machine; run emufs there to see them");
-        return NULL;
-    }
-    g_autoptr(ra_config) config = config_load(ra->options, &ra->address, err);
-    if (!config)
-        return NULL;
-    g_autofree char *folder = config_folder(config, "screenshot_directory");
-    if (!config->path)
-        emu_fail(err, EMU_UNSUPPORTED,
-                 "RetroArch's screenshot folder is unknown; name its retroarch.cfg with --config");
-    else if (!folder || config_switch(config, "screenshots_in_content_dir", false))
-        emu_fail(err, EMU_UNSUPPORTED,
-                 "RetroArch puts screenshots beside the game; set screenshot_directory, and "
-                 "screenshots_in_content_dir = \"false\", in %s",
-                 config->path);
-    else if (access(folder, R_OK | W_OK | X_OK) != 0)
-        emu_fail(
-            err, EMU_UNSUPPORTED,
-            "the screenshot folder %s is missing or not writable; fix that and restart RetroArch",
-            folder);
-    else
-        return g_steal_pointer(&folder);
-    return NULL;
+    g_autofree char *name = g_path_get_basename(path);
+    if (!g_regex_match_simple("-[0-9]{6}-[0-9]{6}\\.png$", name, G_REGEX_RAW, 0))
+        return false;
+    name[strlen(name) - strlen(DATED_END)] = '\0';
+    return !*places->game || g_str_equal(name, places->game);
 }
 
-/* Pictures are named by the second, so one taken in the same second as the last would replace it.
- * Waits until that cannot happen, and returns the pictures that are there. */
-static GHashTable *wait_for_free_name(struct retroarch *ra, const char *folder, const char *prefix,
-                                      struct emu_error *err)
+static bool is_name_taken(const struct ra_places *places)
 {
-    for (;;) {
-        g_autoptr(GHashTable) present =
-            g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-        g_autoptr(GPtrArray) paths = files_below(folder, prefix);
-        /* File times, and RetroArch's clock, lag ours by up to a tick. */
-        int64_t second = (g_get_real_time() - 20 * MILLISECONDS) / SECONDS;
-        bool taken = false;
-        for (unsigned i = 0; i < paths->len; i++) {
-            int64_t ahead = files_modified(paths->pdata[i]) / SECONDS - second;
-            taken |= ahead == 0 || ahead == 1;
-            g_hash_table_add(present, g_strdup(paths->pdata[i]));
+    /* File times, and RetroArch's clock, lag ours by up to a tick. */
+    int64_t second = (g_get_real_time() - 20 * MILLISECONDS) / SECONDS;
+    for (unsigned i = 0; i < places->folders->len; i++) {
+        g_autoptr(GDir) dir = g_dir_open(places->folders->pdata[i], 0, NULL);
+        for (const char *name; dir && (name = g_dir_read_name(dir));) {
+            if (!g_str_has_prefix(name, places->game) || !is_dated(places, name))
+                continue;
+            g_autofree char *path = g_build_filename(places->folders->pdata[i], name, NULL);
+            g_autofree char *real = ra_places_resolve(places, path);
+            int64_t ahead = real ? ra_paths_modified(real) / SECONDS - second : -1;
+            if (ahead == 0 || ahead == 1)
+                return true;
         }
-        if (!taken)
-            return g_steal_pointer(&present);
+    }
+    return false;
+}
+
+/* A picture taken in the same second as the last would replace it. */
+static bool wait_for_free_name(struct retroarch *ra, const struct ra_places *places,
+                               struct emu_error *err)
+{
+    while (is_name_taken(places)) {
         if (!task_sleep(ra->loop, 50 * MILLISECONDS, err))
-            return NULL;
+            return false;
     }
+    return true;
 }
 
-static char *wait_for_picture(struct sequencer *sequencer, const char *folder, const char *prefix,
-                              GHashTable *present, struct emu_error *err)
+/* The whole pictures that RetroArch may have written since the key. */
+static GPtrArray *new_pictures(struct ra_watch *watch)
 {
+    ra_watch_update(watch);
+    GPtrArray *paths = ra_watch_written(watch);
+    for (unsigned i = paths->len; i-- > 0;) {
+        const char *path = paths->pdata[i];
+        bool named = is_dated(watch->places, path) || ra_places_holds(watch->places, path) ||
+                     g_hash_table_contains(watch->linked, path);
+        if (!named || !ra_files_png_is_whole(path))
+            g_ptr_array_remove_index_fast(paths, i);
+    }
+    return paths;
+}
+
+static char *wait_for_picture(struct sequencer *sequencer, struct ra_watch *watch,
+                              struct emu_error *err)
+{
+    const struct ra_places *places = watch->places;
     int64_t deadline = loop_now() + MAX(WRITE_PATIENCE, sequencer->ra->memory.timeout);
-    while (loop_now() < deadline) {
-        g_autoptr(GPtrArray) paths = files_below(folder, prefix);
-        for (unsigned i = 0; i < paths->len; i++) {
-            if (!g_hash_table_contains(present, paths->pdata[i]) &&
-                files_png_is_whole(paths->pdata[i]))
-                return g_strdup(paths->pdata[i]);
+    for (unsigned alone = 0; loop_now() < deadline;) {
+        g_autoptr(GPtrArray) paths = new_pictures(watch);
+        if (paths->len > 1) {
+            emu_fail(err, EMU_BUSY,
+                     "another picture was taken at the same moment, and both are left in %s; try "
+                     "again",
+                     places->likeliest);
+            return NULL;
         }
+        if (paths->len == 1 && (*places->game || ++alone > ALONE_POLLS))
+            return g_strdup(paths->pdata[0]);
         if (!sequencer_do(sequencer, STEP_WAIT, 1, err))
             return NULL;
     }
-    emu_fail(err, EMU_TIMEOUT,
-             "RetroArch wrote no picture to %s; close its menu if that is open, and check that "
-             "--config names the file that it runs with",
-             folder);
+    g_autofree char *what = g_strdup_printf("write a picture to %s", places->likeliest);
+    sequencer_ignored(sequencer, RA_ASKED_PICTURE, what, err);
     return NULL;
 }
 
-static bool take_away(const char *path, GBytes **png, struct emu_error *err)
+static char *take_picture(struct sequencer *sequencer, struct ra_watch *watch,
+                          struct emu_error *err)
+{
+    if (!sequencer_do(sequencer, STEP_PRESS, KEY_SCREENSHOT, err))
+        return NULL;
+    return wait_for_picture(sequencer, watch, err);
+}
+
+static bool read_picture(const char *path, GBytes **png, struct emu_error *err)
 {
     GString *content = file_read(path, PNG_LIMIT, err);
-    unlink(path);
     *png = content ? g_string_free_to_bytes(content) : NULL;
     return content != NULL;
 }
 
-bool screen_capture(void *backend, GBytes **png, struct emu_error *err)
+static bool capture_plainly(struct sequencer *sequencer, const struct ra_places *places,
+                            GBytes **png, struct emu_error *err)
+{
+    struct ra_watch watch;
+    g_autofree char *path = NULL;
+    if (ra_watch_begin(&watch, &sequencer->ra->inotify, places, err))
+        path = take_picture(sequencer, &watch, err);
+    ra_watch_end(&watch);
+    if (!path || !png)
+        return path != NULL;
+    bool ok = read_picture(path, png, err);
+    unlink(path);
+    return ok;
+}
+
+/* The player has a GAME.png, which RetroArch overwrites if it does not name pictures by time. */
+static bool capture_with_backup(struct sequencer *sequencer, const struct ra_places *places,
+                                GBytes **png, struct emu_error *err)
+{
+    struct ra_backup backup;
+    g_autofree char *path = NULL;
+    if (ra_backup_open(&backup, sequencer->ra, places, err) && ra_backup_prepare(&backup, 0, err))
+        path = take_picture(sequencer, &backup.watch, err);
+    bool ok = path && ra_backup_claim(&backup, path, err) && ra_backup_answered(&backup, err) &&
+              (png ? read_picture(path, png, err) : ra_backup_keep(&backup, NULL, path, err));
+    return ra_backup_close(&backup, err) && ok;
+}
+
+static bool check_can_capture(struct retroarch *ra, const struct ra_places *places,
+                              struct emu_error *err)
+{
+    g_autoptr(ra_settings) settings = ra_settings_now(ra);
+    if (places->expected && access(places->expected, W_OK) != 0)
+        return emu_fail(err, EMU_UNSUPPORTED, "the screenshot folder %s is not writable",
+                        places->expected);
+    if (!*places->game && !ra_settings_on(settings, "auto_screenshot_filename", true))
+        return emu_fail(err, EMU_UNSUPPORTED,
+                        "with auto_screenshot_filename off, RetroArch would overwrite the picture "
+                        "that is named as the game, and that name is unknown; turn it on");
+    return true;
+}
+
+bool ra_screen_capture(void *backend, GBytes **png, struct emu_error *err)
 {
     struct retroarch *ra = backend;
     struct sequencer sequencer;
     if (!sequencer_begin_blind(&sequencer, ra, err))
         return false;
-    g_autofree char *folder = screen_folder(ra, err);
+    g_autoptr(ra_places) places = ra_places_of_pictures(ra, sequencer.game.game, true, err);
     /* A picture that is only to be kept can be asked for unseen. */
-    if (!folder)
+    if (!places)
         return !png && sequencer_do(&sequencer, STEP_PRESS, KEY_SCREENSHOT, err) &&
                sequencer_do(&sequencer, STEP_WAIT, UNSEEN_POLLS, err);
-
-    g_autofree char *prefix =
-        g_strconcat(sequencer.game.game, *sequencer.game.game ? "-" : "", NULL);
-    g_autoptr(GHashTable) present = wait_for_free_name(ra, folder, prefix, err);
-    if (!present || !sequencer_do(&sequencer, STEP_PRESS, KEY_SCREENSHOT, err))
+    if (!check_can_capture(ra, places, err) || !ra_backup_recover(ra, places, err) ||
+        !wait_for_free_name(ra, places, err) || !task_may_continue(ra->loop, err))
         return false;
+
+    g_autoptr(GPtrArray) at_risk = ra_places_files(places);
     task_shield(ra->loop);
-    g_autofree char *path = wait_for_picture(&sequencer, folder, prefix, present, err);
+    bool ok =
+        (at_risk->len > 0 ? capture_with_backup : capture_plainly)(&sequencer, places, png, err);
     task_unshield(ra->loop);
-    return path && (!png || take_away(path, png, err));
+    return ok;
 }

@@ -3,8 +3,5 @@
 
 #include "backends/retroarch/retroarch.h"
 
-/* The folder, to be freed; NULL, with the reason, if we cannot see it. */
-char *screen_folder(struct retroarch *ra, struct emu_error *err);
-
 /* As emu_screenshot. */
-bool screen_capture(void *backend, GBytes **png, struct emu_error *err);
+bool ra_screen_capture(void *backend, GBytes **png, struct emu_error *err);

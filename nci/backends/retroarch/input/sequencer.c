@@ -13,6 +13,7 @@
  * wait. Where its process can be seen, it is watched until it has gone to sleep. */
 #define WATCH_INTERVAL (1 * MILLISECONDS)
 #define WATCH_PATIENCE (1 * SECONDS)
+#define PLAYING_PATIENCE (200 * MILLISECONDS) /* in fast-forward it never sleeps */
 
 static bool take_status(struct sequencer *sequencer, const struct emu_status *status,
                         struct emu_error *err)
@@ -30,14 +31,18 @@ static bool take_status(struct sequencer *sequencer, const struct emu_status *st
 static bool see_poll_end(struct sequencer *sequencer)
 {
     struct retroarch *ra = sequencer->ra;
-    /* A game that is playing need never sleep. */
-    int64_t patience = sequencer->state == EMU_STATE_PAUSED ? WATCH_PATIENCE : SAME_POLL;
+    int64_t patience = sequencer->sleepless ? SAME_POLL : PLAYING_PATIENCE;
+    if (sequencer->state == EMU_STATE_PAUSED)
+        patience = WATCH_PATIENCE;
     int64_t deadline = loop_now() + patience;
-    struct process_activity now;
+    struct ra_activity now;
     do {
-        if (!task_sleep(ra->loop, WATCH_INTERVAL, NULL) || !process_activity(&ra->process, &now) ||
-            loop_now() > deadline)
+        if (!task_sleep(ra->loop, WATCH_INTERVAL, NULL) || !ra_process_activity(&ra->process, &now))
             return false;
+        if (loop_now() > deadline) {
+            sequencer->sleepless = true;
+            return false;
+        }
     } while (!now.asleep);
 
     sequencer->late |= sequencer->hurried && now.sleeps != sequencer->sleeps + 1;
@@ -62,12 +67,12 @@ static bool begin(struct sequencer *sequencer, struct retroarch *ra, struct emu_
                   struct emu_error *err)
 {
     struct emu_transfer first = transfer ? *transfer : (struct emu_transfer){0};
-    *sequencer = (struct sequencer){.ra = ra};
+    *sequencer = (struct sequencer){.ra = ra, .began = loop_now()};
     first.status = &sequencer->game;
+    ra_process_find(&ra->process);
     if (!ra_transfer(ra, &first, err) || !take_status(sequencer, &sequencer->game, err))
         return false;
-    g_autofree char *core = process_find_core(&ra->process, &ra->address);
-    sequencer->watched = core != NULL;
+    sequencer->watched = ra->process.core != NULL;
     return true;
 }
 
@@ -136,6 +141,8 @@ static bool send_once(struct sequencer *sequencer, struct link_call *command, st
 static bool send_keys(struct sequencer *sequencer, unsigned keys, struct emu_error *err)
 {
     struct link_call call = {.command = {.verb = WIRE_HOTKEY, .number = keys}};
+    if (keys & (KEY_ADVANCE | KEY_PAUSE))
+        sequencer->ra->stepped = !(keys & KEY_PAUSE);
     return send_once(sequencer, &call, err);
 }
 
@@ -154,19 +161,28 @@ bool sequencer_try_command(struct sequencer *sequencer, enum wire_verb verb, int
     return ok;
 }
 
-bool sequencer_ignored(const char *what, struct emu_error *err)
+bool sequencer_ignored(const struct sequencer *sequencer, enum ra_request request, const char *what,
+                       struct emu_error *err)
 {
-    return emu_fail(err, EMU_TIMEOUT,
-                    "RetroArch did not %s; close its menu if that is open, and set pause_nonactive "
-                    "= \"false\" if its window is in the background",
-                    what);
+    g_autoptr(ra_settings) settings = ra_settings_now(sequencer->ra);
+    g_autofree char *causes =
+        ra_likely_causes(settings, request, sequencer->state != EMU_STATE_PLAYING);
+    return emu_fail(err, EMU_TIMEOUT, "RetroArch did not %s; %s", what, causes);
+}
+
+bool sequencer_is_still_paused(const struct sequencer *sequencer, struct emu_error *err)
+{
+    return sequencer->state == EMU_STATE_PAUSED ||
+           emu_fail(err, EMU_BUSY, "the game was resumed in the middle of the action");
 }
 
 static bool expect(struct sequencer *sequencer, enum emu_state state, struct emu_error *err)
 {
     for (unsigned polls = 0; sequencer->state != state; polls++) {
         if (polls == EXPECT_POLLS)
-            return sequencer_ignored(state == EMU_STATE_PAUSED ? "pause" : "resume", err);
+            return state == EMU_STATE_PAUSED
+                       ? sequencer_ignored(sequencer, RA_ASKED_PAUSE, "pause", err)
+                       : sequencer_ignored(sequencer, RA_ASKED_KEY, "resume", err);
         if (!wait_polls(sequencer, 1, err))
             return false;
     }
@@ -186,7 +202,7 @@ static bool ensure(struct sequencer *sequencer, enum emu_state state, struct emu
     return true;
 }
 
-static bool run_step(struct sequencer *sequencer, const struct step *step, struct emu_error *err)
+static bool run_step(struct sequencer *sequencer, const struct ra_step *step, struct emu_error *err)
 {
     switch (step->kind) {
     case STEP_PRESS:
@@ -201,7 +217,7 @@ static bool run_step(struct sequencer *sequencer, const struct step *step, struc
     }
 }
 
-bool sequencer_run(struct sequencer *sequencer, const struct step *steps, struct emu_error *err)
+bool sequencer_run(struct sequencer *sequencer, const struct ra_step *steps, struct emu_error *err)
 {
     struct loop *loop = sequencer->ra->loop;
     bool ok = task_may_continue(loop, err);
@@ -212,8 +228,8 @@ bool sequencer_run(struct sequencer *sequencer, const struct step *steps, struct
     return ok;
 }
 
-bool sequencer_do(struct sequencer *sequencer, enum step_kind kind, unsigned value,
+bool sequencer_do(struct sequencer *sequencer, enum ra_step_kind kind, unsigned value,
                   struct emu_error *err)
 {
-    return sequencer_run(sequencer, (struct step[]){{kind, value}, {STEP_END, 0}}, err);
+    return sequencer_run(sequencer, (struct ra_step[]){{kind, value}, {STEP_END, 0}}, err);
 }

@@ -5,31 +5,22 @@
  * poll without it. */
 #pragma once
 
+#include "backends/retroarch/input/causes.h"
+#include "backends/retroarch/input/releases.h"
 #include "backends/retroarch/retroarch.h"
-
-enum step_kind {
-    STEP_END,
-    STEP_PRESS,  /* the keys in `value` */
-    STEP_LEAD,   /* the same, but the next step takes the very next poll */
-    STEP_WAIT,   /* `value` polls */
-    STEP_ENSURE, /* the state in `value`, toggling the pause if need be */
-};
-
-struct step {
-    enum step_kind kind;
-    unsigned value;
-};
 
 /* One action, from its first look at the status. Whoever runs one holds the turn. */
 struct sequencer {
     struct retroarch *ra;
     struct emu_status game; /* as it began; the action fails if another takes its place */
     enum emu_state state;   /* as last seen */
-    int64_t heard;          /* when the last poll answered */
-    bool fate_unknown;      /* a press was sent, and its arrival never proved */
-    bool late;              /* a step may have missed the poll that it was meant for */
+    int64_t began;
+    int64_t heard;     /* when the last poll answered */
+    bool fate_unknown; /* a press was sent, and its arrival never proved */
+    bool late;         /* a step may have missed the poll that it was meant for */
 
     bool watched;    /* RetroArch's process can be seen */
+    bool sleepless;  /* and was once waited for in vain */
     bool parted;     /* the last exchange is known to be of a later poll than the one before */
     bool hurried;    /* the next exchange is meant for the very next poll */
     uint64_t sleeps; /* RetroArch's, as the last exchange began */
@@ -45,10 +36,10 @@ bool sequencer_begin_blind(struct sequencer *sequencer, struct retroarch *ra,
                            struct emu_error *err);
 
 /* Runs steps up to STEP_END. Not interrupted half way: cancellation is seen before the first. */
-bool sequencer_run(struct sequencer *sequencer, const struct step *steps, struct emu_error *err);
+bool sequencer_run(struct sequencer *sequencer, const struct ra_step *steps, struct emu_error *err);
 
 /* Runs one step. */
-bool sequencer_do(struct sequencer *sequencer, enum step_kind kind, unsigned value,
+bool sequencer_do(struct sequencer *sequencer, enum ra_step_kind kind, unsigned value,
                   struct emu_error *err);
 
 /* Makes `transfer` in the next poll, and takes the status from it. */
@@ -59,5 +50,9 @@ bool sequencer_look(struct sequencer *sequencer, struct emu_transfer *transfer,
 bool sequencer_try_command(struct sequencer *sequencer, enum wire_verb verb, int number,
                            bool *known, struct emu_error *err);
 
-/* Fails with the reasons for which RetroArch ignores hotkeys. `what` completes "did not". */
-bool sequencer_ignored(const char *what, struct emu_error *err);
+/* Fails with the likely reasons for which RetroArch ignored a key. `what` completes "did not". */
+bool sequencer_ignored(const struct sequencer *sequencer, enum ra_request request, const char *what,
+                       struct emu_error *err);
+
+/* Fails unless the game was paused when last seen. */
+bool sequencer_is_still_paused(const struct sequencer *sequencer, struct emu_error *err);

@@ -1,31 +1,42 @@
-/* retroarch.cfg, for what RetroArch does not tell over the network. Only ever read. */
+/* RetroArch's configuration files, read as it reads them. They are never written. */
 #pragma once
 
-#include "base/net.h"
-#include "emulator/options.h"
+#include "base/error.h"
 
-#define CONFIG_LIMIT ((size_t)4 * 1024 * 1024)
+#include <stdint.h>
 
-struct config {
-    char *path;         /* NULL if none was found */
-    GHashTable *values; /* empty then */
+struct ra_config {
+    GHashTable *values;
+    char *home;    /* what ~ stands for */
+    char *program; /* what : stands for */
+    char *folder;  /* where relative paths start; NULL if that is unknown */
+    /* Each path that was read or looked for, with its time of modification then, or -1. */
+    GHashTable *files;
 };
 
-/* `key = value` lines, quotes optional, as RetroArch reads them: the first of two wins, and lines
- * that are not understood are skipped. Returns a table of strings. */
-GHashTable *config_parse(const char *text, size_t length);
+/* `program` and `folder` may be NULL. */
+void ra_config_init(struct ra_config *config, const char *home, const char *program,
+                    const char *folder);
+void ra_config_clear(struct ra_config *config);
 
-/* Reads --config; else, for a local RetroArch, the file in one of the usual places that has its
- * port. Fails only if --config cannot be read. */
-struct config *config_load(const struct emu_options *options, const struct sockaddr_in *address,
-                           struct emu_error *err);
-void config_free(struct config *config);
+/* `key = value` lines, quotes optional: the first of two wins, and lines that are not understood
+ * are skipped. They replace the values that are there. */
+void ra_config_add_text(struct ra_config *config, const char *text, size_t length);
 
-typedef struct config ra_config;
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(ra_config, config_free)
+/* The same from a file, and from those that it names by #include. */
+bool ra_config_add_file(struct ra_config *config, const char *path, struct emu_error *err);
 
-bool config_switch(const struct config *config, const char *key, bool otherwise);
-int config_number(const struct config *config, const char *key, int min, int max, int otherwise);
+/* Adds `path` to config->files. */
+void ra_config_depend_on(struct ra_config *config, const char *path);
 
-/* An absolute path, to be freed; NULL if the key is unset or leaves the choice to RetroArch. */
-char *config_folder(const struct config *config, const char *key);
+/* NULL if the key is unset. */
+const char *ra_config_text(const struct ra_config *config, const char *key);
+bool ra_config_switch(const struct ra_config *config, const char *key, bool otherwise);
+int ra_config_number(const struct ra_config *config, const char *key, int min, int max,
+                     int otherwise);
+
+/* An absolute path, to be freed; NULL if `text` is NULL or leaves the choice to RetroArch. */
+char *ra_config_expand(const struct ra_config *config, const char *text);
+
+/* The same for the value of `key`. */
+char *ra_config_path(const struct ra_config *config, const char *key);

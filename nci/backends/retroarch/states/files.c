@@ -1,112 +1,47 @@
 #include "backends/retroarch/states/files.h"
 
-#include "base/loop.h"
-
-#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
-#include <stdio.h>
+#include <inttypes.h>
 #include <string.h>
 #include <sys/sendfile.h>
 #include <sys/stat.h>
 #include <sys/statvfs.h>
 #include <unistd.h>
 
-#define LEVELS 3
-
-static void list(const char *folder, const char *prefix, GPtrArray *files, GPtrArray *folders)
-{
-    DIR *dir = opendir(folder);
-    for (struct dirent *entry; dir && (entry = readdir(dir));) {
-        bool named = g_str_has_prefix(entry->d_name, prefix);
-        if (entry->d_type == DT_REG && !named)
-            continue;
-        g_autofree char *path = g_build_filename(folder, entry->d_name, NULL);
-        if (entry->d_type == DT_REG || !g_file_test(path, G_FILE_TEST_IS_DIR)) {
-            if (named)
-                g_ptr_array_add(files, g_steal_pointer(&path));
-        } else if (entry->d_name[0] != '.') {
-            g_ptr_array_add(folders, g_steal_pointer(&path));
-        }
-    }
-    if (dir)
-        closedir(dir);
-}
-
-GPtrArray *files_below(const char *folder, const char *prefix)
-{
-    GPtrArray *files = g_ptr_array_new_with_free_func(g_free);
-    g_autoptr(GPtrArray) folders = g_ptr_array_new_with_free_func(g_free);
-    g_ptr_array_add(folders, g_strdup(folder));
-    for (unsigned level = 0, next = 0; level < LEVELS; level++) {
-        for (unsigned end = folders->len; next < end; next++)
-            list(folders->pdata[next], prefix, files, folders);
-    }
-    return files;
-}
-
-bool files_slot_of(const char *path, const char *game, int *slot)
-{
-    g_autofree char *name = g_path_get_basename(path);
-    g_autofree char *prefix = g_strconcat(game, ".state", NULL);
-    if (!g_str_has_prefix(name, prefix))
-        return false;
-    const char *suffix = name + strlen(prefix);
-    guint64 number = 0;
-    if (strcmp(suffix, ".auto") == 0) {
-        *slot = EMU_SLOT_AUTO;
-        return true;
-    }
-    if (*suffix &&
-        (*suffix == '0' || !g_ascii_string_to_unsigned(suffix, 10, 1, INT_MAX, &number, NULL)))
-        return false;
-    *slot = (int)number;
-    return true;
-}
-
-GPtrArray *files_of_states(const char *folder, const char *game)
-{
-    g_autofree char *prefix = g_strconcat(game, ".state", NULL);
-    GPtrArray *files = files_below(folder, prefix);
-    for (unsigned i = files->len; i-- > 0;) {
-        const char *path = files->pdata[i];
-        size_t extra = g_str_has_suffix(path, ".png") ? strlen(".png") : 0;
-        g_autofree char *state = g_strndup(path, strlen(path) - extra);
-        int slot = 0;
-        if (!files_slot_of(state, game, &slot))
-            g_ptr_array_remove_index_fast(files, i);
-    }
-    return files;
-}
-
-char *files_state_path(const char *sibling, const char *game, int slot)
-{
-    g_autofree char *folder = g_path_get_dirname(sibling);
-    if (slot > 0)
-        return g_strdup_printf("%s/%s.state%d", folder, game, slot);
-    return g_strdup_printf("%s/%s.state%s", folder, game, slot == 0 ? "" : ".auto");
-}
-
-int64_t files_modified(const char *path)
+char *ra_files_stamp(const char *path)
 {
     struct stat info;
     if (stat(path, &info) != 0)
-        return -1;
-    return info.st_mtim.tv_sec * SECONDS + info.st_mtim.tv_nsec / 1000;
+        return NULL;
+    return g_strdup_printf("%jx-%jx-%jx-%jx.%lx-%jx.%lx", (uintmax_t)info.st_dev,
+                           (uintmax_t)info.st_ino, (uintmax_t)info.st_size,
+                           (uintmax_t)info.st_mtime, (unsigned long)info.st_mtim.tv_nsec,
+                           (uintmax_t)info.st_ctime, (unsigned long)info.st_ctim.tv_nsec);
 }
 
-uint64_t files_footprint(const char *path)
+uint64_t ra_files_footprint(const char *path)
 {
     struct stat info;
     return stat(path, &info) == 0 ? (uint64_t)MAX(info.st_size, info.st_blocks * S_BLKSIZE) : 0;
 }
 
-uint64_t files_room(const char *path)
+uint64_t ra_files_room(const char *path)
 {
     struct statvfs disk;
     if (statvfs(path, &disk) != 0 || disk.f_blocks == 0)
         return UINT64_MAX;
     return (uint64_t)(geteuid() == 0 ? disk.f_bfree : disk.f_bavail) * disk.f_frsize;
+}
+
+bool ra_files_protected(const char *path)
+{
+    struct stat info;
+    if (stat(path, &info) != 0) {
+        g_autofree char *folder = g_path_get_dirname(path);
+        return access(folder, W_OK | X_OK) != 0;
+    }
+    return !S_ISREG(info.st_mode) || !(info.st_mode & 0222) || access(path, R_OK | W_OK) != 0;
 }
 
 static uint64_t little_endian(const uint8_t *bytes, size_t count)
@@ -171,17 +106,17 @@ static bool examine(const char *path, bool (*is_whole)(int fd, off_t size))
     return whole;
 }
 
-bool files_state_is_whole(const char *path)
+bool ra_files_state_is_whole(const char *path)
 {
     return examine(path, state_is_whole);
 }
 
-bool files_png_is_whole(const char *path)
+bool ra_files_png_is_whole(const char *path)
 {
     return examine(path, png_is_whole);
 }
 
-static bool copy_open_files(int source, int target)
+static bool copy_open_files(int source, int target, unsigned flags)
 {
     struct stat info;
     ssize_t moved = 0;
@@ -189,24 +124,44 @@ static bool copy_open_files(int source, int target)
         continue;
     if (moved < 0 || fstat(source, &info) != 0)
         return false;
-    /* RetroArch, which may be another user, must be able to write the copy as it could the file. */
-    if (fchown(target, info.st_uid, info.st_gid) == 0 || errno == EPERM)
-        fchmod(target, info.st_mode & 0777);
-    return futimens(target, (struct timespec[]){info.st_atim, info.st_mtim}) == 0;
+    /* Only the owner may set a time, and the bytes are what matters. */
+    if (flags & RA_COPY_TIME)
+        futimens(target, (struct timespec[]){info.st_atim, info.st_mtim});
+    return !(flags & RA_COPY_SYNC) || fsync(target) == 0 || errno == EINVAL;
 }
 
-bool files_copy(const char *from, const char *draft, const char *to, struct emu_error *err)
+/* RetroArch, which may be another user, must be able to write the new file as it could the old. */
+static int create_like(int source, const char *path)
+{
+    struct stat info;
+    int fd = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
+    if (fd >= 0 && fstat(source, &info) == 0 &&
+        (fchown(fd, info.st_uid, info.st_gid) == 0 || errno == EPERM))
+        fchmod(fd, (info.st_mode & 0777) | 0600);
+    return fd;
+}
+
+bool ra_files_copy(const char *from, const char *to, unsigned flags, struct emu_error *err)
 {
     int source = open(from, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
-    int target = source < 0 ? -1 : open(draft, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
-    bool ok = target >= 0 && copy_open_files(source, target) && rename(draft, to) == 0;
-    if (!ok) {
-        emu_fail_errno(err, errno, "cannot copy %s", from);
-        unlink(draft);
-    }
-    if (source >= 0)
-        close(source);
+    if (source < 0)
+        return emu_fail_errno(err, errno, "cannot read %s", from);
+    int target = create_like(source, to);
+    if (target < 0 && errno == EEXIST)
+        target = open(to, O_WRONLY | O_TRUNC | O_CLOEXEC | O_NONBLOCK | O_NOFOLLOW);
+    bool ok = (target >= 0 && copy_open_files(source, target, flags)) ||
+              emu_fail_errno(err, errno, "cannot copy %s to %s", from, to);
+    close(source);
     if (target >= 0)
         close(target);
     return ok;
+}
+
+void ra_files_sync_folder(const char *folder)
+{
+    int fd = open(folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    if (fd >= 0) {
+        fsync(fd);
+        close(fd);
+    }
 }

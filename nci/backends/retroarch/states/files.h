@@ -1,32 +1,34 @@
-/* The state files and pictures that RetroArch writes: their names, and whether they are whole. */
+/* The states and pictures that RetroArch writes, as files: judging them, and copying them. */
 #pragma once
 
-#include "emulator/types.h"
+#include "base/error.h"
 
-/* The paths of the files whose names start with `prefix`, in `folder` and two levels below, where
- * RetroArch may sort them by core and by content folder. Hidden folders are left out. */
-GPtrArray *files_below(const char *folder, const char *prefix);
+#include <stdint.h>
 
-/* The states of `game`, and their thumbnails. */
-GPtrArray *files_of_states(const char *folder, const char *game);
-
-/* Whether `path` names a state of `game` (not a thumbnail), and in which slot. */
-bool files_slot_of(const char *path, const char *game, int *slot);
-
-/* The state of `slot` in the same folder as `sibling`. */
-char *files_state_path(const char *sibling, const char *game, int slot);
-
-/* Microseconds of real time; -1 if there is no such file. */
-int64_t files_modified(const char *path);
+/* Differs once the file is written or replaced, and is fit for a file name. NULL if there is no
+ * such file. To be freed. */
+char *ra_files_stamp(const char *path);
 
 /* The bytes that the file takes on its disk; 0 if there is no such file. */
-uint64_t files_footprint(const char *path);
+uint64_t ra_files_footprint(const char *path);
 
 /* The bytes free on the disk of `path`; UINT64_MAX where that does not tell. */
-uint64_t files_room(const char *path);
+uint64_t ra_files_room(const char *path);
 
-bool files_state_is_whole(const char *path);
-bool files_png_is_whole(const char *path);
+/* Whether the file is not to be written, even by root, or cannot be. */
+bool ra_files_protected(const char *path);
 
-/* Copies the content and the modification time, replacing `to` in one step by way of `draft`. */
-bool files_copy(const char *from, const char *draft, const char *to, struct emu_error *err);
+bool ra_files_state_is_whole(const char *path);
+bool ra_files_png_is_whole(const char *path);
+
+enum ra_copy_flag {
+    RA_COPY_TIME = 1 << 0, /* of modification */
+    RA_COPY_SYNC = 1 << 1,
+};
+
+/* Writes in place, as RetroArch does, so that the file keeps its mode and its hard links. `to` must
+ * not be a symbolic link. */
+bool ra_files_copy(const char *from, const char *to, unsigned flags, struct emu_error *err);
+
+/* So that new and removed names outlive a power cut. Not every filesystem can. */
+void ra_files_sync_folder(const char *folder);

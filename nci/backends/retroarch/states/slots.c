@@ -1,60 +1,35 @@
 #include "backends/retroarch/states/slots.h"
 
-#include "backends/retroarch/input/releases.h"
-#include "backends/retroarch/setup/config.h"
-#include "backends/retroarch/states/files.h"
+#include "backends/retroarch/setup/paths.h"
 #include "backends/retroarch/states/state_backup.h"
 
-#include <unistd.h>
-
-bool slots_folder(struct retroarch *ra, char **folder, struct emu_error *err)
+bool ra_slots_advance_on_save(struct retroarch *ra)
 {
-    *folder = NULL;
-    if (!net_is_loopback(&ra->address))
-        return true;
-    g_autoptr(ra_config) config = config_load(ra->options, &ra->address, err);
-    if (!config)
-        return false;
-    if (config_switch(config, "savestates_in_content_dir", false))
-        return true;
-
-    g_autofree char *reported = NULL;
-    struct emu_error failure;
-    if (!ra_setting(ra, "savestate_directory", &reported, &failure))
-        return failure.code == EMU_NOT_FOUND || emu_fail(err, failure.code, "%s", failure.text);
-    if (g_path_is_absolute(reported) && g_file_test(reported, G_FILE_TEST_IS_DIR) &&
-        access(reported, R_OK | X_OK) == 0)
-        *folder = g_canonicalize_filename(reported, NULL);
-    return true;
+    g_autoptr(ra_settings) settings = ra_settings_now(ra);
+    return ra_settings_on(settings, "savestate_auto_index", false);
 }
 
-bool slots_advance_on_save(struct retroarch *ra)
+int ra_slots_believed(struct retroarch *ra, const struct ra_places *places,
+                      const struct emu_status *status)
 {
-    g_autoptr(ra_config) config = config_load(ra->options, &ra->address, NULL);
-    return config && config_switch(config, "savestate_auto_index", false);
-}
-
-int slots_believed(struct retroarch *ra, const char *folder, const struct emu_status *status)
-{
-    const char *game = status->game;
     struct note note = notes_get(&ra->notes);
     /* Where the starting slot is not the configured one, the newest state is the best guess. */
-    if (!note.has_slot && !release_of(status->version)->slot_per_game &&
-        !slots_advance_on_save(ra)) {
-        g_autoptr(ra_config) config = config_load(ra->options, &ra->address, NULL);
+    if (!note.has_slot && !ra_release_of(status->version)->slot_per_game &&
+        !ra_slots_advance_on_save(ra)) {
+        g_autoptr(ra_settings) settings = ra_settings_now(ra);
         note.slot =
-            config ? config_number(config, "state_slot", EMU_SLOT_AUTO, EMU_SLOT_MAX, 0) : 0;
+            ra_config_number(&settings->config, "state_slot", EMU_SLOT_AUTO, EMU_SLOT_MAX, 0);
         note.slot_time = ra->started;
     }
-    if (!folder || shelter_exists(folder, game))
+    if (!places || ra_backup_is_open(places))
         return note.slot;
 
-    g_autoptr(GPtrArray) paths = files_of_states(folder, game);
+    g_autoptr(GPtrArray) paths = ra_places_files(places);
     for (unsigned i = 0; i < paths->len; i++) {
         int slot = 0;
-        int64_t modified = files_modified(paths->pdata[i]);
+        int64_t modified = ra_paths_modified(paths->pdata[i]);
         /* RetroArch writes the auto slot by itself. */
-        if (files_slot_of(paths->pdata[i], game, &slot) && slot != EMU_SLOT_AUTO &&
+        if (ra_places_slot_of(places, paths->pdata[i], &slot) && slot != EMU_SLOT_AUTO &&
             modified > note.slot_time) {
             note.slot = slot;
             note.slot_time = modified;
@@ -63,16 +38,19 @@ int slots_believed(struct retroarch *ra, const char *folder, const struct emu_st
     return note.slot;
 }
 
-bool slots_move(struct sequencer *sequencer, int *slot, int goal, struct emu_error *err)
+bool ra_slots_move(struct sequencer *sequencer, int *slot, int goal, bool with_frames,
+                   struct emu_error *err)
 {
     while (*slot != goal) {
         bool up = *slot < goal;
-        const struct step steps[] = {
+        unsigned key = up ? KEY_SLOT_PLUS : KEY_SLOT_MINUS;
+        const struct ra_step alone[] = {{STEP_PRESS, key}, {STEP_END, 0}};
+        const struct ra_step in_frames[] = {
             {STEP_PRESS, KEY_ADVANCE}, /* in which the key is seen to be up */
-            {STEP_PRESS, KEY_ADVANCE | (up ? KEY_SLOT_PLUS : KEY_SLOT_MINUS)},
+            {STEP_PRESS, KEY_ADVANCE | key},
             {STEP_END, 0},
         };
-        if (!sequencer_run(sequencer, steps, err))
+        if (!sequencer_run(sequencer, with_frames ? in_frames : alone, err))
             return false;
         *slot += up ? 1 : -1;
         notes_set_slot(&sequencer->ra->notes, *slot);
@@ -80,14 +58,10 @@ bool slots_move(struct sequencer *sequencer, int *slot, int goal, struct emu_err
     return true;
 }
 
-bool slots_describe(void *backend, const struct emu_status *status, struct emu_slots *slots,
-                    struct emu_error *err)
+bool ra_slots_check_shift(int slot, int by, struct emu_error *err)
 {
-    struct retroarch *ra = backend;
-    g_autofree char *folder = NULL;
-    if (!slots_folder(ra, &folder, err))
-        return false;
-    slots->selected = slots_believed(ra, status->game[0] ? folder : NULL, status);
-    slots->verified = folder != NULL;
+    if (slot + by < 0 || slot + by > EMU_SLOT_MAX)
+        return emu_fail(err, EMU_RANGE, "slot %d is selected, and slots go from 0 to %d", slot,
+                        EMU_SLOT_MAX);
     return true;
 }

@@ -1,293 +1,272 @@
 #include "backends/retroarch/states/state_backup.h"
 
 #include "backends/retroarch/states/files.h"
-#include "base/file.h"
+#include "backends/retroarch/states/guardian.h"
+#include "backends/retroarch/states/held_folder.h"
+#include "backends/retroarch/states/put_back.h"
 
 #include <errno.h>
-#include <fcntl.h>
-#include <signal.h>
+#include <inttypes.h>
 #include <stdio.h>
-#include <string.h>
 #include <sys/file.h>
-#include <sys/socket.h>
 #include <sys/stat.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
-/* Past this, files are only moved away: still safe, but missing until the shelter closes. */
-#define COPY_BUDGET ((uint64_t)64 * 1024 * 1024)
-/* What the work in a shelter may write: a state, its thumbnail, and two copies to load from. */
-#define WORKING_FILES 4
-#define LOCK_PATIENCE (5 * SECONDS)
+#define COPY_ROUNDS 5
+/* Some filesystems keep times to two seconds, so a younger file can change under the same stamp. */
+#define STAMP_SETTLES_SECONDS 2
 
-/* The guardian waits this long for a stopped RetroArch, then for its write to begin and to end. */
-#define GUARD_PATIENCE (600 * SECONDS)
-#define GUARD_GRACE (700 * MILLISECONDS)
-#define GUARD_WRITE_TRIES 8
-
-/* Present once every file is held: from then on, a state with no held twin is RetroArch's answer
- * to our key press. Its age tells a later recovery what the player has saved since. */
-#define READY ".ready"
-#define OURS_WITHIN (30 * SECONDS)
-
-static char *held_folder(const char *folder, const char *game)
+static bool finish_journal(const struct ra_backup_folder *folder, const struct ra_places *places,
+                           struct emu_error *err)
 {
-    g_autofree char *hash = g_compute_checksum_for_string(G_CHECKSUM_SHA1, game, -1);
-    return g_strdup_printf("%s/.emufs-held-%.12s", folder, hash);
-}
-
-bool shelter_exists(const char *folder, const char *game)
-{
-    g_autofree char *held = held_folder(folder, game);
-    return g_file_test(held, G_FILE_TEST_IS_DIR);
-}
-
-/* A held file's name is its sub-folder, escaped, then '=' and what follows the game's name. */
-char *shelter_place_of(const struct shelter *shelter, const char *path)
-{
-    const char *relative = path + strlen(shelter->folder) + 1;
-    const char *name = strrchr(path, '/') + 1;
-    g_autofree char *below = g_strndup(relative, (size_t)(name - relative));
-    g_autofree char *escaped = g_uri_escape_string(below, " ()", TRUE);
-    return g_strdup_printf("%s/%s=%s", shelter->held, escaped, name + strlen(shelter->game));
-}
-
-static char *home_of(const struct shelter *shelter, const char *name)
-{
-    const char *suffix = strchr(name, '=');
-    g_autofree char *below = suffix ? g_uri_unescape_segment(name, suffix, NULL) : NULL;
-    return below ? g_strdup_printf("%s/%s%s%s", shelter->folder, below, shelter->game, suffix + 1)
-                 : NULL;
-}
-
-char *shelter_scratch(const struct shelter *shelter, const char *name)
-{
-    return g_build_filename(shelter->held, name, NULL);
-}
-
-/* After a crash of both processes, what was written may be the player's own. It stays if it came
- * well after our press, and is otherwise put aside under another name. Returns whether it stays. */
-static bool spare_if_players(const char *path, int64_t ready_time)
-{
-    int64_t modified = files_modified(path);
-    if (modified > ready_time + OURS_WITHIN)
+    if (!ra_journal_exists(folder->path))
         return true;
-    if (modified >= ready_time) {
-        g_autofree char *aside = g_strconcat(path, ".emufs-displaced", NULL);
-        return rename(path, aside) != 0;
-    }
-    return false;
-}
-
-static void remove_new_states(const struct shelter *shelter, int64_t ready_time, bool stale)
-{
-    g_autoptr(GPtrArray) states = files_of_states(shelter->folder, shelter->game);
-    for (unsigned i = 0; i < states->len; i++) {
-        const char *path = states->pdata[i];
-        g_autofree char *twin = shelter_place_of(shelter, path);
-        struct stat info;
-        if (lstat(twin, &info) == 0)
-            continue;
-        if (stale)
-            spare_if_players(path, ready_time);
-        else
-            unlink(path);
-    }
-}
-
-/* Empties the hidden folder. It can be stopped anywhere and run again. */
-static bool restore(const struct shelter *shelter, bool stale, struct emu_error *err)
-{
-    g_autofree char *ready = shelter_scratch(shelter, READY);
-    int64_t ready_time = files_modified(ready);
-    if (ready_time >= 0)
-        remove_new_states(shelter, ready_time, stale);
-    else
-        ready_time = files_modified(shelter->held);
-    unlink(ready);
-
-    bool ok = true;
-    g_autoptr(GDir) dir = g_dir_open(shelter->held, 0, NULL);
-    for (const char *name; dir && (name = g_dir_read_name(dir));) {
-        g_autofree char *path = shelter_scratch(shelter, name);
-        g_autofree char *home = home_of(shelter, name);
-        if (!home || (stale && spare_if_players(home, ready_time)))
-            unlink(path);
-        else if (rename(path, home) != 0)
-            ok = emu_fail_errno(err, errno, "cannot move %s back to %s", path, home);
-    }
+    struct ra_journal journal;
+    ra_journal_init(&journal, folder->path);
+    bool ok = ra_journal_read(&journal, err) && ra_put_back(&journal, places, NULL, err);
+    ra_journal_clear(&journal);
     return ok;
 }
 
-static bool states_are_whole(const struct shelter *shelter)
+static bool recover_others(struct retroarch *ra, const struct ra_places *places,
+                           struct emu_error *err)
 {
-    g_autofree char *ready = shelter_scratch(shelter, READY);
-    g_autoptr(GPtrArray) states = files_of_states(shelter->folder, shelter->game);
-    for (unsigned i = 0; i < states->len; i++) {
-        const char *path = states->pdata[i];
-        if (files_modified(path) >= files_modified(ready) && !files_state_is_whole(path) &&
-            !files_png_is_whole(path))
+    struct ra_backup_folder linked;
+    bool ok = ra_backup_folder_take_linked(&linked, ra->loop, places, err);
+    if (ok && linked.path && ra_journal_exists(linked.path)) {
+        ok = finish_journal(&linked, places, err);
+        if (!ra_journal_exists(linked.path))
+            ra_backup_folder_tidy(&linked, NULL);
+    }
+    ra_backup_folder_release(&linked);
+    return ok && ra_held_folder_recover(ra->loop, places, err);
+}
+
+static bool take_folder(struct ra_backup_folder *folder, struct retroarch *ra,
+                        const struct ra_places *places, struct emu_error *err)
+{
+    *folder = (struct ra_backup_folder){.lock = -1};
+    return recover_others(ra, places, err) &&
+           ra_backup_folder_take_own(folder, ra->loop, places, err) &&
+           finish_journal(folder, places, err);
+}
+
+static void leave_folder(struct ra_backup_folder *folder, GHashTable *wanted)
+{
+    if (folder->lock >= 0 && !ra_journal_exists(folder->path))
+        ra_backup_folder_tidy(folder, wanted);
+    /* The guardian shares the lock, and may take a moment to end. */
+    if (folder->lock >= 0)
+        flock(folder->lock, LOCK_UN);
+    ra_backup_folder_release(folder);
+}
+
+bool ra_backup_is_open(const struct ra_places *places)
+{
+    return ra_backup_folder_in_use(places) || ra_held_folder_exists(places);
+}
+
+bool ra_backup_recover(struct retroarch *ra, const struct ra_places *places, struct emu_error *err)
+{
+    if (!ra_backup_is_open(places))
+        return true;
+    struct ra_backup_folder folder;
+    bool ok = take_folder(&folder, ra, places, err);
+    leave_folder(&folder, NULL);
+    return ok;
+}
+
+bool ra_backup_open(struct ra_backup *backup, struct retroarch *ra, const struct ra_places *places,
+                    struct emu_error *err)
+{
+    *backup = (struct ra_backup){.ra = ra, .places = places, .guardian = -1};
+    if (!take_folder(&backup->folder, ra, places, err) ||
+        !ra_watch_begin(&backup->watch, &ra->inotify, places, err))
+        return false;
+    ra_journal_init(&backup->journal, backup->folder.path);
+    backup->guardian = ra_guardian_start(ra, places, &backup->folder, err);
+    return backup->guardian >= 0;
+}
+
+char *ra_backup_scratch(const struct ra_backup *backup, const char *name)
+{
+    return g_build_filename(backup->folder.path, name, NULL);
+}
+
+static bool is_good_copy(const char *copy, const char *real)
+{
+    struct stat copied;
+    struct stat original;
+    return stat(copy, &copied) == 0 && stat(real, &original) == 0 &&
+           copied.st_ctime > original.st_ctime + STAMP_SETTLES_SECONDS;
+}
+
+/* Sets `*copied` if the journal had no copy of the file as it is now. */
+static bool copy_file(struct ra_backup *backup, const char *real, bool *copied,
+                      struct emu_error *err)
+{
+    struct ra_journal *journal = &backup->journal;
+    g_autofree char *stamp = ra_files_stamp(real);
+    if (!stamp || g_hash_table_contains(journal->ours, real) ||
+        g_strcmp0(stamp, g_hash_table_lookup(journal->copies, real)) == 0)
+        return true;
+    g_autofree char *copy = ra_backup_scratch(backup, stamp);
+    g_autofree char *draft = ra_backup_scratch(backup, "draft");
+    *copied = true;
+    if (!is_good_copy(copy, real)) {
+        unlink(draft);
+        if (!ra_files_copy(real, draft, RA_COPY_TIME | RA_COPY_SYNC, err))
+            return false;
+        if (rename(draft, copy) != 0)
+            return emu_fail_errno(err, errno, "cannot write %s", copy);
+    }
+    return ra_journal_add(journal, RA_ENTRY_COPY, real, stamp, err);
+}
+
+static bool set_aside(struct ra_backup *backup, const char *path, struct emu_error *err)
+{
+    g_autofree char *aside = ra_journal_aside_path(path);
+    g_autofree char *folder = g_path_get_dirname(path);
+    /* RetroArch does not use such a folder, or the action was refused already. */
+    if (access(folder, W_OK) != 0)
+        return true;
+    if (!ra_journal_add(&backup->journal, RA_ENTRY_ASIDE, path, "", err) ||
+        !ra_journal_sync(&backup->journal, err))
+        return false;
+    return rename(path, aside) == 0 || emu_fail_errno(err, errno, "cannot keep %s safe", path);
+}
+
+static bool protect_all(struct ra_backup *backup, bool *copied, struct emu_error *err)
+{
+    g_autoptr(GPtrArray) files = ra_places_files(backup->places);
+    for (unsigned i = 0; i < files->len; i++) {
+        g_autofree char *real = ra_places_resolve(backup->places, files->pdata[i]);
+        if (!real)
+            continue;
+        if (ra_files_protected(real) && !set_aside(backup, files->pdata[i], err))
+            return false;
+        if (!ra_files_protected(real) && !copy_file(backup, real, copied, err))
             return false;
     }
     return true;
 }
 
-struct vigil {
-    const struct shelter *shelter;
-    struct loop *loop;
+/* Copying takes time, in which more may arrive. */
+static bool copy_until_still(void *data, struct emu_error *err)
+{
+    struct ra_backup *backup = data;
+    for (unsigned round = 0; round < COPY_ROUNDS; round++) {
+        bool copied = false;
+        if (!protect_all(backup, &copied, err))
+            return false;
+        if (!copied)
+            return true;
+        if (!ra_journal_sync(&backup->journal, err))
+            return false;
+    }
+    return emu_fail(err, EMU_BUSY, "the game's states in %s keep changing; try again shortly",
+                    backup->places->likeliest);
+}
+
+bool ra_backup_prepare(struct ra_backup *backup, int believed_slot, struct emu_error *err)
+{
+    if (!copy_until_still(backup, err))
+        return false;
+    g_autofree char *now = g_strdup_printf("%" PRId64, g_get_real_time());
+    g_autofree char *slot = g_strdup_printf("%d", believed_slot);
+    ra_watch_restart(&backup->watch);
+    return ra_journal_add(&backup->journal, RA_ENTRY_PRESS, now, slot, err);
+}
+
+static char *resolve(const struct ra_backup *backup, const char *path, struct emu_error *err)
+{
+    char *real = ra_places_resolve(backup->places, path);
+    if (!real)
+        emu_fail(err, EMU_INVALID, "%s leads into an emufs mount, or in a circle", path);
+    return real;
+}
+
+bool ra_backup_claim(struct ra_backup *backup, const char *path, struct emu_error *err)
+{
+    g_autofree char *real = resolve(backup, path, err);
+    return real && ra_journal_add(&backup->journal, RA_ENTRY_OURS, real, "", err);
+}
+
+bool ra_backup_answered(struct ra_backup *backup, struct emu_error *err)
+{
+    return ra_journal_add(&backup->journal, RA_ENTRY_ANSWERED, "", "", err);
+}
+
+struct overwrite {
+    struct ra_backup *backup;
+    const char *source, *real;
+    unsigned flags;
 };
 
-/* An answer shows that RetroArch has taken any press that was still in its queue. */
-static void wait_for_retroarch(void *data)
+static bool overwrite(void *data, struct emu_error *err)
 {
-    const struct vigil *vigil = data;
-    struct link *link = link_new(vigil->loop, &vigil->shelter->ra->address, GUARD_PATIENCE, NULL);
-    if (link)
-        ra_ping(link, NULL);
-    unsigned tries = 0;
-    do
-        task_sleep(vigil->loop, GUARD_GRACE, NULL);
-    while (!states_are_whole(vigil->shelter) && ++tries < GUARD_WRITE_TRIES);
+    const struct overwrite *job = data;
+    struct ra_journal *journal = &job->backup->journal;
+    bool copied = false;
+    ra_watch_update(&job->backup->watch);
+    /* What has taken the place of a file of ours is another's, and needs a copy of its own. */
+    if (ra_watch_events(&job->backup->watch, job->real).arrived)
+        g_hash_table_remove(journal->ours, job->real);
+    return copy_file(job->backup, job->real, &copied, err) &&
+           ra_journal_add(journal, RA_ENTRY_OURS, job->real, "", err) &&
+           (!copied || ra_journal_sync(journal, err)) &&
+           ra_files_copy(job->source, job->real, job->flags, err);
 }
 
-static _Noreturn void guard(const struct shelter *shelter, int line)
+bool ra_backup_put(struct ra_backup *backup, const char *source, const char *path,
+                   struct emu_error *err)
 {
-    /* The guardian must outlive us, and keep neither our mount nor our turn nor our pipes open. */
-    sigset_t all;
-    sigfillset(&all);
-    sigprocmask(SIG_BLOCK, &all, NULL);
-    unsigned low = (unsigned)MIN(line, shelter->lock);
-    unsigned high = (unsigned)MAX(line, shelter->lock);
-    for (unsigned fd = 0; fd < high; fd++) {
-        if (fd != low)
-            close((int)fd);
-    }
-    closefrom((int)high + 1);
-
-    char word = 0;
-    if (read(line, &word, 1) != 1) {
-        struct vigil vigil = {shelter, loop_new()};
-        loop_run(vigil.loop, wait_for_retroarch, &vigil);
-        restore(shelter, false, NULL);
-        rmdir(shelter->held);
-    }
-    _exit(0);
+    g_autofree char *real = resolve(backup, path, err);
+    return real && overwrite(&(struct overwrite){backup, source, real, 0}, err);
 }
 
-static bool start_guardian(struct shelter *shelter, struct emu_error *err)
+bool ra_backup_keep(struct ra_backup *backup, const char *source, const char *path,
+                    struct emu_error *err)
 {
-    int line[2];
-    if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, line) != 0)
-        return emu_fail_errno(err, errno, "cannot guard the state files");
-    pid_t child = fork();
-    if (child == 0) {
-        setsid();
-        pid_t guardian = fork();
-        if (guardian == 0)
-            guard(shelter, line[1]);
-        _exit(guardian < 0);
-    }
-    close(line[1]);
-    shelter->guardian = line[0];
-    int status = 0;
-    if (child > 0)
-        waitpid(child, &status, 0);
-    return (child > 0 && status == 0) ||
-           emu_fail(err, EMU_IO, "cannot start a process to guard the state files");
-}
-
-static bool lock(struct shelter *shelter, struct emu_error *err)
-{
-    for (int64_t deadline = loop_now() + LOCK_PATIENCE; loop_now() < deadline;) {
-        if (mkdir(shelter->held, 0777) != 0 && errno != EEXIST)
-            return emu_fail_errno(err, errno, "cannot keep the other slots safe in %s",
-                                  shelter->folder);
-        int fd = open(shelter->held, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
-        struct stat info;
-        if (fd >= 0 && flock(fd, LOCK_EX | LOCK_NB) == 0 && fstat(fd, &info) == 0 &&
-            info.st_nlink > 0) {
-            shelter->lock = fd;
-            return true;
-        }
-        if (fd >= 0)
-            close(fd);
-        if (!task_sleep(shelter->ra->loop, 20 * MILLISECONDS, err))
-            return false;
-    }
-    return emu_fail(err, EMU_BUSY, "an earlier save of this game is still open; try again shortly");
-}
-
-/* A save that fails for want of room has run frames that nothing can undo, so it is not begun. */
-static bool budget_copies(const struct shelter *shelter, const GPtrArray *states, uint64_t *budget,
-                          struct emu_error *err)
-{
-    uint64_t largest = 1;
-    for (unsigned i = 0; i < states->len; i++) {
-        uint64_t size = files_footprint(states->pdata[i]);
-        largest = MAX(largest, size);
-    }
-    uint64_t room = files_room(shelter->folder);
-    if (room < largest)
-        return emu_fail(err, EMU_DISK_FULL,
-                        "the disk of %s has no room for the state that this action saves; free "
-                        "some space",
-                        shelter->folder);
-    uint64_t spare = room / WORKING_FILES > largest ? room - WORKING_FILES * largest : 0;
-    *budget = MIN(COPY_BUDGET, spare / 2);
-    return true;
-}
-
-static bool hold_all(const struct shelter *shelter, struct emu_error *err)
-{
-    g_autoptr(GPtrArray) states = files_of_states(shelter->folder, shelter->game);
-    g_autofree char *draft = shelter_scratch(shelter, ".draft");
-    g_autofree char *copy = shelter_scratch(shelter, ".copy");
-    uint64_t budget = 0;
-    uint64_t copied = 0;
-    if (!budget_copies(shelter, states, &budget, err))
+    g_autofree char *real = resolve(backup, path, err);
+    if (!real)
         return false;
-    for (unsigned i = 0; i < states->len; i++) {
-        const char *path = states->pdata[i];
-        g_autofree char *place = shelter_place_of(shelter, path);
-        copied += files_footprint(path);
-        bool has_copy = copied <= budget && files_copy(path, draft, copy, NULL);
-        if (rename(path, place) != 0 || (has_copy && rename(copy, path) != 0))
-            return emu_fail_errno(err, errno, "cannot keep %s safe", path);
-    }
-    g_autofree char *ready = shelter_scratch(shelter, READY);
-    return file_write_unsynced(ready, "", 0, err);
+    if (g_hash_table_contains(backup->journal.aside, path) ||
+        g_hash_table_contains(backup->journal.aside, real) || ra_files_protected(real))
+        return emu_fail(err, EMU_DENIED, "%s is write-protected, and was left as it is", path);
+    if (source && !overwrite(&(struct overwrite){backup, source, real, RA_COPY_SYNC}, err))
+        return false;
+    return ra_journal_add(&backup->journal, RA_ENTRY_KEPT, real, "", err);
 }
 
-bool shelter_open(struct shelter *shelter, struct retroarch *ra, const char *folder,
-                  const char *game, struct emu_error *err)
+char *ra_backup_original(const struct ra_backup *backup, const char *path)
 {
-    *shelter = (struct shelter){
-        .ra = ra,
-        .folder = g_strdup(folder),
-        .game = g_strdup(game),
-        .held = held_folder(folder, game),
-        .lock = -1,
-        .guardian = -1,
-    };
-    return lock(shelter, err) && restore(shelter, true, err) && start_guardian(shelter, err) &&
-           hold_all(shelter, err);
+    if (g_hash_table_contains(backup->journal.aside, path))
+        return ra_journal_aside_path(path);
+    g_autofree char *real = ra_places_resolve(backup->places, path);
+    return ra_journal_copy_of(&backup->journal, real);
 }
 
-bool shelter_close(struct shelter *shelter, bool settled, struct emu_error *err)
+static bool put_back(void *data, struct emu_error *err)
 {
+    struct ra_backup *backup = data;
+    ra_watch_update(&backup->watch);
+    return ra_put_back(&backup->journal, backup->places, &backup->watch, err);
+}
+
+bool ra_backup_close(struct ra_backup *backup, struct emu_error *err)
+{
+    bool settled = !backup->journal.unanswered;
     bool ok = true;
-    if (shelter->guardian >= 0) {
-        if (settled) {
-            ok = restore(shelter, false, err);
-            rmdir(shelter->held);
-            send(shelter->guardian, "", 1, MSG_NOSIGNAL);
-        }
-        close(shelter->guardian);
-    }
-    if (shelter->lock >= 0)
-        close(shelter->lock);
-    g_free(shelter->folder);
-    g_free(shelter->game);
-    g_free(shelter->held);
+    if (backup->guardian >= 0 && settled)
+        ok = put_back(backup, err);
+    ra_watch_end(&backup->watch);
+    if (settled)
+        leave_folder(&backup->folder, backup->journal.copies);
+    else
+        ra_backup_folder_release(&backup->folder);
+    if (backup->guardian >= 0)
+        ra_guardian_end(backup->guardian, settled);
+    ra_journal_clear(&backup->journal);
     return ok;
 }

@@ -1,33 +1,55 @@
-/* Keeps a game's state files safe while RetroArch saves to a slot that cannot be known beforehand.
+/* Keeps the player's files safe while we press a key that may overwrite any of them.
  *
- * The files move into a hidden folder beside them, and copies take their places. Closing the
- * shelter moves them back over whatever was written meanwhile. If this process dies first, a
- * guardian process does that; if both die, the next shelter for the game does. */
+ * Each is copied to emufs's store first, and stays where it is. Closing the backup puts back those
+ * that were claimed as ours and not kept. If this process dies first, a guardian does that; if both
+ * die, the next backup for the game does. */
 #pragma once
 
-#include "backends/retroarch/retroarch.h"
+#include "backends/retroarch/states/backup_folder.h"
+#include "backends/retroarch/states/journal.h"
+#include "backends/retroarch/states/state_watch.h"
 
-struct shelter {
+struct ra_backup {
     struct retroarch *ra;
-    char *folder, *game;
-    char *held;   /* the hidden folder */
-    int lock;     /* that folder, locked */
-    int guardian; /* a socket; the guardian acts if it closes without a word */
+    const struct ra_places *places;
+    struct ra_backup_folder folder;
+    struct ra_journal journal;
+    struct ra_watch watch;
+    int guardian;
 };
 
-/* Needs shelter_close even after a failure. */
-bool shelter_open(struct shelter *shelter, struct retroarch *ra, const char *folder,
-                  const char *game, struct emu_error *err);
+/* Puts back what an action that was cut short has left. */
+bool ra_backup_recover(struct retroarch *ra, const struct ra_places *places, struct emu_error *err);
 
-/* With `settled` false, RetroArch may yet write a state: the guardian waits for that. */
-bool shelter_close(struct shelter *shelter, bool settled, struct emu_error *err);
+/* Whether there is any such thing, or another process's action is under way. */
+bool ra_backup_is_open(const struct ra_places *places);
 
-/* Where the file that belongs at `path` is kept, if there is one. A file moved there is what `path`
- * will hold once the shelter closes. */
-char *shelter_place_of(const struct shelter *shelter, const char *path);
+/* Needs ra_backup_close even after a failure. */
+bool ra_backup_open(struct ra_backup *backup, struct retroarch *ra, const struct ra_places *places,
+                    struct emu_error *err);
 
-/* A path for a working file, which closing removes. `name` starts with a dot. */
-char *shelter_scratch(const struct shelter *shelter, const char *name);
+/* Copies what has changed, and restarts the watch. To be called just before a key that writes. A
+ * write-protected file is renamed instead: RetroArch would wait for it, and write it later. */
+bool ra_backup_prepare(struct ra_backup *backup, int believed_slot, struct emu_error *err);
 
-/* Whether a shelter was left behind, or is in use by another process. */
-bool shelter_exists(const char *folder, const char *game);
+/* Says that `path` is what the key wrote; and that this was all. */
+bool ra_backup_claim(struct ra_backup *backup, const char *path, struct emu_error *err);
+bool ra_backup_answered(struct ra_backup *backup, struct emu_error *err);
+
+/* Makes `path` a copy of `source` until the backup is closed. */
+bool ra_backup_put(struct ra_backup *backup, const char *source, const char *path,
+                   struct emu_error *err);
+
+/* Lets what is at `path` stay for good. With `source`, it is first made a copy of that. Fails if
+ * the player's file is write-protected. */
+bool ra_backup_keep(struct ra_backup *backup, const char *source, const char *path,
+                    struct emu_error *err);
+
+/* Where to read the player's own `path`, to be freed; NULL if there was no such file. */
+char *ra_backup_original(const struct ra_backup *backup, const char *path);
+
+/* A path for a working file, which closing removes. To be freed. */
+char *ra_backup_scratch(const struct ra_backup *backup, const char *name);
+
+/* If a key is unanswered, RetroArch may yet write a file: the guardian waits for that. */
+bool ra_backup_close(struct ra_backup *backup, struct emu_error *err);

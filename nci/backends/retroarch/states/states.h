@@ -1,17 +1,22 @@
-/* Save states. See emulator/control.h for what each function promises.
+/* Saving, loading and selecting where every state file can be seen. See emulator/control.h for what
+ * each promises.
  *
- * Where the state folder can be seen, the selected slot is neither trusted nor moved: RetroArch
- * saves wherever it points, under a shelter, and the file is then moved to the slot that was meant.
- * Elsewhere, the slot keys are pressed on trust. */
+ * The selected slot is neither trusted nor moved: RetroArch saves wherever it points, and that
+ * state is then copied to the slot that was meant. */
 #pragma once
 
-#include "backends/retroarch/controls/controls.h"
+#include "backends/retroarch/input/sequencer.h"
+#include "backends/retroarch/states/places.h"
 
-bool states_save(void *backend, int slot, struct emu_error *err);
-bool states_load(void *backend, int slot, struct emu_error *err);
-bool states_select(void *backend, int slot, bool relative, struct emu_error *err);
+bool ra_states_save(struct sequencer *sequencer, const struct ra_places *places, int slot,
+                    struct emu_error *err);
+bool ra_states_load(struct sequencer *sequencer, const struct ra_places *places, int slot,
+                    struct emu_error *err);
+bool ra_states_select(struct sequencer *sequencer, const struct ra_places *places, int slot,
+                      bool relative, struct emu_error *err);
 
-/* Saves the paused game, runs `action` if there is one, and loads the game back. Leaves the files
- * as they are. Success also proves that hotkeys are being heard. */
-bool states_detour(struct sequencer *sequencer, paused_action *action, int number,
-                   struct emu_error *err);
+typedef bool ra_paused_action(struct sequencer *sequencer, int number, struct emu_error *err);
+
+/* Runs `detour` on the paused game, and then takes back all the frames that it ran. */
+bool ra_states_undo_frames_of(struct sequencer *sequencer, const struct ra_places *places,
+                              ra_paused_action *detour, int number, struct emu_error *err);

@@ -1,0 +1,10 @@
+/* States that were overwritten, kept in emufs's own store so that the player can have them back. */
+#pragma once
+
+#include "base/error.h"
+
+/* Keeps a copy of `file`, which is or was at `path`. The oldest make room for it. */
+bool ra_replaced_keep(const char *file, const char *path, struct emu_error *err);
+
+/* To be freed. It may not exist yet. */
+char *ra_replaced_folder(void);
