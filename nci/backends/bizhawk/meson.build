@@ -8,6 +8,7 @@ nci_sources += files(
   'map.c',
   'memory.c',
   'names.c',
+  'origin.c',
   'requests.c',
   'wire.c',
 )

@@ -3,12 +3,11 @@
 
 #include "backends/common/network.h"
 #include "backends/retroarch/check.h"
-#include "backends/retroarch/controls.h"
+#include "backends/retroarch/controls/controls.h"
+#include "backends/retroarch/controls/pad.h"
+#include "backends/retroarch/controls/screen.h"
+#include "backends/retroarch/controls/slot_controls.h"
 #include "backends/retroarch/generation.h"
-#include "backends/retroarch/pad.h"
-#include "backends/retroarch/screen.h"
-#include "backends/retroarch/slots.h"
-#include "backends/retroarch/states.h"
 
 #include <unistd.h>
 
@@ -49,12 +48,14 @@ static void *on_open(struct loop *loop, const struct emu_options *options,
         .options = options_new(options, &address),
         .address = address,
         .link = link,
+        .process.address = address,
         .inotify = -1,
         .started = g_get_real_time(),
     };
     memory_init(&ra->memory, link, timeout);
     notes_init(&ra->notes, &address);
     ra_generation_init(ra);
+    ra_write_gate_init(&ra->gate, loop, &address);
     return ra;
 }
 
@@ -63,6 +64,10 @@ static void on_close(void *backend)
     struct retroarch *ra = backend;
     if (ra->inotify >= 0)
         close(ra->inotify);
+    ra_write_gate_clear(&ra->gate);
+    ra_process_clear(&ra->process);
+    g_clear_pointer(&ra->settings, ra_settings_unref);
+    g_free(ra->game);
     notes_clear(&ra->notes);
     memory_clear(&ra->memory);
     link_free(ra->link);
@@ -96,10 +101,10 @@ static const char *const setting_names[] = {
 static const struct backend_settings settings = {.names = setting_names, .get = ra_setting};
 
 static const struct backend_states states = {
-    .describe = slots_describe,
-    .save = states_save,
-    .load = states_load,
-    .select = states_select,
+    .describe = ra_describe_slots,
+    .save = ra_save,
+    .load = ra_load,
+    .select = ra_select_slot,
 };
 
 const struct backend_type ra_backend = {
@@ -112,14 +117,14 @@ const struct backend_type ra_backend = {
     .status = ra_generation_status,
     .transfer = ra_generation_transfer,
     .space_size = ra_generation_space_size,
-    .held = pad_held,
-    .pause = controls_pause,
-    .step = controls_step,
-    .hold = pad_hold,
+    .held = ra_pad_held,
+    .pause = ra_pause,
+    .step = ra_step,
+    .hold = ra_pad_hold,
     .version = ra_version,
     .is_current = ra_generation_is_current,
-    .reset = controls_reset,
-    .screenshot = screen_capture,
+    .reset = ra_reset,
+    .screenshot = ra_screen_capture,
     .message = on_message,
     .states = &states,
     .settings = &settings,

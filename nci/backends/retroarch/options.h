@@ -3,10 +3,6 @@
 
 #include "base/error.h"
 
-#define RA_NO_STATUS                                                                               \
-    "this needs the emulator's status, which --no-status forbids asking for; "                     \
-    "install the core's .info file and drop that option"
-
 struct ra_options {
     const char *host;
     int port;

@@ -5,7 +5,8 @@
 #include "backends/retroarch/memory.h"
 #include "backends/retroarch/notes.h"
 #include "backends/retroarch/options.h"
-#include "backends/retroarch/process.h"
+#include "backends/retroarch/setup/settings.h"
+#include "backends/retroarch/write_gate.h"
 
 /* See generation.h. */
 struct ra_generation {
@@ -17,6 +18,18 @@ struct ra_generation {
     bool uses_ram;
 };
 
+/* What it took to show that the last checked frame had run; see controls/frame_check.h. */
+struct ra_frame_history {
+    enum {
+        RA_NEEDS_SAMPLE,
+        RA_NEEDS_ALL_RAM,
+        RA_NEEDS_SAVE,
+    } needs;
+    bool moving;            /* that frame changed the sample of RAM */
+    int64_t ran;            /* when the game was last known to run */
+    struct emu_span lively; /* RAM outside the usual sample that was seen to change */
+};
+
 struct retroarch {
     struct loop *loop;
     struct ra_options *options;
@@ -25,7 +38,17 @@ struct retroarch {
     struct memory memory;
     struct ra_generation generation;
     struct notes notes;
-    struct process process;
+    struct ra_write_gate gate;
+
+    struct ra_process process;
+    struct ra_settings *settings; /* use ra_settings_now */
+    char *game;                   /* its name in the last status, or NULL */
+    unsigned game_edition;        /* of `process`, then */
+    bool status_crashes;          /* this RetroArch would not survive being asked for it */
+    unsigned judged_edition;      /* of `process`, when that was found out */
+
+    struct ra_frame_history frames;
+    bool stepped;       /* the game is paused, and we have advanced it since */
     int inotify;        /* opened on first use and kept: closing one stalls for milliseconds */
     int64_t started;    /* when we did, in microseconds of real time */
     bool no_thumbnails; /* a state came without the picture that its settings promised */
@@ -35,6 +58,7 @@ struct retroarch {
 struct status_query {
     struct link_call calls[2];
     size_t count;
+    const char *why_unknown;
     char version[32], body[1024];
 };
 
@@ -46,7 +70,8 @@ bool ra_status(void *backend, struct emu_status *status, struct emu_error *err);
 
 /* As emu_version. */
 bool ra_version(void *backend, struct emu_status *status, struct emu_error *err);
-/* As emu_transfer. */
+
+/* As emu_transfer, but without the checks of checked_transfer.h. */
 bool ra_transfer(void *backend, struct emu_transfer *transfer, struct emu_error *err);
 
 /* As emu_setting. */
@@ -54,3 +79,6 @@ bool ra_setting(void *backend, const char *name, char **value, struct emu_error 
 
 /* Returns once a poll has answered. */
 bool ra_ping(struct link *link, struct emu_error *err);
+
+/* A reference to the settings. Does not wait. */
+struct ra_settings *ra_settings_now(struct retroarch *ra);

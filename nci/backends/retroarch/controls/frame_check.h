@@ -1,0 +1,29 @@
+/* Advancing a paused game, with evidence that its frames really ran.
+ *
+ * With its menu open, its window in the background or hardcore mode on, RetroArch reports a pause
+ * like any other and ignores frame advances. It has no frame counter to tell by. The evidence is,
+ * cheapest first:
+ *
+ * 1. a change in a sample of RAM;
+ * 2. the kernel's word that the core's code has run;
+ * 3. the rhythm of a pause, where the settings leave only the menu as a cause;
+ * 4. a change anywhere in RAM;
+ * 5. a trial save, made within two of the frames that were asked for. Nothing is ever loaded. */
+#pragma once
+
+#include "backends/retroarch/controls/ram_sample.h"
+
+/* Runs exactly `frames`. `*done` counts those that are known to have run. `sample`, if not NULL,
+ * was just taken of the paused game. `what` completes "did not". */
+bool ra_frames_run(struct sequencer *sequencer, uint32_t frames, uint32_t *done,
+                   struct ra_ram_sample *sample, const char *what, struct emu_error *err);
+
+/* Runs `steps`, which advance the paused game, and fails unless it is seen to listen. */
+bool ra_frames_check_steps(struct sequencer *sequencer, const struct ra_step *steps,
+                           const char *what, struct emu_error *err);
+
+/* Whether polls come as they do in a pause, and not as in the menu. */
+bool ra_frames_have_rhythm_of_pause(struct sequencer *sequencer);
+
+/* Whether a development build says that its menu is open. Its "no" proves nothing. */
+bool ra_frames_menu_is_reported(struct retroarch *ra);
