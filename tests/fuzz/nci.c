@@ -1,5 +1,5 @@
 /* RetroArch's replies. */
-#include "backends/retroarch/wire.h"
+#include "backends/retroarch/link/wire.h"
 #include "fuzz.h"
 
 /* The decoded bytes must be those that the text spells. */

@@ -1,4 +1,4 @@
-#include "backends/retroarch/wire.h"
+#include "backends/retroarch/link/wire.h"
 #include "unit.h"
 
 #include <string.h>

@@ -1,6 +1,7 @@
 #include "backends/retroarch/retroarch.h"
 
 #include "backends/retroarch/input/releases.h"
+#include "backends/retroarch/memory/transfer.h"
 
 #include <string.h>
 

@@ -2,11 +2,11 @@
 #pragma once
 
 #include "backends/common/generations.h"
-#include "backends/retroarch/memory.h"
-#include "backends/retroarch/notes.h"
+#include "backends/retroarch/input/remembered.h"
+#include "backends/retroarch/memory/memory.h"
+#include "backends/retroarch/memory/write_gate.h"
 #include "backends/retroarch/options.h"
 #include "backends/retroarch/setup/settings.h"
-#include "backends/retroarch/write_gate.h"
 
 /* See generation.h. */
 struct ra_generation {

@@ -1,6 +1,6 @@
 #include "backends/retroarch/input/releases.h"
 
-#include "backends/retroarch/wire.h"
+#include "backends/retroarch/link/wire.h"
 
 /* 1.20.0 and 1.22.2 resume on a load key that comes right after a stepped frame. */
 #define SETTLE_POLLS 3

@@ -2,7 +2,7 @@
  * beyond a hole, a read-only area or the end of a block. */
 #pragma once
 
-#include "backends/retroarch/memory.h"
+#include "backends/retroarch/memory/memory.h"
 
 /* Sets span->done and span->stop. `send_by` may be 0. */
 bool bulk_write(struct memory *memory, struct emu_span *span, int64_t send_by,

@@ -1,4 +1,4 @@
-#include "backends/retroarch/write_gate.h"
+#include "backends/retroarch/memory/write_gate.h"
 
 #include <errno.h>
 #include <sys/socket.h>

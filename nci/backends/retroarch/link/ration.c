@@ -1,4 +1,4 @@
-#include "backends/retroarch/ration.h"
+#include "backends/retroarch/link/ration.h"
 
 #include <sys/socket.h>
 #include <unistd.h>

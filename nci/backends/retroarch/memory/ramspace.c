@@ -1,6 +1,6 @@
-#include "backends/retroarch/ramspace.h"
+#include "backends/retroarch/memory/ramspace.h"
 
-#include "backends/retroarch/addresses.h"
+#include "backends/retroarch/link/addresses.h"
 #include "model/standard_layout.h"
 
 #define GRID 2048

@@ -1,4 +1,4 @@
-#include "backends/retroarch/flight.h"
+#include "backends/retroarch/link/flight.h"
 
 #include <errno.h>
 #include <string.h>

@@ -1,9 +1,9 @@
-#include "backends/retroarch/link.h"
+#include "backends/retroarch/link/link.h"
 
-#include "backends/retroarch/continuity.h"
-#include "backends/retroarch/flight.h"
-#include "backends/retroarch/ports.h"
-#include "backends/retroarch/ration.h"
+#include "backends/retroarch/link/continuity.h"
+#include "backends/retroarch/link/flight.h"
+#include "backends/retroarch/link/ports.h"
+#include "backends/retroarch/link/ration.h"
 
 #include <arpa/inet.h>
 #include <errno.h>

@@ -1,4 +1,4 @@
-#include "backends/retroarch/bulkwrite.h"
+#include "backends/retroarch/memory/bulk_write.h"
 
 #include <string.h>
 

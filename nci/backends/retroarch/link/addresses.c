@@ -1,4 +1,4 @@
-#include "backends/retroarch/addresses.h"
+#include "backends/retroarch/link/addresses.h"
 
 GArray *addresses_new(void)
 {

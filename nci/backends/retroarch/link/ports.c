@@ -1,4 +1,4 @@
-#include "backends/retroarch/ports.h"
+#include "backends/retroarch/link/ports.h"
 
 #include <errno.h>
 #include <sys/socket.h>

@@ -5,7 +5,7 @@
  * request crosses a place where two blocks could meet. */
 #pragma once
 
-#include "backends/retroarch/link.h"
+#include "backends/retroarch/link/link.h"
 
 struct ramspace {
     struct link *link;

@@ -1,7 +1,7 @@
-#include "backends/retroarch/continuity.h"
+#include "backends/retroarch/link/continuity.h"
 
-#include "backends/retroarch/addresses.h"
-#include "backends/retroarch/wire.h"
+#include "backends/retroarch/link/addresses.h"
+#include "backends/retroarch/link/wire.h"
 #include "base/loop.h"
 
 #include <inttypes.h>

@@ -1,7 +1,8 @@
 /* One datagram and the calls that wait for its replies. Only the link uses this. */
 #pragma once
 
-#include "backends/retroarch/link.h"
+#include "backends/retroarch/link/call.h"
+#include "base/loop.h"
 
 /* The replies to this much data, three characters a byte, fit a socket's receive buffer. */
 #define FLIGHT_READ_LIMIT ((size_t)128 * 1024)

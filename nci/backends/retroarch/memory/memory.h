@@ -1,7 +1,7 @@
-/* Memory transfers: spans cut into commands that are safe, and their replies put together again. */
+/* What is known of the shape of RetroArch's two address spaces. */
 #pragma once
 
-#include "backends/retroarch/ramspace.h"
+#include "backends/retroarch/memory/ramspace.h"
 
 /* No command to the memory map crosses a multiple of this. A descriptor can be longer than the
  * window through which the bus shows it, and RetroArch would carry on inside the descriptor. */
@@ -16,10 +16,6 @@ struct memory {
 
 void memory_init(struct memory *memory, struct link *link, int64_t timeout);
 void memory_clear(struct memory *memory);
-
-/* As emu_transfer. `extra` calls, if any, go first in the same exchange. */
-bool memory_transfer(struct memory *memory, struct emu_transfer *transfer,
-                     const struct link_call *extra, size_t extra_count, struct emu_error *err);
 
 bool memory_size(struct memory *memory, int space, uint64_t *size, struct emu_error *err);
 

@@ -1,4 +1,4 @@
-#include "backends/retroarch/notes.h"
+#include "backends/retroarch/input/remembered.h"
 
 #include "base/file.h"
 

@@ -1,7 +1,7 @@
-#include "backends/retroarch/memory.h"
+#include "backends/retroarch/memory/transfer.h"
 
-#include "backends/retroarch/addresses.h"
-#include "backends/retroarch/bulkwrite.h"
+#include "backends/retroarch/link/addresses.h"
+#include "backends/retroarch/memory/bulk_write.h"
 
 /* This much of ram can go byte by byte, which is safe whatever game is running. */
 #define BYTEWISE_LIMIT 16
@@ -16,18 +16,6 @@ struct round {
     bool again;           /* the replies taught us something: plan anew */
     uint64_t suspect;     /* where ram was not as mapped, or UINT64_MAX */
 };
-
-void memory_init(struct memory *memory, struct link *link, int64_t timeout)
-{
-    *memory = (struct memory){.link = link, .timeout = timeout, .descriptor_ends = addresses_new()};
-    ramspace_init(&memory->ram, link);
-}
-
-void memory_clear(struct memory *memory)
-{
-    ramspace_clear(&memory->ram);
-    g_array_unref(memory->descriptor_ends);
-}
 
 static void add(GArray *calls, struct link_call call)
 {
@@ -78,13 +66,6 @@ static void plan_ram(struct memory *memory, const struct emu_span *span, bool by
     /* Memory that the map lacks may be there now. */
     if (end < wanted)
         add(calls, memory_call(WIRE_READ_RAM, end, 1, NULL, NULL));
-}
-
-enum emu_code memory_stop_of(enum wire_fault fault)
-{
-    return fault == WIRE_READ_ONLY ? EMU_READ_ONLY
-           : fault == WIRE_NO_MAP  ? EMU_UNSUPPORTED
-                                   : EMU_UNMAPPED;
 }
 
 static void digest_mem(struct memory *memory, struct emu_span *span, const struct link_call *call,
@@ -316,16 +297,5 @@ bool memory_transfer(struct memory *memory, struct emu_transfer *transfer,
             !bulk_write(memory, &transfer->spans[next++], transfer->write_by, err))
             return false;
     } while (next < transfer->count);
-    return true;
-}
-
-bool memory_size(struct memory *memory, int space, uint64_t *size, struct emu_error *err)
-{
-    *size = EMU_SPACE_LIMIT;
-    if (space == EMU_SPACE_MEM)
-        return true;
-    if (!ramspace_is_fresh(&memory->ram) && !ramspace_refresh(&memory->ram, err))
-        return false;
-    *size = ramspace_size(&memory->ram);
     return true;
 }

@@ -6,7 +6,7 @@
  * answered datagrams with no gap that a restart would fit into, which small probes keep up. */
 #pragma once
 
-#include "backends/retroarch/ports.h"
+#include "backends/retroarch/link/ports.h"
 #include "backends/retroarch/setup/process.h"
 
 struct continuity {

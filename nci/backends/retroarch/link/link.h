@@ -5,26 +5,13 @@
  * urgent task goes first. */
 #pragma once
 
-#include "backends/retroarch/wire.h"
+#include "backends/retroarch/link/call.h"
 #include "base/loop.h"
 #include "base/net.h"
 
 #define LINK_TOGETHER_LIMIT ((size_t)512 * 1024)
 
 struct link;
-
-/* A command and what came of it. */
-struct link_call {
-    struct wire_command command;
-    bool optional; /* some releases ignore it: do not wait for its reply */
-    void *into;    /* receives the bytes read, or the reply as a string; may be NULL */
-    size_t room;   /* of `into`, for a string */
-
-    bool answered;
-    int64_t sent; /* when the datagram left that was answered */
-    enum wire_fault fault;
-    uint32_t count; /* bytes read or written */
-};
 
 struct link_batch {
     struct link_call *calls;

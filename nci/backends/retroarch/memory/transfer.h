@@ -1,0 +1,8 @@
+/* Memory transfers: spans cut into commands that are safe, and their replies put together again. */
+#pragma once
+
+#include "backends/retroarch/memory/memory.h"
+
+/* As emu_transfer. `extra` calls, if any, go first in the same exchange. */
+bool memory_transfer(struct memory *memory, struct emu_transfer *transfer,
+                     const struct link_call *extra, size_t extra_count, struct emu_error *err);
