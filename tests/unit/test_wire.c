@@ -8,7 +8,7 @@ static const uint8_t some_bytes[WIRE_WRITE_MAX + 1] = {0x01, 0xff, 0x0a};
 static void test_commands_are_spelled_as_retroarch_wants(void **state)
 {
     static const struct {
-        struct wire_command command;
+        struct ra_wire_command command;
         const char *text;
     } cases[] = {
         {{.verb = WIRE_READ_MEMORY, 0xC000, 16}, "READ_CORE_MEMORY c000 16"},
@@ -23,17 +23,17 @@ static void test_commands_are_spelled_as_retroarch_wants(void **state)
         {{.verb = WIRE_HOTKEY, KEY_ADVANCE | KEY_LOAD}, "FRAMEADVANCE\nLOAD_STATE"},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
-        struct wire_datagram datagram = {0};
-        assert_true(wire_append(&datagram, &cases[i].command));
+        struct ra_wire_datagram datagram = {0};
+        assert_true(ra_wire_append(&datagram, &cases[i].command));
         assert_string_equal(datagram.bytes, cases[i].text);
-        assert_int_equal(wire_size(&cases[i].command), datagram.length + 1);
+        assert_int_equal(ra_wire_size(&cases[i].command), datagram.length + 1);
     }
 }
 
 static void test_unsafe_commands_are_refused(void **state)
 {
     g_autofree char *essay = g_strnfill(WIRE_DATAGRAM_MAX, 'x');
-    const struct wire_command commands[] = {
+    const struct ra_wire_command commands[] = {
         {.verb = WIRE_READ_MEMORY, 0, 0},
         {.verb = WIRE_READ_MEMORY, 0, WIRE_READ_MAX + 1},
         {.verb = WIRE_READ_RAM, UINT32_MAX, 2},
@@ -51,10 +51,10 @@ static void test_unsafe_commands_are_refused(void **state)
         {.verb = WIRE_HOTKEY, 1U << 31},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(commands); i++) {
-        struct wire_datagram datagram = {0};
-        assert_false(wire_append(&datagram, &commands[i]));
+        struct ra_wire_datagram datagram = {0};
+        assert_false(ra_wire_append(&datagram, &commands[i]));
         assert_int_equal(datagram.length, 0);
-        assert_int_equal(wire_size(&commands[i]), 0);
+        assert_int_equal(ra_wire_size(&commands[i]), 0);
     }
 }
 
@@ -68,10 +68,10 @@ static void test_any_run_of_writes_stays_whole_and_short_enough(void **state)
     g_autoptr(GRand) random = g_rand_new_with_seed(1);
     for (int round = 0; round < 2000; round++) {
         g_autoptr(GString) expected = g_string_new(NULL);
-        struct wire_datagram datagram = {0};
+        struct ra_wire_datagram datagram = {0};
         uint8_t data[WIRE_WRITE_MAX];
         for (bool fits = true; fits;) {
-            struct wire_command command = {
+            struct ra_wire_command command = {
                 .verb = g_rand_boolean(random) ? WIRE_WRITE_RAM : WIRE_WRITE_MEMORY,
                 .number = random_address(random) % (UINT32_MAX - WIRE_WRITE_MAX),
                 .length = WIRE_WRITE_MAX >> g_rand_int_range(random, 0, 10),
@@ -89,7 +89,7 @@ static void test_any_run_of_writes_stays_whole_and_short_enough(void **state)
                 g_string_append_printf(expected, "\nREAD_CORE_RAM %x %u", command.number,
                                        command.length);
 
-            fits = wire_append(&datagram, &command);
+            fits = ra_wire_append(&datagram, &command);
             assert_int_equal(fits, expected->len <= WIRE_DATAGRAM_MAX);
             assert_true(fits || before > 0);
             g_string_truncate(expected, fits ? expected->len : before);
@@ -99,16 +99,16 @@ static void test_any_run_of_writes_stays_whole_and_short_enough(void **state)
     }
 }
 
-static bool parse(const char *text, struct wire_reply *reply)
+static bool parse(const char *text, struct ra_wire_reply *reply)
 {
-    return wire_parse(text, strlen(text), reply);
+    return ra_wire_parse(text, strlen(text), reply);
 }
 
 static void test_memory_replies(void **state)
 {
     static const struct {
         const char *text;
-        enum wire_fault fault;
+        enum ra_wire_fault fault;
         uint32_t count;
     } cases[] = {
         {"READ_CORE_MEMORY c0 25 00\n", WIRE_NO_FAULT, 2},
@@ -121,7 +121,7 @@ static void test_memory_replies(void **state)
         {"WRITE_CORE_MEMORY c0 -1 descriptor data is readonly\n", WIRE_READ_ONLY, 0},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
-        struct wire_reply reply;
+        struct ra_wire_reply reply;
         assert_true(parse(cases[i].text, &reply));
         assert_int_equal(reply.number, 0xc0);
         assert_int_equal(reply.fault, cases[i].fault);
@@ -146,22 +146,24 @@ static void test_malformed_replies_and_echoes_are_refused(void **state)
         "WRITE_CORE_RAM 0 01\n",
     };
     for (size_t i = 0; i < G_N_ELEMENTS(texts); i++)
-        assert_false(parse(texts[i], &(struct wire_reply){0}));
+        assert_false(parse(texts[i], &(struct ra_wire_reply){0}));
 }
 
 static void test_a_reply_answers_only_its_own_command(void **state)
 {
-    struct wire_reply reply;
+    struct ra_wire_reply reply;
     assert_true(parse("READ_CORE_RAM 10 01 02\n", &reply));
-    assert_true(wire_answers(&reply, &(struct wire_command){.verb = WIRE_READ_RAM, 16, 2}));
-    assert_true(wire_answers(&reply, &(struct wire_command){.verb = WIRE_WRITE_RAM, 16, 2}));
-    assert_false(wire_answers(&reply, &(struct wire_command){.verb = WIRE_READ_RAM, 16, 1}));
-    assert_false(wire_answers(&reply, &(struct wire_command){.verb = WIRE_READ_RAM, 17, 2}));
-    assert_false(wire_answers(&reply, &(struct wire_command){.verb = WIRE_READ_MEMORY, 16, 2}));
+    assert_true(ra_wire_answers(&reply, &(struct ra_wire_command){.verb = WIRE_READ_RAM, 16, 2}));
+    assert_true(ra_wire_answers(&reply, &(struct ra_wire_command){.verb = WIRE_WRITE_RAM, 16, 2}));
+    assert_false(ra_wire_answers(&reply, &(struct ra_wire_command){.verb = WIRE_READ_RAM, 16, 1}));
+    assert_false(ra_wire_answers(&reply, &(struct ra_wire_command){.verb = WIRE_READ_RAM, 17, 2}));
+    assert_false(
+        ra_wire_answers(&reply, &(struct ra_wire_command){.verb = WIRE_READ_MEMORY, 16, 2}));
 
     assert_true(parse("GET_CONFIG_PARAM log /a b", &reply));
-    assert_true(wire_answers(&reply, &(struct wire_command){WIRE_SETTING, .text = "log"}));
-    assert_false(wire_answers(&reply, &(struct wire_command){WIRE_SETTING, .text = "log_dir"}));
+    assert_true(ra_wire_answers(&reply, &(struct ra_wire_command){WIRE_SETTING, .text = "log"}));
+    assert_false(
+        ra_wire_answers(&reply, &(struct ra_wire_command){WIRE_SETTING, .text = "log_dir"}));
     assert_int_equal(reply.body_length, 4);
     assert_memory_equal(reply.body, "/a b", 4);
 }
@@ -181,13 +183,13 @@ static void test_any_bytes_come_back_and_a_cut_reply_never_parses(void **state)
         }
         g_string_append_c(text, '\n');
 
-        struct wire_reply reply;
-        assert_true(wire_parse(text->str, text->len, &reply));
+        struct ra_wire_reply reply;
+        assert_true(ra_wire_parse(text->str, text->len, &reply));
         assert_int_equal(reply.number, address);
         assert_int_equal(reply.count, count);
-        wire_decode(&reply, decoded, count);
+        ra_wire_decode(&reply, decoded, count);
         assert_memory_equal(decoded, data, count);
-        assert_false(wire_parse(text->str, g_rand_int_range(random, 0, (int)text->len), &reply));
+        assert_false(ra_wire_parse(text->str, g_rand_int_range(random, 0, (int)text->len), &reply));
     }
 }
 
@@ -205,13 +207,13 @@ static void test_damaged_replies_point_only_into_themselves(void **state)
         for (int damage = g_rand_int_range(random, 0, 3); damage > 0; damage--)
             bytes[g_rand_int_range(random, 0, length)] = " \n-1f,\0\xff"[g_rand_int(random) % 8];
 
-        struct wire_reply reply;
-        if (!wire_parse(bytes, length, &reply) || !reply.body)
+        struct ra_wire_reply reply;
+        if (!ra_wire_parse(bytes, length, &reply) || !reply.body)
             continue;
         assert_true(reply.body >= bytes && reply.body + reply.body_length <= bytes + length);
         assert_true((size_t)reply.count * 3 <= reply.body_length);
         g_autofree char *body = g_strndup(reply.body, reply.body_length);
-        wire_parse_status(body, &(struct emu_status){0});
+        ra_wire_parse_status(body, &(struct emu_status){0});
     }
 }
 
@@ -232,20 +234,20 @@ static void test_status(void **state)
     };
     struct emu_status status;
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
-        assert_true(wire_parse_status(cases[i].body, &status));
+        assert_true(ra_wire_parse_status(cases[i].body, &status));
         assert_int_equal(status.state, cases[i].state);
         assert_string_equal(status.system, cases[i].system);
         assert_string_equal(status.game, cases[i].game);
         assert_string_equal(status.crc32, cases[i].crc32);
     }
-    assert_false(wire_parse_status("ERROR", &status));
+    assert_false(ra_wire_parse_status("ERROR", &status));
 }
 
 static void test_pad(void **state)
 {
     static const uint8_t expected[WIRE_PAD_SIZE] = {[4] = 1, [12] = 8, [16] = 1};
     uint8_t datagram[WIRE_PAD_SIZE];
-    wire_pad(datagram, 8, true);
+    ra_wire_pad(datagram, 8, true);
     assert_memory_equal(datagram, expected, WIRE_PAD_SIZE);
 }
 

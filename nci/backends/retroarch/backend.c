@@ -39,7 +39,7 @@ static void *on_open(struct loop *loop, const struct emu_options *options,
     if (!network_open(options, &address, info, err))
         return NULL;
     int64_t timeout = options->timeout_ms * MILLISECONDS;
-    struct link *link = link_new(loop, &address, timeout, err);
+    struct ra_link *link = ra_link_new(loop, &address, timeout, err);
     if (!link)
         return NULL;
     struct retroarch *ra = g_new(struct retroarch, 1);
@@ -52,8 +52,8 @@ static void *on_open(struct loop *loop, const struct emu_options *options,
         .inotify = -1,
         .started = g_get_real_time(),
     };
-    memory_init(&ra->memory, link, timeout);
-    notes_init(&ra->notes, &address);
+    ra_memory_init(&ra->memory, link, timeout);
+    ra_remembered_init(&ra->remembered, &address);
     ra_generation_init(ra);
     ra_write_gate_init(&ra->gate, loop, &address);
     return ra;
@@ -68,9 +68,9 @@ static void on_close(void *backend)
     ra_process_clear(&ra->process);
     g_clear_pointer(&ra->settings, ra_settings_unref);
     g_free(ra->game);
-    notes_clear(&ra->notes);
-    memory_clear(&ra->memory);
-    link_free(ra->link);
+    ra_remembered_clear(&ra->remembered);
+    ra_memory_clear(&ra->memory);
+    ra_link_free(ra->link);
     g_free(ra->options->config);
     g_free(ra->options);
     g_free(ra);
@@ -79,11 +79,11 @@ static void on_close(void *backend)
 static bool on_message(void *backend, const char *line, struct emu_error *err)
 {
     struct retroarch *ra = backend;
-    struct link_call calls[] = {
+    struct ra_link_call calls[] = {
         {.command = {.verb = WIRE_MESSAGE, .text = line}},
         {.command.verb = WIRE_VERSION},
     };
-    return link_once(ra->link, &(struct link_batch){.calls = calls, .count = 2}, err);
+    return ra_link_once(ra->link, &(struct ra_link_batch){.calls = calls, .count = 2}, err);
 }
 
 static const char *const setting_names[] = {
@@ -113,7 +113,7 @@ const struct backend_type ra_backend = {
     .options = own_options,
     .open = on_open,
     .close = on_close,
-    .diagnose = check_retroarch,
+    .diagnose = ra_check,
     .status = ra_generation_status,
     .transfer = ra_generation_transfer,
     .space_size = ra_generation_space_size,

@@ -29,7 +29,7 @@ static void check_memory(struct retroarch *ra, struct emu_diagnosis *diagnosis)
     struct emu_error err;
     struct emu_span span = {.space = EMU_SPACE_MEM, .length = 1, .data = &byte};
     if (!ra_checked_transfer(ra, &(struct emu_transfer){.spans = &span, .count = 1}, &err) ||
-        !memory_size(&ra->memory, EMU_SPACE_RAM, &size, &err)) {
+        !ra_memory_size(&ra->memory, EMU_SPACE_RAM, &size, &err)) {
         diagnosis_add(diagnosis, EMU_VERDICT_FAULT, "memory", "%s", err.text);
     } else if (span.stop == EMU_NO_GAME) {
         diagnosis_add(diagnosis, EMU_VERDICT_FAULT, "memory",
@@ -166,7 +166,7 @@ static void check_config(struct retroarch *ra, struct emu_diagnosis *diagnosis)
     ra_check_settings(settings, &ra->process, diagnosis);
 }
 
-void check_retroarch(void *backend, struct emu_diagnosis *diagnosis)
+void ra_check(void *backend, struct emu_diagnosis *diagnosis)
 {
     struct retroarch *ra = backend;
     struct emu_status status;

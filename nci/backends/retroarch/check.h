@@ -3,4 +3,4 @@
 #include "backends/retroarch/retroarch.h"
 
 /* As emu_diagnose. */
-void check_retroarch(void *backend, struct emu_diagnosis *diagnosis);
+WAITS void ra_check(void *backend, struct emu_diagnosis *diagnosis);

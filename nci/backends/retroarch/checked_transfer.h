@@ -5,7 +5,7 @@
 
 /* As emu_transfer. Fails where run-ahead would make it untrue, and keeps a write waiting while
  * frames run that will be taken back. */
-bool ra_checked_transfer(void *backend, struct emu_transfer *transfer, struct emu_error *err);
+WAITS bool ra_checked_transfer(void *backend, struct emu_transfer *transfer, struct emu_error *err);
 
 /* Fails if RetroArch's preemptive frames would undo a write. */
 bool ra_writes_last(const struct ra_settings *settings, struct emu_error *err);

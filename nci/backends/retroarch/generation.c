@@ -91,7 +91,7 @@ bool ra_generation_transfer(void *backend, struct emu_transfer *transfer, struct
 
 bool ra_generation_space_size(void *backend, int space, uint64_t *size, struct emu_error *err)
 {
-    if (!memory_size(&((struct retroarch *)backend)->memory, space, size, err))
+    if (!ra_memory_size(&((struct retroarch *)backend)->memory, space, size, err))
         return false;
     if (space != EMU_SPACE_RAM)
         return true;

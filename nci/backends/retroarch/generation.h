@@ -9,7 +9,8 @@
 void ra_generation_init(struct retroarch *ra);
 
 /* As the slots of the same names. */
-bool ra_generation_status(void *backend, struct emu_status *status, struct emu_error *err);
+WAITS bool ra_generation_status(void *backend, struct emu_status *status, struct emu_error *err);
 bool ra_generation_is_current(void *backend, uint64_t generation);
 bool ra_generation_transfer(void *backend, struct emu_transfer *transfer, struct emu_error *err);
-bool ra_generation_space_size(void *backend, int space, uint64_t *size, struct emu_error *err);
+WAITS bool ra_generation_space_size(void *backend, int space, uint64_t *size,
+                                    struct emu_error *err);

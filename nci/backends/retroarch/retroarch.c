@@ -13,23 +13,23 @@
     "this needs RetroArch's status, and asking would crash it, since it has no info on the core; " \
     "emufs --check says what is missing"
 
-void status_query_init(const struct retroarch *ra, struct status_query *query)
+void ra_status_query_init(const struct retroarch *ra, struct ra_status_query *query)
 {
-    query->calls[0] = (struct link_call){
+    query->calls[0] = (struct ra_link_call){
         .command.verb = WIRE_VERSION, .into = query->version, .room = sizeof query->version};
-    query->calls[1] = (struct link_call){
+    query->calls[1] = (struct ra_link_call){
         .command.verb = WIRE_STATUS, .into = query->body, .room = sizeof query->body};
     /* GET_STATUS crashes some releases if the core has no .info file. Only this sends it. */
     query->count = ra->options->no_status || ra->status_crashes ? 1 : 2;
     query->why_unknown = ra->options->no_status ? FORBIDDEN : WOULD_CRASH;
 }
 
-bool status_query_result(const struct status_query *query, struct emu_status *status,
-                         struct emu_error *err)
+bool ra_status_query_result(const struct ra_status_query *query, struct emu_status *status,
+                            struct emu_error *err)
 {
     *status = (struct emu_status){.state = EMU_STATE_UNKNOWN, .why_unknown = query->why_unknown};
     g_strlcpy(status->version, query->version, sizeof status->version);
-    if (query->count > 1 && !wire_parse_status(query->body, status))
+    if (query->count > 1 && !ra_wire_parse_status(query->body, status))
         return emu_fail(err, EMU_IO, "RetroArch's status is not understood: \"%s\"", query->body);
     return true;
 }
@@ -42,18 +42,18 @@ bool ra_status(void *backend, struct emu_status *status, struct emu_error *err)
     if (ra_transfer(ra, &(struct emu_transfer){.status = status}, err))
         return true;
     if (err->code == EMU_REFUSED)
-        notes_forget(&ra->notes);
+        ra_remembered_forget(&ra->remembered);
     return false;
 }
 
 bool ra_version(void *backend, struct emu_status *status, struct emu_error *err)
 {
     struct retroarch *ra = backend;
-    struct status_query query;
-    status_query_init(ra, &query);
+    struct ra_status_query query;
+    ra_status_query_init(ra, &query);
     query.count = 1;
-    return link_run(ra->link, &(struct link_batch){.calls = query.calls, .count = 1}, err) &&
-           status_query_result(&query, status, err);
+    return ra_link_run(ra->link, &(struct ra_link_batch){.calls = query.calls, .count = 1}, err) &&
+           ra_status_query_result(&query, status, err);
 }
 
 struct ra_settings *ra_settings_now(struct retroarch *ra)
@@ -93,13 +93,13 @@ bool ra_transfer(void *backend, struct emu_transfer *transfer, struct emu_error 
 {
     struct retroarch *ra = backend;
     if (!transfer->status)
-        return memory_transfer(&ra->memory, transfer, NULL, 0, err);
+        return ra_memory_transfer(&ra->memory, transfer, NULL, 0, err);
     if (!foresee_crash(ra, err))
         return false;
-    struct status_query query;
-    status_query_init(ra, &query);
-    if (!memory_transfer(&ra->memory, transfer, query.calls, query.count, err) ||
-        !status_query_result(&query, transfer->status, err))
+    struct ra_status_query query;
+    ra_status_query_init(ra, &query);
+    if (!ra_memory_transfer(&ra->memory, transfer, query.calls, query.count, err) ||
+        !ra_status_query_result(&query, transfer->status, err))
         return false;
     remember_game(ra, transfer->status);
     return true;
@@ -109,12 +109,12 @@ bool ra_setting(void *backend, const char *name, char **value, struct emu_error 
 {
     struct retroarch *ra = backend;
     char text[SETTING_SIZE];
-    struct link_call call = {
+    struct ra_link_call call = {
         .command = {.verb = WIRE_SETTING, .text = name}, .into = text, .room = sizeof text};
-    if (wire_size(&call.command) == 0)
+    if (ra_wire_size(&call.command) == 0)
         return emu_fail(err, EMU_NOT_FOUND,
                         "there is no setting \"%s\": a name is letters, digits and _", name);
-    if (!link_run(ra->link, &(struct link_batch){.calls = &call, .count = 1}, err))
+    if (!ra_link_run(ra->link, &(struct ra_link_batch){.calls = &call, .count = 1}, err))
         return false;
     if (strcmp(text, "unsupported") == 0)
         return emu_fail(err, EMU_NOT_FOUND, "RetroArch does not report a setting \"%s\"", name);
@@ -122,8 +122,8 @@ bool ra_setting(void *backend, const char *name, char **value, struct emu_error 
     return true;
 }
 
-bool ra_ping(struct link *link, struct emu_error *err)
+bool ra_ping(struct ra_link *link, struct emu_error *err)
 {
-    struct link_call call = {.command.verb = WIRE_VERSION};
-    return link_run(link, &(struct link_batch){.calls = &call, .count = 1}, err);
+    struct ra_link_call call = {.command.verb = WIRE_VERSION};
+    return ra_link_run(link, &(struct ra_link_batch){.calls = &call, .count = 1}, err);
 }

@@ -34,10 +34,10 @@ struct retroarch {
     struct loop *loop;
     struct ra_options *options;
     struct sockaddr_in address;
-    struct link *link;
-    struct memory memory;
+    struct ra_link *link;
+    struct ra_memory memory;
     struct ra_generation generation;
-    struct notes notes;
+    struct ra_remembered remembered;
     struct ra_write_gate gate;
 
     struct ra_process process;
@@ -55,30 +55,30 @@ struct retroarch {
 };
 
 /* The calls that ask for a status, to be sent alone or along with others. */
-struct status_query {
-    struct link_call calls[2];
+struct ra_status_query {
+    struct ra_link_call calls[2];
     size_t count;
     const char *why_unknown;
     char version[32], body[1024];
 };
 
-void status_query_init(const struct retroarch *ra, struct status_query *query);
-bool status_query_result(const struct status_query *query, struct emu_status *status,
-                         struct emu_error *err);
+void ra_status_query_init(const struct retroarch *ra, struct ra_status_query *query);
+bool ra_status_query_result(const struct ra_status_query *query, struct emu_status *status,
+                            struct emu_error *err);
 
-bool ra_status(void *backend, struct emu_status *status, struct emu_error *err);
+WAITS bool ra_status(void *backend, struct emu_status *status, struct emu_error *err);
 
 /* As emu_version. */
-bool ra_version(void *backend, struct emu_status *status, struct emu_error *err);
+WAITS bool ra_version(void *backend, struct emu_status *status, struct emu_error *err);
 
 /* As emu_transfer, but without the checks of checked_transfer.h. */
-bool ra_transfer(void *backend, struct emu_transfer *transfer, struct emu_error *err);
+WAITS bool ra_transfer(void *backend, struct emu_transfer *transfer, struct emu_error *err);
 
 /* As emu_setting. */
-bool ra_setting(void *backend, const char *name, char **value, struct emu_error *err);
+WAITS bool ra_setting(void *backend, const char *name, char **value, struct emu_error *err);
 
 /* Returns once a poll has answered. */
-bool ra_ping(struct link *link, struct emu_error *err);
+WAITS bool ra_ping(struct ra_link *link, struct emu_error *err);
 
 /* A reference to the settings. Does not wait. */
 struct ra_settings *ra_settings_now(struct retroarch *ra);

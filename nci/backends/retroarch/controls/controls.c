@@ -8,29 +8,29 @@
 /* Enough for every kind of evidence. */
 #define FRAMES_BEFORE_RESET 4
 
-static bool resume(struct sequencer *sequencer, struct emu_error *err)
+static bool resume(struct ra_sequencer *sequencer, struct emu_error *err)
 {
     task_shield(sequencer->ra->loop);
     bool ok = ra_buttons_resume(sequencer, err) &&
-              sequencer_do(sequencer, STEP_ENSURE, EMU_STATE_PLAYING, err);
+              ra_sequencer_do(sequencer, STEP_ENSURE, EMU_STATE_PLAYING, err);
     task_unshield(sequencer->ra->loop);
     return ok;
 }
 
 /* The sample of RAM is taken with the first status, so before any pause. */
-static bool begin_paused(struct sequencer *sequencer, struct retroarch *ra,
+static bool begin_paused(struct ra_sequencer *sequencer, struct retroarch *ra,
                          struct ra_ram_sample *sample, struct emu_error *err)
 {
     if (!ra_ram_sample_init(sample, ra, false, err))
         return false;
     struct emu_transfer before = ra_ram_sample_before(sample);
-    return sequencer_begin(sequencer, ra, &before, err) &&
-           sequencer_do(sequencer, STEP_ENSURE, EMU_STATE_PAUSED, err);
+    return ra_sequencer_begin(sequencer, ra, &before, err) &&
+           ra_sequencer_do(sequencer, STEP_ENSURE, EMU_STATE_PAUSED, err);
 }
 
 /* Where the pause key works in the menu too, a game that was seen to move until then spares the
  * next press on the pad its check. */
-static bool pause_game(struct sequencer *sequencer, struct retroarch *ra, struct emu_error *err)
+static bool pause_game(struct ra_sequencer *sequencer, struct retroarch *ra, struct emu_error *err)
 {
     g_auto(ra_ram_sample) sample = {0};
     if (!begin_paused(sequencer, ra, &sample, err))
@@ -46,9 +46,9 @@ static bool pause_game(struct sequencer *sequencer, struct retroarch *ra, struct
 bool ra_pause(void *backend, bool paused, bool *was_paused, struct emu_error *err)
 {
     struct retroarch *ra = backend;
-    struct sequencer sequencer = {0};
+    struct ra_sequencer sequencer = {0};
     bool ok = paused ? pause_game(&sequencer, ra, err)
-                     : sequencer_begin(&sequencer, ra, NULL, err) && resume(&sequencer, err);
+                     : ra_sequencer_begin(&sequencer, ra, NULL, err) && resume(&sequencer, err);
     *was_paused = sequencer.game.state == EMU_STATE_PAUSED;
     return ok;
 }
@@ -56,13 +56,13 @@ bool ra_pause(void *backend, bool paused, bool *was_paused, struct emu_error *er
 bool ra_while_paused(struct retroarch *ra, ra_paused_action *action, int number,
                      struct emu_error *err)
 {
-    struct sequencer sequencer;
-    if (!sequencer_begin(&sequencer, ra, NULL, err) ||
-        !sequencer_do(&sequencer, STEP_ENSURE, EMU_STATE_PAUSED, err))
+    struct ra_sequencer sequencer;
+    if (!ra_sequencer_begin(&sequencer, ra, NULL, err) ||
+        !ra_sequencer_do(&sequencer, STEP_ENSURE, EMU_STATE_PAUSED, err))
         return false;
     bool ok = action(&sequencer, number, err);
     if (sequencer.game.state == EMU_STATE_PAUSED)
-        return ok && sequencer_is_still_paused(&sequencer, err);
+        return ok && ra_sequencer_is_still_paused(&sequencer, err);
 
     struct emu_error failure;
     bool resumed = resume(&sequencer, &failure);
@@ -73,7 +73,7 @@ bool ra_while_paused(struct retroarch *ra, ra_paused_action *action, int number,
 
 bool ra_step(void *backend, uint32_t frames, uint32_t *stepped, struct emu_error *err)
 {
-    struct sequencer sequencer;
+    struct ra_sequencer sequencer;
     g_auto(ra_ram_sample) sample = {0};
     if (!begin_paused(&sequencer, backend, &sample, err))
         return false;
@@ -84,19 +84,19 @@ bool ra_step(void *backend, uint32_t frames, uint32_t *stepped, struct emu_error
 
 /* Hardcore mode allows a reset, but no frame advance. That the pause was heard, and that the game
  * moved until then, shows that the reset key will be heard too. */
-static bool reset_playing(struct sequencer *sequencer, struct emu_error *err)
+static bool reset_playing(struct ra_sequencer *sequencer, struct emu_error *err)
 {
     if (!resume(sequencer, err))
         return false;
     for (unsigned i = ra_release_of(sequencer->game.version)->reset_presses; i > 0; i--) {
-        if (!sequencer_do(sequencer, STEP_PRESS, KEY_RESET, err))
+        if (!ra_sequencer_do(sequencer, STEP_PRESS, KEY_RESET, err))
             return false;
     }
-    return sequencer_do(sequencer, STEP_WAIT, 1, err);
+    return ra_sequencer_do(sequencer, STEP_WAIT, 1, err);
 }
 
 /* A reset need not show in memory, so a frame before it shows that hotkeys are being heard. */
-static bool reset_paused(struct sequencer *sequencer, int unused, struct emu_error *err)
+static bool reset_paused(struct ra_sequencer *sequencer, int unused, struct emu_error *err)
 {
     (void)unused;
     struct emu_error failure;
@@ -109,7 +109,7 @@ static bool reset_paused(struct sequencer *sequencer, int unused, struct emu_err
     for (unsigned tries = 0; ok && tries < RESET_TRIES && (tries == 0 || sequencer->late);
          tries++) {
         sequencer->late = false;
-        ok = sequencer_run(sequencer, ra_release_of(sequencer->game.version)->reset, err);
+        ok = ra_sequencer_run(sequencer, ra_release_of(sequencer->game.version)->reset, err);
     }
     return ok;
 }
@@ -117,7 +117,7 @@ static bool reset_paused(struct sequencer *sequencer, int unused, struct emu_err
 bool ra_reset(void *backend, struct emu_error *err)
 {
     struct retroarch *ra = backend;
-    struct sequencer sequencer;
+    struct ra_sequencer sequencer;
     g_autoptr(ra_settings) settings = ra_settings_now(ra);
     if (!ra_settings_hardcore(settings))
         return ra_while_paused(ra, reset_paused, 0, err);

@@ -19,19 +19,19 @@
 
 /* One check of some frames. */
 struct check {
-    struct sequencer *sequencer;
+    struct ra_sequencer *sequencer;
     struct ra_ram_sample own, *sample;
     bool doubt;        /* the settings give other causes than the menu */
     bool watched_core; /* the kernel's note of the core's use was cleared before them */
 };
 
-bool ra_frames_have_rhythm_of_pause(struct sequencer *sequencer)
+bool ra_frames_have_rhythm_of_pause(struct ra_sequencer *sequencer)
 {
     unsigned hits = 0;
     unsigned misses = 0;
     for (unsigned polls = 0; polls < RHYTHM_POLLS && misses < hits + RHYTHM_MISSES; polls++) {
         int64_t last = sequencer->heard;
-        if (!sequencer_look(sequencer, NULL, NULL))
+        if (!ra_sequencer_look(sequencer, NULL, NULL))
             return false;
         int64_t interval = sequencer->heard - last;
         hits += interval >= SLEEP_MIN && interval <= SLEEP_MAX;
@@ -49,7 +49,7 @@ bool ra_frames_menu_is_reported(struct retroarch *ra)
 }
 
 /* Needs check_clear even after a failure. */
-static bool check_begin(struct check *check, struct sequencer *sequencer,
+static bool check_begin(struct check *check, struct ra_sequencer *sequencer,
                         struct ra_ram_sample *taken, struct emu_error *err)
 {
     struct retroarch *ra = sequencer->ra;
@@ -76,14 +76,14 @@ static void check_clear(struct check *check)
  * again without a frame. */
 static bool core_has_run(struct check *check)
 {
-    struct sequencer *sequencer = check->sequencer;
+    struct ra_sequencer *sequencer = check->sequencer;
     const struct ra_process *process = &sequencer->ra->process;
     bool used = false;
     bool changed = false;
     if (!ra_process_core_was_used(process, &used) || !used)
         return false;
     return ra_process_forget_core_use(process) &&
-           sequencer_do(sequencer, STEP_WAIT, IDLE_POLLS, NULL) &&
+           ra_sequencer_do(sequencer, STEP_WAIT, IDLE_POLLS, NULL) &&
            ra_ram_sample_compare(check->sample, sequencer, &changed, NULL) &&
            ra_process_core_was_used(process, &used) && !used;
 }
@@ -102,7 +102,7 @@ static bool check_ram(struct check *check, bool *changed, struct emu_error *err)
 /* Returns once the frames show in memory. */
 static bool check_end(struct check *check, bool *proven, struct emu_error *err)
 {
-    struct sequencer *sequencer = check->sequencer;
+    struct ra_sequencer *sequencer = check->sequencer;
     if (!check_ram(check, proven, err))
         return false;
     if (*proven || ra_frames_menu_is_reported(sequencer->ra))
@@ -114,12 +114,13 @@ static bool check_end(struct check *check, bool *proven, struct emu_error *err)
     return true;
 }
 
-static bool run_checked(struct sequencer *sequencer, const struct ra_step *steps,
+static bool run_checked(struct ra_sequencer *sequencer, const struct ra_step *steps,
                         struct ra_ram_sample *taken, bool *proven, struct emu_error *err)
 {
     struct check check;
-    bool ok = check_begin(&check, sequencer, taken, err) && sequencer_run(sequencer, steps, err) &&
-              sequencer_is_still_paused(sequencer, err);
+    bool ok = check_begin(&check, sequencer, taken, err) &&
+              ra_sequencer_run(sequencer, steps, err) &&
+              ra_sequencer_is_still_paused(sequencer, err);
     task_shield(sequencer->ra->loop);
     ok = ok && check_end(&check, proven, err);
     task_unshield(sequencer->ra->loop);
@@ -142,7 +143,7 @@ static bool try_saves(struct ra_state_action *action, bool *proven, struct emu_e
     return true;
 }
 
-static bool run_with_trial_save(struct sequencer *sequencer, const struct ra_places *places,
+static bool run_with_trial_save(struct ra_sequencer *sequencer, const struct ra_places *places,
                                 bool *proven, struct emu_error *err)
 {
     struct check check;
@@ -152,7 +153,7 @@ static bool run_with_trial_save(struct sequencer *sequencer, const struct ra_pla
     if (ok) {
         ok = ra_state_action_begin(&action, sequencer, places, err) &&
              try_saves(&action, proven, err) && check_ram(&check, &changed, err);
-        ok = ra_state_action_end(&action, ok, err) && sequencer_is_still_paused(sequencer, err);
+        ok = ra_state_action_end(&action, ok, err) && ra_sequencer_is_still_paused(sequencer, err);
     }
     *proven |= changed;
     check_clear(&check);
@@ -169,7 +170,7 @@ static void ask_for_more(struct ra_frame_history *history, uint32_t frames_left)
         history->needs = RA_NEEDS_SAVE;
 }
 
-static bool fail_unproven(struct sequencer *sequencer, const char *what, struct emu_error *err)
+static bool fail_unproven(struct ra_sequencer *sequencer, const char *what, struct emu_error *err)
 {
     struct retroarch *ra = sequencer->ra;
     /* Where the process is seen, the likelier reason is gone by the next time, and no save is due.
@@ -178,12 +179,12 @@ static bool fail_unproven(struct sequencer *sequencer, const char *what, struct 
         ra->frames.needs = RA_NEEDS_SAMPLE;
     ra->stepped = false;
     g_autofree char *hedged = g_strconcat(what, ", as far as can be seen", NULL);
-    return sequencer_ignored(sequencer, RA_ASKED_FRAME, hedged, err);
+    return ra_sequencer_ignored(sequencer, RA_ASKED_FRAME, hedged, err);
 }
 
 /* A frame that is shown to run also vouches for those before it: RetroArch does not come out of its
  * menu, or the background, without a sign. */
-bool ra_frames_run(struct sequencer *sequencer, uint32_t frames, uint32_t *done,
+bool ra_frames_run(struct ra_sequencer *sequencer, uint32_t frames, uint32_t *done,
                    struct ra_ram_sample *sample, const char *what, struct emu_error *err)
 {
     struct retroarch *ra = sequencer->ra;
@@ -205,8 +206,8 @@ bool ra_frames_run(struct sequencer *sequencer, uint32_t frames, uint32_t *done,
         else if (due)
             ok = run_checked(sequencer, ra_steps_to_advance, sample, &proven, err);
         else
-            ok = sequencer_run(sequencer, ra_steps_to_advance, err) &&
-                 sequencer_is_still_paused(sequencer, err);
+            ok = ra_sequencer_run(sequencer, ra_steps_to_advance, err) &&
+                 ra_sequencer_is_still_paused(sequencer, err);
         if (!ok) {
             *done = open_question ? *done : ran;
             return false;
@@ -229,7 +230,7 @@ bool ra_frames_run(struct sequencer *sequencer, uint32_t frames, uint32_t *done,
     return true;
 }
 
-bool ra_frames_check_steps(struct sequencer *sequencer, const struct ra_step *steps,
+bool ra_frames_check_steps(struct ra_sequencer *sequencer, const struct ra_step *steps,
                            const char *what, struct emu_error *err)
 {
     bool proven = false;

@@ -15,15 +15,15 @@
 
 /* Runs exactly `frames`. `*done` counts those that are known to have run. `sample`, if not NULL,
  * was just taken of the paused game. `what` completes "did not". */
-bool ra_frames_run(struct sequencer *sequencer, uint32_t frames, uint32_t *done,
-                   struct ra_ram_sample *sample, const char *what, struct emu_error *err);
+WAITS bool ra_frames_run(struct ra_sequencer *sequencer, uint32_t frames, uint32_t *done,
+                         struct ra_ram_sample *sample, const char *what, struct emu_error *err);
 
 /* Runs `steps`, which advance the paused game, and fails unless it is seen to listen. */
-bool ra_frames_check_steps(struct sequencer *sequencer, const struct ra_step *steps,
-                           const char *what, struct emu_error *err);
+WAITS bool ra_frames_check_steps(struct ra_sequencer *sequencer, const struct ra_step *steps,
+                                 const char *what, struct emu_error *err);
 
 /* Whether polls come as they do in a pause, and not as in the menu. */
-bool ra_frames_have_rhythm_of_pause(struct sequencer *sequencer);
+WAITS bool ra_frames_have_rhythm_of_pause(struct ra_sequencer *sequencer);
 
 /* Whether a development build says that its menu is open. Its "no" proves nothing. */
-bool ra_frames_menu_is_reported(struct retroarch *ra);
+WAITS bool ra_frames_menu_is_reported(struct retroarch *ra);

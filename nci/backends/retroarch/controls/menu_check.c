@@ -8,7 +8,7 @@
 /* Sooner after a frame than this, the menu cannot have opened. */
 #define JUST_RAN (30 * MILLISECONDS)
 
-static bool is_moving(struct sequencer *sequencer, bool *moving, struct emu_error *err)
+static bool is_moving(struct ra_sequencer *sequencer, bool *moving, struct emu_error *err)
 {
     g_auto(ra_ram_sample) sample = {0};
     bool ok = ra_ram_sample_take(&sample, sequencer, false, err);
@@ -19,7 +19,7 @@ static bool is_moving(struct sequencer *sequencer, bool *moving, struct emu_erro
 
 /* A pause in which the save key is heard has the menu's rhythm, so only that key tells them apart.
  */
-static bool hears_save_key(struct sequencer *sequencer)
+static bool hears_save_key(struct ra_sequencer *sequencer)
 {
     if (!ra_release_of(sequencer->game.version)->hears_when_paused)
         return false;
@@ -34,17 +34,17 @@ static bool hears_save_key(struct sequencer *sequencer)
 }
 
 /* The rhythm can be measured only where RetroArch's process is seen. */
-static bool check_paused(struct sequencer *sequencer, int unused, struct emu_error *err)
+static bool check_paused(struct ra_sequencer *sequencer, int unused, struct emu_error *err)
 {
     (void)unused;
     if (!sequencer->watched || ra_frames_have_rhythm_of_pause(sequencer) ||
         hears_save_key(sequencer) || ra_frames_have_rhythm_of_pause(sequencer))
         return true;
     return task_may_continue(sequencer->ra->loop, err) &&
-           sequencer_ignored(sequencer, RA_ASKED_PICTURE, "show its game", err);
+           ra_sequencer_ignored(sequencer, RA_ASKED_PICTURE, "show its game", err);
 }
 
-bool ra_menu_check(struct sequencer *sequencer, struct emu_error *err)
+bool ra_menu_check(struct ra_sequencer *sequencer, struct emu_error *err)
 {
     struct retroarch *ra = sequencer->ra;
     if (sequencer->state == EMU_STATE_UNKNOWN || sequencer->began - ra->frames.ran < JUST_RAN)

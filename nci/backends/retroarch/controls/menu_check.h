@@ -5,4 +5,4 @@
 #include "backends/retroarch/input/sequencer.h"
 
 /* Fails if the menu seems to be open. A game that stands still may be paused briefly for this. */
-bool ra_menu_check(struct sequencer *sequencer, struct emu_error *err);
+WAITS bool ra_menu_check(struct ra_sequencer *sequencer, struct emu_error *err);

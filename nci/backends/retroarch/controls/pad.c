@@ -4,13 +4,13 @@
 #include "backends/retroarch/input/buttons.h"
 #include "backends/retroarch/states/states.h"
 
-static bool hold_and_pause(struct sequencer *sequencer, int buttons, struct emu_error *err)
+static bool hold_and_pause(struct ra_sequencer *sequencer, int buttons, struct emu_error *err)
 {
     return ra_buttons_hold(sequencer, 0, (uint16_t)buttons, err) &&
-           sequencer_do(sequencer, STEP_ENSURE, EMU_STATE_PAUSED, err);
+           ra_sequencer_do(sequencer, STEP_ENSURE, EMU_STATE_PAUSED, err);
 }
 
-static bool hold_start(struct sequencer *sequencer, uint16_t buttons, struct emu_error *err)
+static bool hold_start(struct ra_sequencer *sequencer, uint16_t buttons, struct emu_error *err)
 {
     struct emu_error failure;
     g_autoptr(ra_places) places = ra_places_of_states(sequencer->ra, &sequencer->game, &failure);
@@ -24,10 +24,10 @@ static bool hold_start(struct sequencer *sequencer, uint16_t buttons, struct emu
 bool ra_pad_hold(void *backend, int player, uint16_t buttons, struct emu_error *err)
 {
     struct retroarch *ra = backend;
-    struct sequencer sequencer;
-    if (!sequencer_begin_blind(&sequencer, ra, err))
+    struct ra_sequencer sequencer;
+    if (!ra_sequencer_begin_blind(&sequencer, ra, err))
         return false;
-    unsigned pressed = buttons & ~notes_get(&ra->notes).held[player];
+    unsigned pressed = buttons & ~ra_remembered_get(&ra->remembered).held[player];
     if (player > 0 || !pressed)
         return ra_buttons_hold(&sequencer, player, buttons, err);
     if (pressed & RA_BUTTON_START && ra_buttons_start_would_resume(&sequencer))
@@ -48,6 +48,6 @@ bool ra_pad_held(void *backend, int player, uint16_t *buttons, struct emu_error 
     struct retroarch *ra = backend;
     if (!ra_ping(ra->link, err))
         return false;
-    *buttons = notes_get(&ra->notes).held[player];
+    *buttons = ra_remembered_get(&ra->remembered).held[player];
     return true;
 }

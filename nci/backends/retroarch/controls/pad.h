@@ -4,5 +4,5 @@
 #include "backends/retroarch/retroarch.h"
 
 /* As emu_hold and emu_held. */
-bool ra_pad_hold(void *backend, int player, uint16_t buttons, struct emu_error *err);
-bool ra_pad_held(void *backend, int player, uint16_t *buttons, struct emu_error *err);
+WAITS bool ra_pad_hold(void *backend, int player, uint16_t buttons, struct emu_error *err);
+WAITS bool ra_pad_held(void *backend, int player, uint16_t *buttons, struct emu_error *err);

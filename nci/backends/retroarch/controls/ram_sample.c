@@ -33,7 +33,7 @@ static void add(struct ra_ram_sample *sample, int space, uint64_t address, size_
 static void add_stripes(struct ra_ram_sample *sample, const struct retroarch *ra)
 {
     const struct emu_span *lively = &ra->frames.lively;
-    uint64_t size = ramspace_size(&ra->memory.ram);
+    uint64_t size = ra_ramspace_size(&ra->memory.ram);
     uint64_t stripes = MIN(STRIPES, (size + STRIPE - 1) / STRIPE);
     for (uint64_t i = 0; i < stripes; i++) {
         uint64_t start = i == 0 ? 0 : (size - STRIPE) * i / (stripes - 1);
@@ -61,8 +61,8 @@ bool ra_ram_sample_init(struct ra_ram_sample *sample, struct retroarch *ra, bool
                         struct emu_error *err)
 {
     *sample = (struct ra_ram_sample){.spans = g_array_new(FALSE, FALSE, sizeof(struct emu_span))};
-    struct ramspace *ram = &ra->memory.ram;
-    if ((all || !ram->edges) && !ramspace_refresh(ram, err))
+    struct ra_ramspace *ram = &ra->memory.ram;
+    if ((all || !ram->edges) && !ra_ramspace_refresh(ram, err))
         return false;
     (all ? add_all : add_stripes)(sample, ra);
     sample->before = g_malloc(sample->size);
@@ -91,13 +91,13 @@ struct emu_transfer ra_ram_sample_before(struct ra_ram_sample *sample)
     return transfer_into(sample, sample->before);
 }
 
-bool ra_ram_sample_take(struct ra_ram_sample *sample, struct sequencer *sequencer, bool all,
+bool ra_ram_sample_take(struct ra_ram_sample *sample, struct ra_sequencer *sequencer, bool all,
                         struct emu_error *err)
 {
     if (!ra_ram_sample_init(sample, sequencer->ra, all, err))
         return false;
     struct emu_transfer before = ra_ram_sample_before(sample);
-    return sequencer_look(sequencer, &before, err);
+    return ra_sequencer_look(sequencer, &before, err);
 }
 
 /* The stripe around the byte at `offset` of the sample. */
@@ -112,11 +112,11 @@ static struct emu_span stripe_at(const struct ra_ram_sample *sample, size_t offs
                              .length = MIN(STRIPE, span->length - start)};
 }
 
-bool ra_ram_sample_compare(struct ra_ram_sample *sample, struct sequencer *sequencer, bool *changed,
-                           struct emu_error *err)
+bool ra_ram_sample_compare(struct ra_ram_sample *sample, struct ra_sequencer *sequencer,
+                           bool *changed, struct emu_error *err)
 {
     struct emu_transfer after = transfer_into(sample, sample->after);
-    if (!sequencer_look(sequencer, &after, err))
+    if (!ra_sequencer_look(sequencer, &after, err))
         return false;
     size_t same = 0;
     while (same < sample->size && sample->before[same] == sample->after[same])

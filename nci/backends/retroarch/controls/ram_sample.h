@@ -11,8 +11,8 @@ struct ra_ram_sample {
 
 /* Picks stripes that a running game nearly always changes; or `all` of the RAM that can be reached,
  * up to 8 MiB. Needs ra_ram_sample_clear even after a failure. */
-bool ra_ram_sample_init(struct ra_ram_sample *sample, struct retroarch *ra, bool all,
-                        struct emu_error *err);
+WAITS bool ra_ram_sample_init(struct ra_ram_sample *sample, struct retroarch *ra, bool all,
+                              struct emu_error *err);
 void ra_ram_sample_clear(struct ra_ram_sample *sample);
 
 typedef struct ra_ram_sample ra_ram_sample;
@@ -22,9 +22,9 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(ra_ram_sample, ra_ram_sample_clear)
 struct emu_transfer ra_ram_sample_before(struct ra_ram_sample *sample);
 
 /* Does ra_ram_sample_init, and makes that transfer in the next poll. */
-bool ra_ram_sample_take(struct ra_ram_sample *sample, struct sequencer *sequencer, bool all,
-                        struct emu_error *err);
+WAITS bool ra_ram_sample_take(struct ra_ram_sample *sample, struct ra_sequencer *sequencer,
+                              bool all, struct emu_error *err);
 
 /* Looks again in the next poll. A place that has changed is in every sample from now on. */
-bool ra_ram_sample_compare(struct ra_ram_sample *sample, struct sequencer *sequencer, bool *changed,
-                           struct emu_error *err);
+WAITS bool ra_ram_sample_compare(struct ra_ram_sample *sample, struct ra_sequencer *sequencer,
+                                 bool *changed, struct emu_error *err);

@@ -71,7 +71,7 @@ static GPtrArray *new_pictures(struct ra_watch *watch)
     return paths;
 }
 
-static char *wait_for_picture(struct sequencer *sequencer, struct ra_watch *watch,
+static char *wait_for_picture(struct ra_sequencer *sequencer, struct ra_watch *watch,
                               struct emu_error *err)
 {
     const struct ra_places *places = watch->places;
@@ -87,18 +87,18 @@ static char *wait_for_picture(struct sequencer *sequencer, struct ra_watch *watc
         }
         if (paths->len == 1 && (*places->game || ++alone > ALONE_POLLS))
             return g_strdup(paths->pdata[0]);
-        if (!sequencer_do(sequencer, STEP_WAIT, 1, err))
+        if (!ra_sequencer_do(sequencer, STEP_WAIT, 1, err))
             return NULL;
     }
     g_autofree char *what = g_strdup_printf("write a picture to %s", places->likeliest);
-    sequencer_ignored(sequencer, RA_ASKED_PICTURE, what, err);
+    ra_sequencer_ignored(sequencer, RA_ASKED_PICTURE, what, err);
     return NULL;
 }
 
-static char *take_picture(struct sequencer *sequencer, struct ra_watch *watch,
+static char *take_picture(struct ra_sequencer *sequencer, struct ra_watch *watch,
                           struct emu_error *err)
 {
-    if (!sequencer_do(sequencer, STEP_PRESS, KEY_SCREENSHOT, err))
+    if (!ra_sequencer_do(sequencer, STEP_PRESS, KEY_SCREENSHOT, err))
         return NULL;
     return wait_for_picture(sequencer, watch, err);
 }
@@ -110,7 +110,7 @@ static bool read_picture(const char *path, GBytes **png, struct emu_error *err)
     return content != NULL;
 }
 
-static bool capture_plainly(struct sequencer *sequencer, const struct ra_places *places,
+static bool capture_plainly(struct ra_sequencer *sequencer, const struct ra_places *places,
                             GBytes **png, struct emu_error *err)
 {
     struct ra_watch watch;
@@ -126,7 +126,7 @@ static bool capture_plainly(struct sequencer *sequencer, const struct ra_places 
 }
 
 /* The player has a GAME.png, which RetroArch overwrites if it does not name pictures by time. */
-static bool capture_with_backup(struct sequencer *sequencer, const struct ra_places *places,
+static bool capture_with_backup(struct ra_sequencer *sequencer, const struct ra_places *places,
                                 GBytes **png, struct emu_error *err)
 {
     struct ra_backup backup;
@@ -155,14 +155,14 @@ static bool check_can_capture(struct retroarch *ra, const struct ra_places *plac
 bool ra_screen_capture(void *backend, GBytes **png, struct emu_error *err)
 {
     struct retroarch *ra = backend;
-    struct sequencer sequencer;
-    if (!sequencer_begin_blind(&sequencer, ra, err))
+    struct ra_sequencer sequencer;
+    if (!ra_sequencer_begin_blind(&sequencer, ra, err))
         return false;
     g_autoptr(ra_places) places = ra_places_of_pictures(ra, sequencer.game.game, true, err);
     /* A picture that is only to be kept can be asked for unseen. */
     if (!places)
-        return !png && sequencer_do(&sequencer, STEP_PRESS, KEY_SCREENSHOT, err) &&
-               sequencer_do(&sequencer, STEP_WAIT, UNSEEN_POLLS, err);
+        return !png && ra_sequencer_do(&sequencer, STEP_PRESS, KEY_SCREENSHOT, err) &&
+               ra_sequencer_do(&sequencer, STEP_WAIT, UNSEEN_POLLS, err);
     if (!check_can_capture(ra, places, err) || !ra_backup_recover(ra, places, err) ||
         !wait_for_free_name(ra, places, err) || !task_may_continue(ra->loop, err))
         return false;

@@ -4,4 +4,4 @@
 #include "backends/retroarch/retroarch.h"
 
 /* As emu_screenshot. */
-bool ra_screen_capture(void *backend, GBytes **png, struct emu_error *err);
+WAITS bool ra_screen_capture(void *backend, GBytes **png, struct emu_error *err);

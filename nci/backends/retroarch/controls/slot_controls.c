@@ -17,19 +17,20 @@ static bool find_places(struct retroarch *ra, const struct emu_status *status,
            emu_fail(err, failure.code, "%s", failure.text);
 }
 
-static bool begin(struct sequencer *sequencer, struct retroarch *ra, struct ra_places **places,
+static bool begin(struct ra_sequencer *sequencer, struct retroarch *ra, struct ra_places **places,
                   struct emu_error *err)
 {
-    return sequencer_begin(sequencer, ra, NULL, err) &&
+    return ra_sequencer_begin(sequencer, ra, NULL, err) &&
            find_places(ra, &sequencer->game, places, err);
 }
 
-static bool kept_its_pause(const struct sequencer *sequencer, struct emu_error *err)
+static bool kept_its_pause(const struct ra_sequencer *sequencer, struct emu_error *err)
 {
-    return sequencer->game.state != EMU_STATE_PAUSED || sequencer_is_still_paused(sequencer, err);
+    return sequencer->game.state != EMU_STATE_PAUSED ||
+           ra_sequencer_is_still_paused(sequencer, err);
 }
 
-static bool move_on_trust(struct sequencer *sequencer, int goal, struct emu_error *err)
+static bool move_on_trust(struct ra_sequencer *sequencer, int goal, struct emu_error *err)
 {
     int slot = ra_slots_believed(sequencer->ra, NULL, &sequencer->game);
     return goal == EMU_SLOT_CURRENT || goal == slot ||
@@ -37,45 +38,46 @@ static bool move_on_trust(struct sequencer *sequencer, int goal, struct emu_erro
             ra_slots_move(sequencer, &slot, goal, true, err));
 }
 
-static bool shift_on_trust(struct sequencer *sequencer, int by, struct emu_error *err)
+static bool shift_on_trust(struct ra_sequencer *sequencer, int by, struct emu_error *err)
 {
     int slot = ra_slots_believed(sequencer->ra, NULL, &sequencer->game);
     return ra_slots_check_shift(slot, by, err) && move_on_trust(sequencer, slot + by, err);
 }
 
-static bool press_on_trust(struct sequencer *sequencer, enum wire_verb verb, struct emu_error *err)
+static bool press_on_trust(struct ra_sequencer *sequencer, enum ra_wire_verb verb,
+                           struct emu_error *err)
 {
     if (verb == WIRE_SAVE_SLOT)
         return ra_frames_check_steps(sequencer, ra_steps_to_save, "save", err);
     /* A load can leave memory just as it was. */
     return ra_frames_check_steps(sequencer, ra_steps_to_advance, "load", err) &&
-           sequencer_run(sequencer, ra_steps_to_load, err);
+           ra_sequencer_run(sequencer, ra_steps_to_load, err);
 }
 
-static bool act_on_trust(struct sequencer *sequencer, int slot, enum wire_verb verb,
+static bool act_on_trust(struct ra_sequencer *sequencer, int slot, enum ra_wire_verb verb,
                          struct emu_error *err)
 {
     bool named = false;
-    if (slot >= 0 && !sequencer_try_command(sequencer, verb, slot, &named, err))
+    if (slot >= 0 && !ra_sequencer_try_command(sequencer, verb, slot, &named, err))
         return false;
     if (!named && !(move_on_trust(sequencer, slot, err) && press_on_trust(sequencer, verb, err)))
         return false;
-    return sequencer_do(sequencer, STEP_WAIT, UNSEEN_POLLS, err);
+    return ra_sequencer_do(sequencer, STEP_WAIT, UNSEEN_POLLS, err);
 }
 
-static bool save_on_trust(struct sequencer *sequencer, int slot, struct emu_error *err)
+static bool save_on_trust(struct ra_sequencer *sequencer, int slot, struct emu_error *err)
 {
     return act_on_trust(sequencer, slot, WIRE_SAVE_SLOT, err);
 }
 
-static bool load_on_trust(struct sequencer *sequencer, int slot, struct emu_error *err)
+static bool load_on_trust(struct ra_sequencer *sequencer, int slot, struct emu_error *err)
 {
     return act_on_trust(sequencer, slot, WIRE_LOAD_SLOT, err);
 }
 
 bool ra_save(void *backend, int slot, struct emu_error *err)
 {
-    struct sequencer sequencer;
+    struct ra_sequencer sequencer;
     g_autoptr(ra_places) places = NULL;
     if (!begin(&sequencer, backend, &places, err))
         return false;
@@ -86,7 +88,7 @@ bool ra_save(void *backend, int slot, struct emu_error *err)
 
 bool ra_load(void *backend, int slot, struct emu_error *err)
 {
-    struct sequencer sequencer;
+    struct ra_sequencer sequencer;
     g_autoptr(ra_places) places = NULL;
     if (!begin(&sequencer, backend, &places, err))
         return false;
@@ -99,7 +101,7 @@ bool ra_load(void *backend, int slot, struct emu_error *err)
 
 bool ra_select_slot(void *backend, int slot, bool relative, struct emu_error *err)
 {
-    struct sequencer sequencer;
+    struct ra_sequencer sequencer;
     g_autoptr(ra_places) places = NULL;
     if (!begin(&sequencer, backend, &places, err))
         return false;

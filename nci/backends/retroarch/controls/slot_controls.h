@@ -5,8 +5,8 @@
 
 #include "backends/retroarch/retroarch.h"
 
-bool ra_save(void *backend, int slot, struct emu_error *err);
-bool ra_load(void *backend, int slot, struct emu_error *err);
-bool ra_select_slot(void *backend, int slot, bool relative, struct emu_error *err);
-bool ra_describe_slots(void *backend, const struct emu_status *status, struct emu_slots *slots,
-                       struct emu_error *err);
+WAITS bool ra_save(void *backend, int slot, struct emu_error *err);
+WAITS bool ra_load(void *backend, int slot, struct emu_error *err);
+WAITS bool ra_select_slot(void *backend, int slot, bool relative, struct emu_error *err);
+WAITS bool ra_describe_slots(void *backend, const struct emu_status *status,
+                             struct emu_slots *slots, struct emu_error *err);

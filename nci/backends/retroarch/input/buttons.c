@@ -26,13 +26,13 @@ bool ra_buttons_fail_off(int player, int port, struct emu_error *err)
 
 static void note_held(struct retroarch *ra, int player, uint16_t buttons)
 {
-    struct note note = notes_get(&ra->notes);
-    note.held[player] = buttons;
-    notes_set(&ra->notes, &note);
+    struct ra_facts facts = ra_remembered_get(&ra->remembered);
+    facts.held[player] = buttons;
+    ra_remembered_set(&ra->remembered, &facts);
 }
 
 /* RetroArch takes one datagram from the pad's port in each poll. */
-static bool send_changes(struct sequencer *sequencer, int fd, uint16_t changes, uint16_t buttons,
+static bool send_changes(struct ra_sequencer *sequencer, int fd, uint16_t changes, uint16_t buttons,
                          int *refusal, struct emu_error *err)
 {
     unsigned polls = 1;
@@ -40,25 +40,25 @@ static bool send_changes(struct sequencer *sequencer, int fd, uint16_t changes, 
         if (!(changes & 1U << button))
             continue;
         uint8_t datagram[WIRE_PAD_SIZE];
-        wire_pad(datagram, button, buttons & 1U << button);
+        ra_wire_pad(datagram, button, buttons & 1U << button);
         *refusal = send(fd, datagram, sizeof datagram, 0) < 0 ? errno : 0;
         polls++;
     }
-    if (*refusal || !sequencer_do(sequencer, STEP_WAIT, polls, err))
+    if (*refusal || !ra_sequencer_do(sequencer, STEP_WAIT, polls, err))
         return false;
     socklen_t size = sizeof *refusal;
     getsockopt(fd, SOL_SOCKET, SO_ERROR, refusal, &size);
     return !*refusal;
 }
 
-bool ra_buttons_hold(struct sequencer *sequencer, int player, uint16_t buttons,
+bool ra_buttons_hold(struct ra_sequencer *sequencer, int player, uint16_t buttons,
                      struct emu_error *err)
 {
     struct retroarch *ra = sequencer->ra;
     int port = 0;
     if (!ra_buttons_port(ra, player, &port, err))
         return false;
-    uint16_t held = notes_get(&ra->notes).held[player];
+    uint16_t held = ra_remembered_get(&ra->remembered).held[player];
     /* Only a local RetroArch's restart, which lets go of everything, is sure to be noticed. */
     uint16_t changes = net_is_loopback(&ra->address) ? held ^ buttons : held | buttons;
     if (!changes)
@@ -82,15 +82,15 @@ bool ra_buttons_hold(struct sequencer *sequencer, int player, uint16_t buttons,
     return refusal ? emu_fail_errno(err, refusal, "cannot reach RetroArch's network pad") : ok;
 }
 
-bool ra_buttons_start_would_resume(const struct sequencer *sequencer)
+bool ra_buttons_start_would_resume(const struct ra_sequencer *sequencer)
 {
     return sequencer->state == EMU_STATE_PAUSED &&
            ra_release_of(sequencer->game.version)->start_resumes;
 }
 
-bool ra_buttons_resume(struct sequencer *sequencer, struct emu_error *err)
+bool ra_buttons_resume(struct ra_sequencer *sequencer, struct emu_error *err)
 {
-    uint16_t held = notes_get(&sequencer->ra->notes).held[0];
+    uint16_t held = ra_remembered_get(&sequencer->ra->remembered).held[0];
     if (!(held & RA_BUTTON_START) || !ra_buttons_start_would_resume(sequencer))
         return true;
     return ra_buttons_hold(sequencer, 0, (uint16_t)(held ^ RA_BUTTON_START), err) &&

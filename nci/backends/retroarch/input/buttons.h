@@ -12,11 +12,11 @@ bool ra_buttons_port(struct retroarch *ra, int player, int *port, struct emu_err
 bool ra_buttons_fail_off(int player, int port, struct emu_error *err);
 
 /* Holds exactly `buttons`, and returns once RetroArch has had the polls to take them. */
-bool ra_buttons_hold(struct sequencer *sequencer, int player, uint16_t buttons,
-                     struct emu_error *err);
+WAITS bool ra_buttons_hold(struct ra_sequencer *sequencer, int player, uint16_t buttons,
+                           struct emu_error *err);
 
-bool ra_buttons_start_would_resume(const struct sequencer *sequencer);
+bool ra_buttons_start_would_resume(const struct ra_sequencer *sequencer);
 
 /* Where Start resumes the game, it blocks the pause key for as long as it is held. If that is so
  * now, resumes by pressing it anew. */
-bool ra_buttons_resume(struct sequencer *sequencer, struct emu_error *err);
+WAITS bool ra_buttons_resume(struct ra_sequencer *sequencer, struct emu_error *err);

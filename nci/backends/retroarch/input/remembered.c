@@ -7,78 +7,79 @@
 #define GROUP "retroarch"
 #define FILE_LIMIT 4096
 
-void notes_init(struct notes *notes, const struct sockaddr_in *address)
+void ra_remembered_init(struct ra_remembered *remembered, const struct sockaddr_in *address)
 {
     g_autofree char *folder = file_state_folder();
     g_autofree char *endpoint = net_endpoint_key(address);
-    notes->address = *address;
-    notes->path = g_strdup_printf("%s/run/retroarch-%s", folder, endpoint);
-    notes->file = g_key_file_new();
+    remembered->address = *address;
+    remembered->path = g_strdup_printf("%s/run/retroarch-%s", folder, endpoint);
+    remembered->file = g_key_file_new();
 }
 
-void notes_clear(struct notes *notes)
+void ra_remembered_clear(struct ra_remembered *remembered)
 {
-    g_free(notes->path);
-    g_key_file_unref(notes->file);
+    g_free(remembered->path);
+    g_key_file_unref(remembered->file);
 }
 
 /* Tells one run of a local RetroArch from the next. 0 where that cannot be seen. */
-static uint64_t instance(const struct notes *notes)
+static uint64_t instance(const struct ra_remembered *remembered)
 {
     struct net_listener listener = {0};
-    if (net_is_loopback(&notes->address))
-        net_find_udp_listener(ntohs(notes->address.sin_port), &listener);
+    if (net_is_loopback(&remembered->address))
+        net_find_udp_listener(ntohs(remembered->address.sin_port), &listener);
     return listener.inode;
 }
 
-struct note notes_get(struct notes *notes)
+struct ra_facts ra_remembered_get(struct ra_remembered *remembered)
 {
-    struct note note = {0};
-    g_autoptr(GString) text = file_read(notes->path, FILE_LIMIT, NULL);
+    struct ra_facts facts = {0};
+    g_autoptr(GString) text = file_read(remembered->path, FILE_LIMIT, NULL);
     if (text)
-        g_key_file_load_from_data(notes->file, text->str, text->len, G_KEY_FILE_NONE, NULL);
-    if (g_key_file_get_uint64(notes->file, GROUP, "instance", NULL) != instance(notes))
-        return note;
+        g_key_file_load_from_data(remembered->file, text->str, text->len, G_KEY_FILE_NONE, NULL);
+    if (g_key_file_get_uint64(remembered->file, GROUP, "instance", NULL) != instance(remembered))
+        return facts;
 
-    note.has_slot = g_key_file_get_boolean(notes->file, GROUP, "has_slot", NULL);
-    note.slot = CLAMP(g_key_file_get_integer(notes->file, GROUP, "slot", NULL), EMU_SLOT_AUTO,
-                      EMU_SLOT_MAX);
-    note.slot_time = g_key_file_get_int64(notes->file, GROUP, "slot_time", NULL);
+    facts.has_slot = g_key_file_get_boolean(remembered->file, GROUP, "has_slot", NULL);
+    facts.slot = CLAMP(g_key_file_get_integer(remembered->file, GROUP, "slot", NULL), EMU_SLOT_AUTO,
+                       EMU_SLOT_MAX);
+    facts.slot_time = g_key_file_get_int64(remembered->file, GROUP, "slot_time", NULL);
     gsize count = 0;
-    g_autofree int *held = g_key_file_get_integer_list(notes->file, GROUP, "held", &count, NULL);
+    g_autofree int *held =
+        g_key_file_get_integer_list(remembered->file, GROUP, "held", &count, NULL);
     for (size_t player = 0; player < MIN(count, EMU_PLAYERS); player++)
-        note.held[player] = (uint16_t)held[player];
-    return note;
+        facts.held[player] = (uint16_t)held[player];
+    return facts;
 }
 
-void notes_set(struct notes *notes, const struct note *note)
+void ra_remembered_set(struct ra_remembered *remembered, const struct ra_facts *facts)
 {
     int held[EMU_PLAYERS];
     for (size_t player = 0; player < EMU_PLAYERS; player++)
-        held[player] = note->held[player];
-    g_key_file_set_uint64(notes->file, GROUP, "instance", instance(notes));
-    g_key_file_set_boolean(notes->file, GROUP, "has_slot", note->has_slot);
-    g_key_file_set_integer(notes->file, GROUP, "slot", note->slot);
-    g_key_file_set_int64(notes->file, GROUP, "slot_time", note->slot_time);
-    g_key_file_set_integer_list(notes->file, GROUP, "held", held, EMU_PLAYERS);
+        held[player] = facts->held[player];
+    g_key_file_set_uint64(remembered->file, GROUP, "instance", instance(remembered));
+    g_key_file_set_boolean(remembered->file, GROUP, "has_slot", facts->has_slot);
+    g_key_file_set_integer(remembered->file, GROUP, "slot", facts->slot);
+    g_key_file_set_int64(remembered->file, GROUP, "slot_time", facts->slot_time);
+    g_key_file_set_integer_list(remembered->file, GROUP, "held", held, EMU_PLAYERS);
 
     gsize length = 0;
-    g_autofree char *text = g_key_file_to_data(notes->file, &length, NULL);
-    if (!file_write_unsynced(notes->path, text, length, NULL))
-        unlink(notes->path);
+    g_autofree char *text = g_key_file_to_data(remembered->file, &length, NULL);
+    if (!file_write_unsynced(remembered->path, text, length, NULL))
+        unlink(remembered->path);
 }
 
-void notes_set_slot(struct notes *notes, int slot)
+void ra_remembered_set_slot(struct ra_remembered *remembered, int slot)
 {
-    struct note note = notes_get(notes);
-    note.has_slot = true;
-    note.slot = slot;
-    note.slot_time = g_get_real_time();
-    notes_set(notes, &note);
+    struct ra_facts facts = ra_remembered_get(remembered);
+    facts.has_slot = true;
+    facts.slot = slot;
+    facts.slot_time = g_get_real_time();
+    ra_remembered_set(remembered, &facts);
 }
 
-void notes_forget(struct notes *notes)
+void ra_remembered_forget(struct ra_remembered *remembered)
 {
-    g_key_file_remove_group(notes->file, GROUP, NULL);
-    unlink(notes->path);
+    g_key_file_remove_group(remembered->file, GROUP, NULL);
+    unlink(remembered->path);
 }

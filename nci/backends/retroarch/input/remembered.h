@@ -5,26 +5,26 @@
 #include "base/net.h"
 #include "emulator/types.h"
 
-struct note {
+struct ra_facts {
     bool has_slot;
     int slot;
     int64_t slot_time; /* when that was so, in microseconds of real time */
     uint16_t held[EMU_PLAYERS];
 };
 
-struct notes {
+struct ra_remembered {
     struct sockaddr_in address;
     char *path;
     GKeyFile *file; /* also stands in where the file cannot be written */
 };
 
-void notes_init(struct notes *notes, const struct sockaddr_in *address);
-void notes_clear(struct notes *notes);
+void ra_remembered_init(struct ra_remembered *remembered, const struct sockaddr_in *address);
+void ra_remembered_clear(struct ra_remembered *remembered);
 
-struct note notes_get(struct notes *notes);
+struct ra_facts ra_remembered_get(struct ra_remembered *remembered);
 
 /* Only the holder of the turn may write. */
-void notes_set(struct notes *notes, const struct note *note);
-void notes_set_slot(struct notes *notes, int slot);
+void ra_remembered_set(struct ra_remembered *remembered, const struct ra_facts *facts);
+void ra_remembered_set_slot(struct ra_remembered *remembered, int slot);
 
-void notes_forget(struct notes *notes);
+void ra_remembered_forget(struct ra_remembered *remembered);

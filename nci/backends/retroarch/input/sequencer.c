@@ -15,7 +15,7 @@
 #define WATCH_PATIENCE (1 * SECONDS)
 #define PLAYING_PATIENCE (200 * MILLISECONDS) /* in fast-forward it never sleeps */
 
-static bool take_status(struct sequencer *sequencer, const struct emu_status *status,
+static bool take_status(struct ra_sequencer *sequencer, const struct emu_status *status,
                         struct emu_error *err)
 {
     sequencer->heard = loop_now();
@@ -28,7 +28,7 @@ static bool take_status(struct sequencer *sequencer, const struct emu_status *st
            emu_fail(err, EMU_NO_GAME, "another game was loaded in the middle of the action");
 }
 
-static bool see_poll_end(struct sequencer *sequencer)
+static bool see_poll_end(struct ra_sequencer *sequencer)
 {
     struct retroarch *ra = sequencer->ra;
     int64_t patience = sequencer->sleepless ? SAME_POLL : PLAYING_PATIENCE;
@@ -50,24 +50,24 @@ static bool see_poll_end(struct sequencer *sequencer)
     return true;
 }
 
-static bool let_poll_end(struct sequencer *sequencer, struct emu_error *err)
+static bool let_poll_end(struct ra_sequencer *sequencer, struct emu_error *err)
 {
     struct loop *loop = sequencer->ra->loop;
-    int64_t others_heard = link_hold(sequencer->ra->link, !sequencer->watched);
+    int64_t others_heard = ra_link_hold(sequencer->ra->link, !sequencer->watched);
     int64_t quiet_until = MAX(sequencer->heard, others_heard) + AFTER_REPLY;
     sequencer->parted = sequencer->watched && see_poll_end(sequencer);
     bool ok = sequencer->parted || task_sleep(loop, quiet_until - loop_now(), err);
-    link_release(sequencer->ra->link);
+    ra_link_release(sequencer->ra->link);
     sequencer->late |= sequencer->hurried && loop_now() - sequencer->heard > SAME_POLL;
     sequencer->hurried = false;
     return ok;
 }
 
-static bool begin(struct sequencer *sequencer, struct retroarch *ra, struct emu_transfer *transfer,
-                  struct emu_error *err)
+static bool begin(struct ra_sequencer *sequencer, struct retroarch *ra,
+                  struct emu_transfer *transfer, struct emu_error *err)
 {
     struct emu_transfer first = transfer ? *transfer : (struct emu_transfer){0};
-    *sequencer = (struct sequencer){.ra = ra, .began = loop_now()};
+    *sequencer = (struct ra_sequencer){.ra = ra, .began = loop_now()};
     first.status = &sequencer->game;
     ra_process_find(&ra->process);
     if (!ra_transfer(ra, &first, err) || !take_status(sequencer, &sequencer->game, err))
@@ -76,19 +76,20 @@ static bool begin(struct sequencer *sequencer, struct retroarch *ra, struct emu_
     return true;
 }
 
-bool sequencer_begin(struct sequencer *sequencer, struct retroarch *ra,
-                     struct emu_transfer *transfer, struct emu_error *err)
+bool ra_sequencer_begin(struct ra_sequencer *sequencer, struct retroarch *ra,
+                        struct emu_transfer *transfer, struct emu_error *err)
 {
     return begin(sequencer, ra, transfer, err) && emu_require_game(&sequencer->game, err);
 }
 
-bool sequencer_begin_blind(struct sequencer *sequencer, struct retroarch *ra, struct emu_error *err)
+bool ra_sequencer_begin_blind(struct ra_sequencer *sequencer, struct retroarch *ra,
+                              struct emu_error *err)
 {
     return begin(sequencer, ra, NULL, err);
 }
 
-bool sequencer_look(struct sequencer *sequencer, struct emu_transfer *transfer,
-                    struct emu_error *err)
+bool ra_sequencer_look(struct ra_sequencer *sequencer, struct emu_transfer *transfer,
+                       struct emu_error *err)
 {
     struct emu_status status;
     struct emu_transfer look = transfer ? *transfer : (struct emu_transfer){0};
@@ -97,28 +98,29 @@ bool sequencer_look(struct sequencer *sequencer, struct emu_transfer *transfer,
            take_status(sequencer, &status, err);
 }
 
-static bool wait_polls(struct sequencer *sequencer, unsigned polls, struct emu_error *err)
+static bool wait_polls(struct ra_sequencer *sequencer, unsigned polls, struct emu_error *err)
 {
     for (; polls > 0; polls--) {
         int64_t last = sequencer->heard;
         do {
-            if (!sequencer_look(sequencer, NULL, err))
+            if (!ra_sequencer_look(sequencer, NULL, err))
                 return false;
         } while (!sequencer->parted && sequencer->heard - last < SAME_POLL);
     }
     return true;
 }
 
-static bool send_once(struct sequencer *sequencer, struct link_call *command, struct emu_error *err)
+static bool send_once(struct ra_sequencer *sequencer, struct ra_link_call *command,
+                      struct emu_error *err)
 {
-    struct status_query query;
-    status_query_init(sequencer->ra, &query);
-    struct link_call calls[] = {*command, query.calls[0], query.calls[1]};
-    struct link_batch batch = {.calls = calls, .count = 1 + query.count};
+    struct ra_status_query query;
+    ra_status_query_init(sequencer->ra, &query);
+    struct ra_link_call calls[] = {*command, query.calls[0], query.calls[1]};
+    struct ra_link_batch batch = {.calls = calls, .count = 1 + query.count};
     struct emu_error failure;
     if (!let_poll_end(sequencer, err))
         return false;
-    if (!link_once(sequencer->ra->link, &batch, &failure)) {
+    if (!ra_link_once(sequencer->ra->link, &batch, &failure)) {
         /* Any one reply proves that the datagram arrived. */
         if (failure.code == EMU_TIMEOUT &&
             (calls[0].answered || calls[1].answered || calls[2].answered)) {
@@ -135,34 +137,34 @@ static bool send_once(struct sequencer *sequencer, struct link_call *command, st
     }
     command->answered = calls[0].answered;
     struct emu_status status;
-    return status_query_result(&query, &status, err) && take_status(sequencer, &status, err);
+    return ra_status_query_result(&query, &status, err) && take_status(sequencer, &status, err);
 }
 
-static bool send_keys(struct sequencer *sequencer, unsigned keys, struct emu_error *err)
+static bool send_keys(struct ra_sequencer *sequencer, unsigned keys, struct emu_error *err)
 {
-    struct link_call call = {.command = {.verb = WIRE_HOTKEY, .number = keys}};
+    struct ra_link_call call = {.command = {.verb = WIRE_HOTKEY, .number = keys}};
     if (keys & (KEY_ADVANCE | KEY_PAUSE))
         sequencer->ra->stepped = !(keys & KEY_PAUSE);
     return send_once(sequencer, &call, err);
 }
 
-static bool press(struct sequencer *sequencer, unsigned keys, struct emu_error *err)
+static bool press(struct ra_sequencer *sequencer, unsigned keys, struct emu_error *err)
 {
     return send_keys(sequencer, keys, err) && wait_polls(sequencer, 1, err);
 }
 
-bool sequencer_try_command(struct sequencer *sequencer, enum wire_verb verb, int number,
-                           bool *known, struct emu_error *err)
+bool ra_sequencer_try_command(struct ra_sequencer *sequencer, enum ra_wire_verb verb, int number,
+                              bool *known, struct emu_error *err)
 {
-    struct link_call call = {.command = {.verb = verb, .number = (uint32_t)number},
-                             .optional = true};
+    struct ra_link_call call = {.command = {.verb = verb, .number = (uint32_t)number},
+                                .optional = true};
     bool ok = send_once(sequencer, &call, err);
     *known = call.answered;
     return ok;
 }
 
-bool sequencer_ignored(const struct sequencer *sequencer, enum ra_request request, const char *what,
-                       struct emu_error *err)
+bool ra_sequencer_ignored(const struct ra_sequencer *sequencer, enum ra_request request,
+                          const char *what, struct emu_error *err)
 {
     g_autoptr(ra_settings) settings = ra_settings_now(sequencer->ra);
     g_autofree char *causes =
@@ -170,26 +172,26 @@ bool sequencer_ignored(const struct sequencer *sequencer, enum ra_request reques
     return emu_fail(err, EMU_TIMEOUT, "RetroArch did not %s; %s", what, causes);
 }
 
-bool sequencer_is_still_paused(const struct sequencer *sequencer, struct emu_error *err)
+bool ra_sequencer_is_still_paused(const struct ra_sequencer *sequencer, struct emu_error *err)
 {
     return sequencer->state == EMU_STATE_PAUSED ||
            emu_fail(err, EMU_BUSY, "the game was resumed in the middle of the action");
 }
 
-static bool expect(struct sequencer *sequencer, enum emu_state state, struct emu_error *err)
+static bool expect(struct ra_sequencer *sequencer, enum emu_state state, struct emu_error *err)
 {
     for (unsigned polls = 0; sequencer->state != state; polls++) {
         if (polls == EXPECT_POLLS)
             return state == EMU_STATE_PAUSED
-                       ? sequencer_ignored(sequencer, RA_ASKED_PAUSE, "pause", err)
-                       : sequencer_ignored(sequencer, RA_ASKED_KEY, "resume", err);
+                       ? ra_sequencer_ignored(sequencer, RA_ASKED_PAUSE, "pause", err)
+                       : ra_sequencer_ignored(sequencer, RA_ASKED_KEY, "resume", err);
         if (!wait_polls(sequencer, 1, err))
             return false;
     }
     return true;
 }
 
-static bool ensure(struct sequencer *sequencer, enum emu_state state, struct emu_error *err)
+static bool ensure(struct ra_sequencer *sequencer, enum emu_state state, struct emu_error *err)
 {
     if (sequencer->state == state)
         return true;
@@ -202,7 +204,8 @@ static bool ensure(struct sequencer *sequencer, enum emu_state state, struct emu
     return true;
 }
 
-static bool run_step(struct sequencer *sequencer, const struct ra_step *step, struct emu_error *err)
+static bool run_step(struct ra_sequencer *sequencer, const struct ra_step *step,
+                     struct emu_error *err)
 {
     switch (step->kind) {
     case STEP_PRESS:
@@ -217,7 +220,8 @@ static bool run_step(struct sequencer *sequencer, const struct ra_step *step, st
     }
 }
 
-bool sequencer_run(struct sequencer *sequencer, const struct ra_step *steps, struct emu_error *err)
+bool ra_sequencer_run(struct ra_sequencer *sequencer, const struct ra_step *steps,
+                      struct emu_error *err)
 {
     struct loop *loop = sequencer->ra->loop;
     bool ok = task_may_continue(loop, err);
@@ -228,8 +232,8 @@ bool sequencer_run(struct sequencer *sequencer, const struct ra_step *steps, str
     return ok;
 }
 
-bool sequencer_do(struct sequencer *sequencer, enum ra_step_kind kind, unsigned value,
-                  struct emu_error *err)
+bool ra_sequencer_do(struct ra_sequencer *sequencer, enum ra_step_kind kind, unsigned value,
+                     struct emu_error *err)
 {
-    return sequencer_run(sequencer, (struct ra_step[]){{kind, value}, {STEP_END, 0}}, err);
+    return ra_sequencer_run(sequencer, (struct ra_step[]){{kind, value}, {STEP_END, 0}}, err);
 }

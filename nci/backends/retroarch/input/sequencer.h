@@ -10,7 +10,7 @@
 #include "backends/retroarch/retroarch.h"
 
 /* One action, from its first look at the status. Whoever runs one holds the turn. */
-struct sequencer {
+struct ra_sequencer {
     struct retroarch *ra;
     struct emu_status game; /* as it began; the action fails if another takes its place */
     enum emu_state state;   /* as last seen */
@@ -27,32 +27,33 @@ struct sequencer {
 };
 
 /* Fails unless a game is loaded. With `transfer`, that is made in the same exchange. */
-bool sequencer_begin(struct sequencer *sequencer, struct retroarch *ra,
-                     struct emu_transfer *transfer, struct emu_error *err);
+WAITS bool ra_sequencer_begin(struct ra_sequencer *sequencer, struct retroarch *ra,
+                              struct emu_transfer *transfer, struct emu_error *err);
 
 /* The same for an action that can do without the status: under --no-status the state stays
  * EMU_STATE_UNKNOWN and the game has no name. */
-bool sequencer_begin_blind(struct sequencer *sequencer, struct retroarch *ra,
-                           struct emu_error *err);
+WAITS bool ra_sequencer_begin_blind(struct ra_sequencer *sequencer, struct retroarch *ra,
+                                    struct emu_error *err);
 
 /* Runs steps up to STEP_END. Not interrupted half way: cancellation is seen before the first. */
-bool sequencer_run(struct sequencer *sequencer, const struct ra_step *steps, struct emu_error *err);
+WAITS bool ra_sequencer_run(struct ra_sequencer *sequencer, const struct ra_step *steps,
+                            struct emu_error *err);
 
 /* Runs one step. */
-bool sequencer_do(struct sequencer *sequencer, enum ra_step_kind kind, unsigned value,
-                  struct emu_error *err);
+WAITS bool ra_sequencer_do(struct ra_sequencer *sequencer, enum ra_step_kind kind, unsigned value,
+                           struct emu_error *err);
 
 /* Makes `transfer` in the next poll, and takes the status from it. */
-bool sequencer_look(struct sequencer *sequencer, struct emu_transfer *transfer,
-                    struct emu_error *err);
+WAITS bool ra_sequencer_look(struct ra_sequencer *sequencer, struct emu_transfer *transfer,
+                             struct emu_error *err);
 
 /* Sends a command that only some releases know; `*known` tells whether this one did. */
-bool sequencer_try_command(struct sequencer *sequencer, enum wire_verb verb, int number,
-                           bool *known, struct emu_error *err);
+WAITS bool ra_sequencer_try_command(struct ra_sequencer *sequencer, enum ra_wire_verb verb,
+                                    int number, bool *known, struct emu_error *err);
 
 /* Fails with the likely reasons for which RetroArch ignored a key. `what` completes "did not". */
-bool sequencer_ignored(const struct sequencer *sequencer, enum ra_request request, const char *what,
-                       struct emu_error *err);
+bool ra_sequencer_ignored(const struct ra_sequencer *sequencer, enum ra_request request,
+                          const char *what, struct emu_error *err);
 
 /* Fails unless the game was paused when last seen. */
-bool sequencer_is_still_paused(const struct sequencer *sequencer, struct emu_error *err);
+bool ra_sequencer_is_still_paused(const struct ra_sequencer *sequencer, struct emu_error *err);

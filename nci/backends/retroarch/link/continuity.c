@@ -21,27 +21,27 @@
 /* A probe asks for a setting that does not exist. The reply repeats its name, which is the time. */
 #define PROBE_PREFIX "emufs_"
 
-void continuity_init(struct continuity *continuity, const struct sockaddr_in *address,
-                     struct ports *ports)
+void ra_continuity_init(struct ra_continuity *continuity, const struct sockaddr_in *address,
+                        struct ra_ports *ports)
 {
-    *continuity = (struct continuity){
-        .address = address, .ports = ports, .answered = addresses_new(), .fd = -1};
+    *continuity = (struct ra_continuity){
+        .address = address, .ports = ports, .answered = ra_addresses_new(), .fd = -1};
 }
 
-static void stop_probing(struct continuity *continuity)
+static void stop_probing(struct ra_continuity *continuity)
 {
     if (continuity->fd >= 0)
         close(continuity->fd);
     continuity->fd = -1;
 }
 
-void continuity_clear(struct continuity *continuity)
+void ra_continuity_clear(struct ra_continuity *continuity)
 {
     stop_probing(continuity);
     g_array_unref(continuity->answered);
 }
 
-void continuity_look(struct continuity *continuity)
+void ra_continuity_look(struct ra_continuity *continuity)
 {
     struct net_listener listener = {0};
     if (net_is_loopback(continuity->address))
@@ -57,47 +57,47 @@ void continuity_look(struct continuity *continuity)
     ra_process_clear(&process);
 }
 
-void continuity_note(struct continuity *continuity, int64_t sent)
+void ra_continuity_note(struct ra_continuity *continuity, int64_t sent)
 {
     if (continuity->answered->len >= 2 * REMEMBERED)
         g_array_remove_range(continuity->answered, 0, REMEMBERED);
-    addresses_add(continuity->answered, (uint64_t)sent);
+    ra_addresses_add(continuity->answered, (uint64_t)sent);
     continuity->last_heard = loop_now();
 }
 
-void continuity_want(struct continuity *continuity, int64_t until)
+void ra_continuity_want(struct ra_continuity *continuity, int64_t until)
 {
     if (loop_now() > continuity->wanted_until + LONGEST_GAP)
         continuity->last_heard = loop_now();
     continuity->wanted_until = MAX(continuity->wanted_until, until);
 }
 
-static void take_replies(struct continuity *continuity)
+static void take_replies(struct ra_continuity *continuity)
 {
     char text[128];
     ssize_t length;
     while (continuity->fd >= 0 && (length = recv(continuity->fd, text, sizeof text - 1, 0)) >= 0) {
-        struct wire_reply reply;
+        struct ra_wire_reply reply;
         text[length] = '\0';
-        if (!wire_parse(text, (size_t)length, &reply) || reply.verb != WIRE_SETTING ||
+        if (!ra_wire_parse(text, (size_t)length, &reply) || reply.verb != WIRE_SETTING ||
             !g_str_has_prefix(reply.name, PROBE_PREFIX))
             continue;
         int64_t sent = g_ascii_strtoll(reply.name + sizeof PROBE_PREFIX - 1, NULL, 10);
         if (sent >= loop_now() - MAX(LATE, 3 * continuity->round_trip))
-            continuity_note(continuity, sent);
+            ra_continuity_note(continuity, sent);
     }
 }
 
 /* A probe that cannot be sent leaves a gap like one that is lost. */
-static void send_probe(const struct continuity *continuity)
+static void send_probe(const struct ra_continuity *continuity)
 {
     g_autofree char *name = g_strdup_printf(PROBE_PREFIX "%" PRId64, loop_now());
-    struct wire_datagram datagram = {0};
-    if (wire_append(&datagram, &(struct wire_command){.verb = WIRE_SETTING, .text = name}))
+    struct ra_wire_datagram datagram = {0};
+    if (ra_wire_append(&datagram, &(struct ra_wire_command){.verb = WIRE_SETTING, .text = name}))
         send(continuity->fd, datagram.bytes, datagram.length, 0);
 }
 
-int64_t continuity_probe(struct continuity *continuity, int64_t round_trip)
+int64_t ra_continuity_probe(struct ra_continuity *continuity, int64_t round_trip)
 {
     int64_t now = loop_now();
     continuity->round_trip = round_trip;
@@ -114,7 +114,7 @@ int64_t continuity_probe(struct continuity *continuity, int64_t round_trip)
         return continuity->fd < 0 ? NEVER : now + LONGEST_SILENCE;
 
     if (continuity->fd < 0)
-        continuity->fd = ports_connect(continuity->ports, continuity->address);
+        continuity->fd = ra_ports_connect(continuity->ports, continuity->address);
     if (continuity->fd >= 0 && now - continuity->last_heard < LONGEST_SILENCE + round_trip)
         send_probe(continuity);
     continuity->last_probe = now;
@@ -124,20 +124,20 @@ int64_t continuity_probe(struct continuity *continuity, int64_t round_trip)
 static bool is_chained(const GArray *answered, uint64_t first, uint64_t last)
 {
     for (uint64_t at = first, next; last - at > LONGEST_GAP; at = next) {
-        next = addresses_after(answered, at);
+        next = ra_addresses_after(answered, at);
         if (next - at > LONGEST_GAP)
             return false;
     }
     return true;
 }
 
-bool continuity_holds(struct continuity *continuity, int64_t first, int64_t last)
+bool ra_continuity_holds(struct ra_continuity *continuity, int64_t first, int64_t last)
 {
     if (last - first <= LONGEST_GAP)
         return true;
     take_replies(continuity);
     if (!continuity->direct && is_chained(continuity->answered, (uint64_t)first, (uint64_t)last))
         return true;
-    continuity_look(continuity);
+    ra_continuity_look(continuity);
     return continuity->direct && continuity->socket_since <= first;
 }

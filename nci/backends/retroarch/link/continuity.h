@@ -9,9 +9,9 @@
 #include "backends/retroarch/link/ports.h"
 #include "backends/retroarch/setup/process.h"
 
-struct continuity {
+struct ra_continuity {
     const struct sockaddr_in *address;
-    struct ports *ports;
+    struct ra_ports *ports;
 
     unsigned long socket; /* the inode of the command port when last looked at */
     int64_t socket_since; /* when that was first seen; 0 before any look */
@@ -22,22 +22,22 @@ struct continuity {
     int64_t wanted_until, last_probe, last_heard, round_trip;
 };
 
-void continuity_init(struct continuity *continuity, const struct sockaddr_in *address,
-                     struct ports *ports);
-void continuity_clear(struct continuity *continuity);
+void ra_continuity_init(struct ra_continuity *continuity, const struct sockaddr_in *address,
+                        struct ra_ports *ports);
+void ra_continuity_clear(struct ra_continuity *continuity);
 
 /* Looks at RetroArch's socket, which can vouch only for what is sent after its first sight. */
-void continuity_look(struct continuity *continuity);
+void ra_continuity_look(struct ra_continuity *continuity);
 
 /* Counts a datagram that was sent at that time, and has just been answered. */
-void continuity_note(struct continuity *continuity, int64_t sent);
+void ra_continuity_note(struct ra_continuity *continuity, int64_t sent);
 
 /* Asks for evidence from now until then. */
-void continuity_want(struct continuity *continuity, int64_t until);
+void ra_continuity_want(struct ra_continuity *continuity, int64_t until);
 
 /* Sends a probe if one is due, and returns when to be called again. */
-int64_t continuity_probe(struct continuity *continuity, int64_t round_trip);
+int64_t ra_continuity_probe(struct ra_continuity *continuity, int64_t round_trip);
 
 /* Whether the datagrams that were sent from `first` to `last`, and answered, reached one run. While
  * probes are under way, a no can still turn into a yes. */
-bool continuity_holds(struct continuity *continuity, int64_t first, int64_t last);
+bool ra_continuity_holds(struct ra_continuity *continuity, int64_t first, int64_t last);

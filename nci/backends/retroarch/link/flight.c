@@ -7,20 +7,20 @@
 
 struct waiter {
     void *owner;
-    struct link_call *call;
+    struct ra_link_call *call;
     unsigned command; /* index in flight->commands */
 };
 
-struct flight_load flight_load_of(const struct link_call *call)
+struct ra_flight_load ra_flight_load_of(const struct ra_link_call *call)
 {
-    return (struct flight_load){wire_size(&call->command), call->command.length};
+    return (struct ra_flight_load){ra_wire_size(&call->command), call->command.length};
 }
 
-struct flight *flight_new(void)
+struct ra_flight *ra_flight_new(void)
 {
-    struct flight *flight = g_new(struct flight, 1);
-    *flight = (struct flight){
-        .commands = g_array_new(FALSE, FALSE, sizeof(struct wire_command)),
+    struct ra_flight *flight = g_new(struct ra_flight, 1);
+    *flight = (struct ra_flight){
+        .commands = g_array_new(FALSE, FALSE, sizeof(struct ra_wire_command)),
         .waiters = g_array_new(FALSE, FALSE, sizeof(struct waiter)),
         .only_queries = true,
         .fd = -1,
@@ -28,7 +28,7 @@ struct flight *flight_new(void)
     return flight;
 }
 
-void flight_free(struct flight *flight)
+void ra_flight_free(struct ra_flight *flight)
 {
     if (flight->fd >= 0)
         close(flight->fd);
@@ -37,20 +37,21 @@ void flight_free(struct flight *flight)
     g_free(flight);
 }
 
-bool flight_has_room(const struct flight *flight, struct flight_load load, size_t text_limit)
+bool ra_flight_has_room(const struct ra_flight *flight, struct ra_flight_load load,
+                        size_t text_limit)
 {
     return flight->load.text + load.text <= text_limit &&
            flight->load.data + load.data <= FLIGHT_READ_LIMIT;
 }
 
-bool flight_add(struct flight *flight, void *owner, struct link_call *call)
+bool ra_flight_add(struct ra_flight *flight, void *owner, struct ra_link_call *call)
 {
-    bool only_queries = flight->only_queries && wire_is_query(&call->command);
+    bool only_queries = flight->only_queries && ra_wire_is_query(&call->command);
     struct waiter waiter = {owner, call, 0};
     for (; waiter.command < flight->commands->len; waiter.command++) {
-        struct wire_command *twin =
-            &g_array_index(flight->commands, struct wire_command, waiter.command);
-        if (!wire_same_reply(twin, &call->command))
+        struct ra_wire_command *twin =
+            &g_array_index(flight->commands, struct ra_wire_command, waiter.command);
+        if (!ra_wire_same_reply(twin, &call->command))
             continue;
         if (!only_queries)
             return false;
@@ -59,31 +60,32 @@ bool flight_add(struct flight *flight, void *owner, struct link_call *call)
     }
     if (waiter.command == flight->commands->len)
         g_array_append_val(flight->commands, call->command);
-    if (wire_is_answered(&call->command))
+    if (ra_wire_is_answered(&call->command))
         g_array_append_val(flight->waiters, waiter);
 
-    struct flight_load load = flight_load_of(call);
+    struct ra_flight_load load = ra_flight_load_of(call);
     flight->load.text += load.text;
     flight->load.data += load.data;
     flight->only_queries = only_queries;
     return true;
 }
 
-int flight_send(struct flight *flight, int fd)
+int ra_flight_send(struct ra_flight *flight, int fd)
 {
-    struct wire_datagram datagram;
+    struct ra_wire_datagram datagram;
     datagram.length = 0;
     flight->fd = fd;
     for (unsigned i = 0; i < flight->commands->len; i++) {
-        struct wire_command *command = &g_array_index(flight->commands, struct wire_command, i);
-        if (!wire_append(&datagram, command))
+        struct ra_wire_command *command =
+            &g_array_index(flight->commands, struct ra_wire_command, i);
+        if (!ra_wire_append(&datagram, command))
             return EMSGSIZE;
     }
     flight->sent = flight->heard = loop_now();
     return send(fd, datagram.bytes, datagram.length, 0) < 0 ? errno : 0;
 }
 
-static void answer(struct link_call *call, const struct wire_reply *reply)
+static void answer(struct ra_link_call *call, const struct ra_wire_reply *reply)
 {
     call->answered = true;
     call->fault = reply->fault;
@@ -95,19 +97,20 @@ static void answer(struct link_call *call, const struct wire_reply *reply)
         memcpy(call->into, reply->body, length);
         ((char *)call->into)[length] = '\0';
     } else {
-        wire_decode(reply, call->into, call->count);
+        ra_wire_decode(reply, call->into, call->count);
     }
 }
 
-static void deliver(struct flight *flight, const struct wire_reply *reply)
+static void deliver(struct ra_flight *flight, const struct ra_wire_reply *reply)
 {
     unsigned command = UINT_MAX;
     for (unsigned i = 0; i < flight->waiters->len;) {
         struct waiter *waiter = &g_array_index(flight->waiters, struct waiter, i);
         /* The call's own command is alive for as long as it waits; only the length may differ. */
-        struct wire_command asked = waiter->call->command;
-        asked.length = g_array_index(flight->commands, struct wire_command, waiter->command).length;
-        if (!wire_answers(reply, &asked)) {
+        struct ra_wire_command asked = waiter->call->command;
+        asked.length =
+            g_array_index(flight->commands, struct ra_wire_command, waiter->command).length;
+        if (!ra_wire_answers(reply, &asked)) {
             i++;
             continue;
         }
@@ -122,19 +125,19 @@ static void deliver(struct flight *flight, const struct wire_reply *reply)
         flight->heard = loop_now();
 }
 
-int flight_receive(struct flight *flight, char *buffer, size_t size)
+int ra_flight_receive(struct ra_flight *flight, char *buffer, size_t size)
 {
     for (;;) {
         ssize_t length = recv(flight->fd, buffer, size, 0);
         if (length < 0)
             return errno == EAGAIN ? 0 : errno;
-        struct wire_reply reply;
-        if (wire_parse(buffer, (size_t)length, &reply))
+        struct ra_wire_reply reply;
+        if (ra_wire_parse(buffer, (size_t)length, &reply))
             deliver(flight, &reply);
     }
 }
 
-bool flight_awaited(const struct flight *flight, const void *owner)
+bool ra_flight_awaited(const struct ra_flight *flight, const void *owner)
 {
     for (unsigned i = 0; i < flight->waiters->len; i++) {
         const struct waiter *waiter = &g_array_index(flight->waiters, struct waiter, i);
@@ -144,7 +147,7 @@ bool flight_awaited(const struct flight *flight, const void *owner)
     return false;
 }
 
-void flight_abandon(struct flight *flight, const void *owner)
+void ra_flight_abandon(struct ra_flight *flight, const void *owner)
 {
     for (unsigned i = flight->waiters->len; i-- > 0;) {
         if (g_array_index(flight->waiters, struct waiter, i).owner == owner)

@@ -8,15 +8,15 @@
 #define FLIGHT_READ_LIMIT ((size_t)128 * 1024)
 
 /* What a flight's calls cost. */
-struct flight_load {
+struct ra_flight_load {
     size_t text; /* in the datagram */
     size_t data; /* bytes read or written */
 };
 
-struct flight {
+struct ra_flight {
     GArray *commands; /* as they will be sent; equal queries are sent once */
     GArray *waiters;
-    struct flight_load load;
+    struct ra_flight_load load;
     bool only_queries;
     bool urgent;
 
@@ -26,24 +26,25 @@ struct flight {
     bool disordered; /* replies came twice or out of order: there is more than loopback between */
 };
 
-struct flight_load flight_load_of(const struct link_call *call);
+struct ra_flight_load ra_flight_load_of(const struct ra_link_call *call);
 
-struct flight *flight_new(void);
-void flight_free(struct flight *flight);
+struct ra_flight *ra_flight_new(void);
+void ra_flight_free(struct ra_flight *flight);
 
-bool flight_has_room(const struct flight *flight, struct flight_load load, size_t text_limit);
+bool ra_flight_has_room(const struct ra_flight *flight, struct ra_flight_load load,
+                        size_t text_limit);
 
 /* False if the call's reply could be taken for another's in this flight. */
-bool flight_add(struct flight *flight, void *owner, struct link_call *call);
+bool ra_flight_add(struct ra_flight *flight, void *owner, struct ra_link_call *call);
 
 /* Sends from `fd`, which the flight now owns. Returns 0 or an errno. */
-int flight_send(struct flight *flight, int fd);
+int ra_flight_send(struct ra_flight *flight, int fd);
 
 /* Hands the replies that have come to their calls. Returns 0 or an errno. */
-int flight_receive(struct flight *flight, char *buffer, size_t size);
+int ra_flight_receive(struct ra_flight *flight, char *buffer, size_t size);
 
 /* Whether a call of `owner`, or with NULL of anyone, still needs a reply. */
-bool flight_awaited(const struct flight *flight, const void *owner);
+bool ra_flight_awaited(const struct ra_flight *flight, const void *owner);
 
 /* Lets go of the calls of `owner`. */
-void flight_abandon(struct flight *flight, const void *owner);
+void ra_flight_abandon(struct ra_flight *flight, const void *owner);

@@ -43,9 +43,9 @@ static const struct limits remote_limits = {448, 432, 1400, 64UL * 1024};
 
 /* One try at a batch. */
 struct attempt {
-    struct link_batch *batch;
+    struct ra_link_batch *batch;
     size_t next; /* the first call not yet looked at */
-    struct flight_load load;
+    struct ra_flight_load load;
     bool only_queries;
     bool urgent;
     bool joined;      /* its replies may be put together with those of other tries */
@@ -59,7 +59,7 @@ struct attempt {
     struct task_event over;
 };
 
-struct link {
+struct ra_link {
     struct loop *loop;
     struct sockaddr_in address;
     const struct limits *limits;
@@ -79,53 +79,53 @@ struct link {
     size_t burst;
     int64_t last_activity, round_trip, backoff;
     int64_t distrusted_until; /* the path has lately behaved unlike plain loopback */
-    struct ports ports;
-    struct continuity continuity;
-    struct ration ration;
+    struct ra_ports ports;
+    struct ra_continuity continuity;
+    struct ra_ration ration;
     char buffer[65536];
 };
 
-static bool is_bulk(const struct flight *flight)
+static bool is_bulk(const struct ra_flight *flight)
 {
     return !flight->urgent && flight->load.data > RATION_EXEMPT;
 }
 
-static int64_t patience_for(const struct link *link, const struct flight *flight)
+static int64_t patience_for(const struct ra_link *link, const struct ra_flight *flight)
 {
     int64_t usual = MAX(link->backoff, MIN(3 * link->round_trip, link->timeout / 3));
     return flight->only_queries ? usual : MAX(usual, WRITE_PATIENCE);
 }
 
 /* Removes a flight; with an errno, the attempts that wait for it fail. */
-static void land(struct link *link, struct flight *flight, int failure)
+static void land(struct ra_link *link, struct ra_flight *flight, int failure)
 {
     for (unsigned i = 0; failure && i < link->attempts->len; i++) {
         struct attempt *attempt = link->attempts->pdata[i];
-        if (flight_awaited(flight, attempt))
+        if (ra_flight_awaited(flight, attempt))
             attempt->failure = failure;
     }
     g_ptr_array_remove(link->flights, flight);
     g_ptr_array_remove(link->overdue, flight);
     /* Closing is not enough while a forked child still has the descriptor. */
     epoll_ctl(link->epoll, EPOLL_CTL_DEL, flight->fd, NULL);
-    flight_free(flight);
+    ra_flight_free(flight);
 }
 
-static void launch(struct link *link, struct flight *flight)
+static void launch(struct ra_link *link, struct ra_flight *flight)
 {
     g_ptr_array_add(link->flights, flight);
     link->burst += flight->load.data;
     link->last_activity = loop_now();
     flight->patience = MAX(flight->patience, patience_for(link, flight));
 
-    int fd = ports_connect(&link->ports, &link->address);
-    int failure = fd < 0 ? errno : flight_send(flight, fd);
+    int fd = ra_ports_connect(&link->ports, &link->address);
+    int failure = fd < 0 ? errno : ra_flight_send(flight, fd);
     struct epoll_event event = {.events = EPOLLIN, .data.ptr = flight};
     if (!failure && epoll_ctl(link->epoll, EPOLL_CTL_ADD, fd, &event) != 0)
         failure = errno;
     for (unsigned i = 0; i < link->attempts->len; i++) {
         struct attempt *attempt = link->attempts->pdata[i];
-        if (flight_awaited(flight, attempt))
+        if (ra_flight_awaited(flight, attempt))
             attempt->last_sent = flight->sent;
     }
     if (failure)
@@ -133,13 +133,13 @@ static void launch(struct link *link, struct flight *flight)
 }
 
 /* RetroArch serves datagrams in order: those behind one that it is answering are not late. */
-static void note_served(struct link *link, const struct flight *answered)
+static void note_served(struct ra_link *link, const struct ra_flight *answered)
 {
     link->newest_answered = MAX(link->newest_answered, answered->sent);
     if (is_bulk(answered))
         link->bulk_heard = link->last_activity;
     for (unsigned i = 0; i < link->flights->len; i++) {
-        struct flight *flight = link->flights->pdata[i];
+        struct ra_flight *flight = link->flights->pdata[i];
         if (flight->sent > answered->sent)
             flight->heard = link->last_activity;
     }
@@ -152,23 +152,23 @@ static void note_served(struct link *link, const struct flight *answered)
     }
 }
 
-static bool is_expected(const struct link *link, const struct flight *flight)
+static bool is_expected(const struct ra_link *link, const struct ra_flight *flight)
 {
-    return flight_awaited(flight, NULL) || g_ptr_array_find(link->overdue, flight, NULL);
+    return ra_flight_awaited(flight, NULL) || g_ptr_array_find(link->overdue, flight, NULL);
 }
 
-static void receive(struct link *link, struct flight *flight)
+static void receive(struct ra_link *link, struct ra_flight *flight)
 {
     size_t replies = flight->replies;
     if (flight->urgent)
-        ration_note_action(&link->ration);
-    int failure = flight_receive(flight, link->buffer, sizeof link->buffer);
+        ra_ration_note_action(&link->ration);
+    int failure = ra_flight_receive(flight, link->buffer, sizeof link->buffer);
     if (flight->replies > replies) {
         link->last_activity = loop_now();
         link->backoff = FIRST_PATIENCE;
         if (replies == 0) {
             link->round_trip += (link->last_activity - flight->sent - link->round_trip) / 4;
-            continuity_note(&link->continuity, flight->sent);
+            ra_continuity_note(&link->continuity, flight->sent);
         }
         note_served(link, flight);
         /* The datagram has arrived, so its other replies come soon or never. */
@@ -180,14 +180,14 @@ static void receive(struct link *link, struct flight *flight)
         land(link, flight, failure);
 }
 
-static bool goes_together(const struct link *link, const struct attempt *attempt)
+static bool goes_together(const struct ra_link *link, const struct attempt *attempt)
 {
     return attempt->batch->together && attempt->next == 0 && link->limits == &local_limits;
 }
 
 /* RetroArch empties its queue before it runs the next frame. So if the first of several datagrams
  * is still unanswered once the last is queued, one poll serves them all. */
-static bool queued_in_time(struct link *link, struct flight *first)
+static bool queued_in_time(struct ra_link *link, struct ra_flight *first)
 {
     if (!g_ptr_array_find(link->flights, first, NULL))
         return false;
@@ -196,24 +196,24 @@ static bool queued_in_time(struct link *link, struct flight *first)
 }
 
 /* Sends an attempt in datagrams of its own, as far as the window allows. */
-static void send_alone(struct link *link, struct attempt *attempt)
+static void send_alone(struct ra_link *link, struct attempt *attempt)
 {
-    struct link_batch *batch = attempt->batch;
+    struct ra_link_batch *batch = attempt->batch;
     bool together = goes_together(link, attempt);
     unsigned window = together ? WINDOW_TOGETHER : WINDOW;
-    struct flight *first = NULL;
+    struct ra_flight *first = NULL;
     while (attempt->next < batch->count && !attempt->failure &&
            link->flights->len < (attempt->urgent ? WINDOW_URGENT : window) &&
            (together || !first || link->burst < link->limits->burst)) {
-        struct flight *flight = flight_new();
+        struct ra_flight *flight = ra_flight_new();
         flight->patience = attempt->patience;
         flight->urgent = attempt->urgent;
         for (; attempt->next < batch->count; attempt->next++) {
-            struct link_call *call = &batch->calls[attempt->next];
+            struct ra_link_call *call = &batch->calls[attempt->next];
             if (!call->answered &&
                 ((flight->commands->len > 0 &&
-                  !flight_has_room(flight, flight_load_of(call), link->limits->text)) ||
-                 !flight_add(flight, attempt, call)))
+                  !ra_flight_has_room(flight, ra_flight_load_of(call), link->limits->text)) ||
+                 !ra_flight_add(flight, attempt, call)))
                 break;
         }
         first = first ? first : flight;
@@ -224,23 +224,23 @@ static void send_alone(struct link *link, struct attempt *attempt)
                         (attempt->flights == 1 || (together && queued_in_time(link, first)));
 }
 
-static void share(struct flight *flight, struct attempt *attempt)
+static void share(struct ra_flight *flight, struct attempt *attempt)
 {
     for (; attempt->next < attempt->batch->count; attempt->next++) {
         if (!attempt->batch->calls[attempt->next].answered)
-            flight_add(flight, attempt, &attempt->batch->calls[attempt->next]);
+            ra_flight_add(flight, attempt, &attempt->batch->calls[attempt->next]);
     }
     attempt->flights = 1;
     attempt->one_poll = true;
 }
 
-static void end_burst_if_quiet(struct link *link)
+static void end_burst_if_quiet(struct ra_link *link)
 {
     if (loop_now() - link->last_activity < QUIET)
         return;
     link->burst = 0;
     for (unsigned i = 0; i < link->flights->len; i++)
-        link->burst += ((struct flight *)link->flights->pdata[i])->load.data;
+        link->burst += ((struct ra_flight *)link->flights->pdata[i])->load.data;
 }
 
 static bool has_unsent(struct attempt *attempt)
@@ -250,28 +250,28 @@ static bool has_unsent(struct attempt *attempt)
     return attempt->next < attempt->batch->count && !attempt->failure;
 }
 
-static bool can_share(const struct link *link, const struct attempt *attempt)
+static bool can_share(const struct ra_link *link, const struct attempt *attempt)
 {
     return attempt->only_queries && attempt->next == 0 && attempt->load.data <= SMALL &&
            attempt->load.text <= link->limits->text;
 }
 
 /* Sends what it can of an attempt, or adds it to `*shared`. */
-static void send_attempt(struct link *link, struct attempt *attempt, struct flight **shared)
+static void send_attempt(struct ra_link *link, struct attempt *attempt, struct ra_flight **shared)
 {
     if (!can_share(link, attempt)) {
         send_alone(link, attempt);
         return;
     }
-    if (!flight_has_room(*shared, attempt->load, link->limits->text)) {
+    if (!ra_flight_has_room(*shared, attempt->load, link->limits->text)) {
         launch(link, *shared);
-        *shared = flight_new();
+        *shared = ra_flight_new();
     }
     share(*shared, attempt);
 }
 
 /* The urgent attempt, if it is to be sent now. Only its first datagrams may cut a quiet short. */
-static struct attempt *find_urgent(const struct link *link)
+static struct attempt *find_urgent(const struct ra_link *link)
 {
     for (unsigned i = 0; i < link->attempts->len; i++) {
         struct attempt *attempt = link->attempts->pdata[i];
@@ -282,9 +282,9 @@ static struct attempt *find_urgent(const struct link *link)
     return NULL;
 }
 
-static void send_others(struct link *link, bool ahead_of_urgent)
+static void send_others(struct ra_link *link, bool ahead_of_urgent)
 {
-    struct flight *shared = flight_new();
+    struct ra_flight *shared = ra_flight_new();
     for (unsigned i = 0; i < link->attempts->len && link->flights->len < WINDOW; i++) {
         struct attempt *attempt = link->attempts->pdata[i];
         size_t size = attempt->load.data;
@@ -293,23 +293,23 @@ static void send_others(struct link *link, bool ahead_of_urgent)
             continue;
         /* What has a deadline would fail while it waited for a ration. */
         if (!attempt->batch->send_by &&
-            (link->held || !ration_allows(&link->ration, size, ahead_of_urgent)))
+            (link->held || !ra_ration_allows(&link->ration, size, ahead_of_urgent)))
             continue;
         size_t before = attempt->next;
         send_attempt(link, attempt, &shared);
-        ration_use(&link->ration, size, size * (attempt->next - before) / attempt->batch->count);
+        ra_ration_use(&link->ration, size, size * (attempt->next - before) / attempt->batch->count);
     }
     if (shared->commands->len > 0)
         launch(link, shared);
     else
-        flight_free(shared);
+        ra_flight_free(shared);
 }
 
 /* A datagram that was lost must not keep the readers waiting until they time out. */
-static bool action_awaits_reply(const struct link *link)
+static bool action_awaits_reply(const struct ra_link *link)
 {
     for (unsigned i = 0; i < link->flights->len; i++) {
-        const struct flight *flight = link->flights->pdata[i];
+        const struct ra_flight *flight = link->flights->pdata[i];
         if (flight->urgent && loop_now() - flight->sent < link->timeout / 4)
             return true;
     }
@@ -317,54 +317,54 @@ static bool action_awaits_reply(const struct link *link)
 }
 
 /* The urgent attempt leaves last, so that its reply marks the end of the poll's work. */
-static void send_waiting(struct link *link)
+static void send_waiting(struct ra_link *link)
 {
     end_burst_if_quiet(link);
     struct attempt *urgent = find_urgent(link);
     if (urgent || link->held || action_awaits_reply(link))
-        ration_note_action(&link->ration);
+        ra_ration_note_action(&link->ration);
     send_others(link, urgent != NULL);
     if (urgent)
         send_alone(link, urgent);
 }
 
 /* Keeps up the evidence for replies that will be put together; returns when to go on with it. */
-static int64_t gather_evidence(struct link *link)
+static int64_t gather_evidence(struct ra_link *link)
 {
     for (unsigned i = 0; i < link->attempts->len; i++) {
         const struct attempt *attempt = link->attempts->pdata[i];
         bool in_parts =
             attempt->flights > 1 || (attempt->flights > 0 && attempt->next < attempt->batch->count);
         if (attempt->only_queries && (attempt->joined || in_parts))
-            continuity_want(&link->continuity, loop_now() + QUIET);
+            ra_continuity_want(&link->continuity, loop_now() + QUIET);
     }
-    return continuity_probe(&link->continuity, link->round_trip);
+    return ra_continuity_probe(&link->continuity, link->round_trip);
 }
 
-static void give_up(struct link *link, struct flight *flight)
+static void give_up(struct ra_link *link, struct ra_flight *flight)
 {
     for (unsigned i = 0; i < link->attempts->len; i++)
-        flight_abandon(flight, link->attempts->pdata[i]);
+        ra_flight_abandon(flight, link->attempts->pdata[i]);
     g_ptr_array_remove(link->flights, flight);
     g_ptr_array_add(link->overdue, flight);
 }
 
 /* The oldest are kept, since what is sent to a full queue is dropped. */
-static void forget_overdue(struct link *link)
+static void forget_overdue(struct ra_link *link)
 {
     for (unsigned i = link->overdue->len; i-- > 0;) {
-        struct flight *flight = link->overdue->pdata[i];
+        struct ra_flight *flight = link->overdue->pdata[i];
         if (i >= QUEUE || flight->sent < link->newest_answered ||
             loop_now() >= flight->heard + link->timeout)
             land(link, flight, 0);
     }
 }
 
-static void drop_lost(struct link *link)
+static void drop_lost(struct ra_link *link)
 {
     bool silent = false;
     for (unsigned i = link->flights->len; i-- > 0;) {
-        struct flight *flight = link->flights->pdata[i];
+        struct ra_flight *flight = link->flights->pdata[i];
         if (loop_now() < flight->heard + flight->patience)
             continue;
         silent |= flight->replies == 0;
@@ -375,22 +375,22 @@ static void drop_lost(struct link *link)
         link->backoff = MIN(link->backoff * 3 / 2, LAST_PATIENCE);
 }
 
-static bool is_over(const struct link *link, const struct attempt *attempt)
+static bool is_over(const struct ra_link *link, const struct attempt *attempt)
 {
     if (attempt->failure)
         return true;
     for (unsigned i = 0; i < link->flights->len; i++) {
-        if (flight_awaited(link->flights->pdata[i], attempt))
+        if (ra_flight_awaited(link->flights->pdata[i], attempt))
             return false;
     }
     return attempt->next == attempt->batch->count;
 }
 
 /* Wakes the attempts that are over; returns when the pump next has something to do unprompted. */
-static int64_t settle(struct link *link)
+static int64_t settle(struct ra_link *link)
 {
     int64_t next = gather_evidence(link);
-    int64_t expiry = ration_expire(&link->ration);
+    int64_t expiry = ra_ration_expire(&link->ration);
     next = MIN(next, expiry);
     for (unsigned i = 0; i < link->attempts->len; i++) {
         struct attempt *attempt = link->attempts->pdata[i];
@@ -400,7 +400,7 @@ static int64_t settle(struct link *link)
             next = MIN(next, loop_now() + QUIET);
     }
     for (unsigned i = 0; i < link->flights->len; i++) {
-        const struct flight *flight = link->flights->pdata[i];
+        const struct ra_flight *flight = link->flights->pdata[i];
         next = MIN(next, flight->heard + flight->patience);
     }
     if (link->overdue->len > 0)
@@ -410,7 +410,7 @@ static int64_t settle(struct link *link)
 
 static void pump(void *data)
 {
-    struct link *link = data;
+    struct ra_link *link = data;
     do {
         struct epoll_event events[WINDOW_URGENT];
         int count = epoll_wait(link->epoll, events, WINDOW_URGENT, 0);
@@ -423,15 +423,15 @@ static void pump(void *data)
     task_event_fire(&link->stopped);
 }
 
-struct link *link_new(struct loop *loop, const struct sockaddr_in *address, int64_t timeout,
-                      struct emu_error *err)
+struct ra_link *ra_link_new(struct loop *loop, const struct sockaddr_in *address, int64_t timeout,
+                            struct emu_error *err)
 {
     int epoll = epoll_create1(EPOLL_CLOEXEC);
     if (epoll < 0) {
         emu_fail_errno(err, errno, "cannot set up the link to RetroArch");
         return NULL;
     }
-    struct link *link = g_new0(struct link, 1);
+    struct ra_link *link = g_new0(struct ra_link, 1);
     link->loop = loop;
     link->address = *address;
     link->limits = net_is_loopback(address) ? &local_limits : &remote_limits;
@@ -441,13 +441,13 @@ struct link *link_new(struct loop *loop, const struct sockaddr_in *address, int6
     link->flights = g_ptr_array_new();
     link->overdue = g_ptr_array_new();
     link->backoff = FIRST_PATIENCE;
-    continuity_init(&link->continuity, &link->address, &link->ports);
-    ration_init(&link->ration, loop, address);
+    ra_continuity_init(&link->continuity, &link->address, &link->ports);
+    ra_ration_init(&link->ration, loop, address);
     link->pump = task_spawn(loop, pump, link);
     return link;
 }
 
-void link_free(struct link *link)
+void ra_link_free(struct ra_link *link)
 {
     task_shield(link->loop);
     while (link->pump) {
@@ -462,13 +462,13 @@ void link_free(struct link *link)
     g_ptr_array_unref(link->overdue);
     g_ptr_array_unref(link->flights);
     g_ptr_array_unref(link->attempts);
-    continuity_clear(&link->continuity);
-    ration_clear(&link->ration);
+    ra_continuity_clear(&link->continuity);
+    ra_ration_clear(&link->ration);
     close(link->epoll);
     g_free(link);
 }
 
-static bool fail_at(const struct link *link, enum emu_code code, const char *what,
+static bool fail_at(const struct ra_link *link, enum emu_code code, const char *what,
                     const char *advice, struct emu_error *err)
 {
     char host[INET_ADDRSTRLEN];
@@ -477,13 +477,13 @@ static bool fail_at(const struct link *link, enum emu_code code, const char *wha
                     what, advice);
 }
 
-bool link_silent(const struct link *link, struct emu_error *err)
+bool ra_link_silent(const struct ra_link *link, struct emu_error *err)
 {
     return fail_at(link, EMU_TIMEOUT, "did not answer in time",
                    "check that it runs and is not stopped, or raise --timeout", err);
 }
 
-static bool fail_with(const struct link *link, int failure, struct emu_error *err)
+static bool fail_with(const struct ra_link *link, int failure, struct emu_error *err)
 {
     if (failure == ECONNREFUSED)
         return fail_at(link, EMU_REFUSED, "is not listening",
@@ -495,27 +495,27 @@ static bool fail_with(const struct link *link, int failure, struct emu_error *er
                    err);
 }
 
-static size_t count_missing(const struct link_batch *batch)
+static size_t count_missing(const struct ra_link_batch *batch)
 {
     size_t missing = 0;
     for (size_t i = 0; i < batch->count; i++) {
-        const struct link_call *call = &batch->calls[i];
-        missing += !call->answered && !call->optional && wire_is_answered(&call->command);
+        const struct ra_link_call *call = &batch->calls[i];
+        missing += !call->answered && !call->optional && ra_wire_is_answered(&call->command);
     }
     return missing;
 }
 
-static int64_t deadline_of(const struct link *link, const struct attempt *attempt)
+static int64_t deadline_of(const struct ra_link *link, const struct attempt *attempt)
 {
     return MAX(attempt->progress, attempt->served) + task_timeout(link->loop, link->timeout);
 }
 
 /* Makes one attempt. The timeout counts from `*progress`, which moves on while replies flow. Being
  * served prolongs only this attempt, or a piece that is always lost would be asked for forever. */
-static bool attempt_once(struct link *link, struct attempt attempt, int64_t *progress,
+static bool attempt_once(struct ra_link *link, struct attempt attempt, int64_t *progress,
                          struct emu_error *err)
 {
-    struct link_batch *batch = attempt.batch;
+    struct ra_link_batch *batch = attempt.batch;
     attempt.only_queries = true;
     attempt.urgent = loop_urgent_task(link->loop) == task_current(link->loop);
     attempt.progress = *progress;
@@ -524,12 +524,12 @@ static bool attempt_once(struct link *link, struct attempt attempt, int64_t *pro
         whole &= !batch->calls[i].answered;
         if (batch->calls[i].answered)
             continue;
-        struct flight_load load = flight_load_of(&batch->calls[i]);
+        struct ra_flight_load load = ra_flight_load_of(&batch->calls[i]);
         if (load.text == 0)
             return emu_fail(err, EMU_INVALID, "that cannot be said to RetroArch safely");
         attempt.load.text += load.text;
         attempt.load.data += load.data;
-        attempt.only_queries &= wire_is_query(&batch->calls[i].command);
+        attempt.only_queries &= ra_wire_is_query(&batch->calls[i].command);
     }
     if (!task_may_continue(link->loop, err))
         return false;
@@ -544,7 +544,7 @@ static bool attempt_once(struct link *link, struct attempt attempt, int64_t *pro
         continue;
     g_ptr_array_remove(link->attempts, &attempt);
     for (unsigned i = 0; i < link->flights->len; i++)
-        flight_abandon(link->flights->pdata[i], &attempt);
+        ra_flight_abandon(link->flights->pdata[i], &attempt);
 
     *progress = attempt.progress;
     batch->one_poll =
@@ -553,17 +553,17 @@ static bool attempt_once(struct link *link, struct attempt attempt, int64_t *pro
         return fail_with(link, attempt.failure, err);
     return count_missing(batch) == 0 ||
            (task_may_continue(link->loop, err) &&
-            (loop_now() < deadline_of(link, &attempt) || link_silent(link, err)));
+            (loop_now() < deadline_of(link, &attempt) || ra_link_silent(link, err)));
 }
 
 /* Whether the replies so far are from one run of the emulator, and the same as at `*reached` if
  * that is set. It then moves on to the latest of them. */
-static bool is_one_run(struct link *link, const struct link_batch *batch, int64_t *reached)
+static bool is_one_run(struct ra_link *link, const struct ra_link_batch *batch, int64_t *reached)
 {
     int64_t first = *reached ? *reached : NEVER;
     int64_t last = *reached;
     for (size_t i = 0; i < batch->count; i++) {
-        const struct link_call *call = &batch->calls[i];
+        const struct ra_link_call *call = &batch->calls[i];
         if (!call->answered || call->sent < *reached)
             continue;
         first = MIN(first, call->sent);
@@ -571,10 +571,10 @@ static bool is_one_run(struct link *link, const struct link_batch *batch, int64_
     }
     /* The replies to probes can be overtaken. */
     int64_t deadline = loop_now() + FIRST_PATIENCE;
-    while (last > first && !continuity_holds(&link->continuity, first, last)) {
+    while (last > first && !ra_continuity_holds(&link->continuity, first, last)) {
         if (link->continuity.direct || loop_now() > deadline)
             return false;
-        continuity_want(&link->continuity, loop_now() + 2 * QUIET);
+        ra_continuity_want(&link->continuity, loop_now() + 2 * QUIET);
         task_event_fire(&link->work);
         if (!task_sleep(link->loop, QUIET, NULL))
             return false;
@@ -585,7 +585,7 @@ static bool is_one_run(struct link *link, const struct link_batch *batch, int64_
 
 /* Pieces from two tries are from two frames, so a batch starts over while that has a chance. After
  * that, only what is missing is asked for. */
-static bool tries_for_one_poll(const struct link *link, const struct link_batch *batch,
+static bool tries_for_one_poll(const struct ra_link *link, const struct ra_link_batch *batch,
                                size_t missing, unsigned tries)
 {
     bool local = link->limits == &local_limits;
@@ -596,30 +596,30 @@ static bool tries_for_one_poll(const struct link *link, const struct link_batch 
     return tries < WHOLE_TRIES && !batch->one_poll && local && loop_now() > link->distrusted_until;
 }
 
-static bool has_only_queries(const struct link_batch *batch)
+static bool has_only_queries(const struct ra_link_batch *batch)
 {
     for (size_t i = 0; i < batch->count; i++) {
-        if (!wire_is_query(&batch->calls[i].command))
+        if (!ra_wire_is_query(&batch->calls[i].command))
             return false;
     }
     return true;
 }
 
-static void forget_replies(struct link_batch *batch)
+static void forget_replies(struct ra_link_batch *batch)
 {
     for (size_t i = 0; i < batch->count; i++)
         batch->calls[i].answered = false;
 }
 
-static bool fail_broken(const struct link *link, struct emu_error *err)
+static bool fail_broken(const struct ra_link *link, struct emu_error *err)
 {
     return task_may_continue(link->loop, err) &&
            fail_at(link, EMU_TORN, "was restarted or fell silent in the middle of a long read",
                    "try again, or read less at once", err);
 }
 
-/* As link_run. `*reached` is as in is_one_run. */
-static bool run(struct link *link, struct link_batch *batch, int64_t *reached,
+/* As ra_link_run. `*reached` is as in is_one_run. */
+static bool run(struct ra_link *link, struct ra_link_batch *batch, int64_t *reached,
                 struct emu_error *err)
 {
     int64_t progress = loop_now();
@@ -647,7 +647,7 @@ static bool run(struct link *link, struct link_batch *batch, int64_t *reached,
         if (missing == 0 && !again_whole)
             return true;
         if (batch->send_by && loop_now() > batch->send_by)
-            return link_silent(link, err);
+            return ra_link_silent(link, err);
         if (again_whole) {
             forget_replies(batch);
             *reached = continues ? *reached : 0;
@@ -656,45 +656,45 @@ static bool run(struct link *link, struct link_batch *batch, int64_t *reached,
     }
 }
 
-bool link_run(struct link *link, struct link_batch *batch, struct emu_error *err)
+bool ra_link_run(struct ra_link *link, struct ra_link_batch *batch, struct emu_error *err)
 {
     struct emu_series *series = batch->series;
     if (!link->continuity.socket_since || (series && !series->reached))
-        continuity_look(&link->continuity);
+        ra_continuity_look(&link->continuity);
     if (!series)
         return run(link, batch, &(int64_t){0}, err);
     bool ok = run(link, batch, &series->reached, err);
-    continuity_want(&link->continuity, loop_now() + series->pause);
+    ra_continuity_want(&link->continuity, loop_now() + series->pause);
     task_event_fire(&link->work);
     return ok;
 }
 
-bool link_try(struct link *link, struct link_batch *batch, struct emu_error *err)
+bool ra_link_try(struct ra_link *link, struct ra_link_batch *batch, struct emu_error *err)
 {
     int64_t progress = loop_now();
     return attempt_once(link, (struct attempt){.batch = batch}, &progress, err);
 }
 
-bool link_once(struct link *link, struct link_batch *batch, struct emu_error *err)
+bool ra_link_once(struct ra_link *link, struct ra_link_batch *batch, struct emu_error *err)
 {
     int64_t progress = loop_now();
     struct attempt plan = {.batch = batch, .patience = link->timeout};
     return attempt_once(link, plan, &progress, err) &&
-           (count_missing(batch) == 0 || link_silent(link, err));
+           (count_missing(batch) == 0 || ra_link_silent(link, err));
 }
 
 /* A flight that a later one has overtaken is no longer in RetroArch's queue. */
-static bool has_bulk_queued(const struct link *link)
+static bool has_bulk_queued(const struct ra_link *link)
 {
     for (unsigned i = 0; i < link->flights->len; i++) {
-        const struct flight *flight = link->flights->pdata[i];
+        const struct ra_flight *flight = link->flights->pdata[i];
         if (is_bulk(flight) && flight->sent >= link->newest_answered)
             return true;
     }
     return false;
 }
 
-int64_t link_hold(struct link *link, bool drain)
+int64_t ra_link_hold(struct ra_link *link, bool drain)
 {
     link->held = true;
     if (!drain)
@@ -706,18 +706,18 @@ int64_t link_hold(struct link *link, bool drain)
     return link->bulk_heard;
 }
 
-void link_release(struct link *link)
+void ra_link_release(struct ra_link *link)
 {
     link->held = false;
     task_event_fire(&link->work);
 }
 
-uint32_t link_read_size(const struct link *link)
+uint32_t ra_link_read_size(const struct ra_link *link)
 {
     return link->limits->read;
 }
 
-uint32_t link_write_size(const struct link *link)
+uint32_t ra_link_write_size(const struct ra_link *link)
 {
     return link->limits->write;
 }

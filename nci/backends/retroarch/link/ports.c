@@ -8,12 +8,12 @@
 #define RECEIVE_BUFFER (208 * 1024)
 #define TRIES 64
 
-static bool is_recent(const struct ports *ports, uint16_t port)
+static bool is_recent(const struct ra_ports *ports, uint16_t port)
 {
     return ports->recent[port / 8] & 1U << port % 8;
 }
 
-static void forget_oldest(struct ports *ports)
+static void forget_oldest(struct ra_ports *ports)
 {
     uint16_t port = ports->history[ports->oldest];
     ports->recent[port / 8] &= (uint8_t) ~(1U << port % 8);
@@ -21,7 +21,7 @@ static void forget_oldest(struct ports *ports)
     ports->oldest = (ports->oldest + 1) % PORTS_REMEMBERED;
 }
 
-static void remember(struct ports *ports, uint16_t port)
+static void remember(struct ra_ports *ports, uint16_t port)
 {
     size_t newest = ports->oldest;
     forget_oldest(ports);
@@ -49,7 +49,7 @@ static int connect_any(const struct sockaddr_in *address, uint16_t *port)
     return fd;
 }
 
-int ports_connect(struct ports *ports, const struct sockaddr_in *address)
+int ra_ports_connect(struct ra_ports *ports, const struct sockaddr_in *address)
 {
     for (unsigned tries = 1; tries <= PORTS_REMEMBERED; tries++) {
         uint16_t port = 0;

@@ -9,11 +9,11 @@
 #define PORTS_REMEMBERED 8192
 
 /* All zeros is valid. */
-struct ports {
+struct ra_ports {
     uint8_t recent[65536 / 8];
     uint16_t history[PORTS_REMEMBERED];
     size_t oldest;
 };
 
 /* A non-blocking UDP socket connected to `address`, or -1 with errno set. */
-int ports_connect(struct ports *ports, const struct sockaddr_in *address);
+int ra_ports_connect(struct ra_ports *ports, const struct sockaddr_in *address);

@@ -10,16 +10,16 @@
 #define BETWEEN_POLLS (30 * MILLISECONDS)
 #define LOOK_INTERVAL (2 * MILLISECONDS)
 
-void ration_init(struct ration *ration, struct loop *loop, const struct sockaddr_in *address)
+void ra_ration_init(struct ra_ration *ration, struct loop *loop, const struct sockaddr_in *address)
 {
-    *ration = (struct ration){.loop = loop, .name.sun_family = AF_UNIX, .own = -1};
+    *ration = (struct ra_ration){.loop = loop, .name.sun_family = AF_UNIX, .own = -1};
     g_autofree char *endpoint = net_endpoint_key(address);
     /* An abstract address needs no shared folder, and dies with its process. */
     g_snprintf(ration->name.sun_path + 1, sizeof ration->name.sun_path - 1, "emufs-acting-%s",
                endpoint);
 }
 
-void ration_clear(struct ration *ration)
+void ra_ration_clear(struct ra_ration *ration)
 {
     if (ration->own >= 0)
         close(ration->own);
@@ -32,7 +32,7 @@ static int open_socket(void)
 }
 
 /* Failing to tell the others only makes the action slower. */
-void ration_note_action(struct ration *ration)
+void ra_ration_note_action(struct ra_ration *ration)
 {
     ration->acted = loop_now();
     if (ration->own >= 0)
@@ -40,17 +40,17 @@ void ration_note_action(struct ration *ration)
     ration->own = open_socket();
     if (ration->own >= 0 &&
         bind(ration->own, (struct sockaddr *)&ration->name, sizeof ration->name) != 0)
-        ration_clear(ration);
+        ra_ration_clear(ration);
 }
 
-int64_t ration_expire(struct ration *ration)
+int64_t ra_ration_expire(struct ra_ration *ration)
 {
     if (loop_now() >= ration->acted + BETWEEN_POLLS)
-        ration_clear(ration);
+        ra_ration_clear(ration);
     return ration->own >= 0 ? ration->acted + BETWEEN_POLLS : NEVER;
 }
 
-static bool other_acts(struct ration *ration)
+static bool other_acts(struct ra_ration *ration)
 {
     if (ration->own >= 0)
         return false;
@@ -65,7 +65,7 @@ static bool other_acts(struct ration *ration)
     return ration->other_acts;
 }
 
-bool ration_allows(struct ration *ration, size_t size, bool ahead)
+bool ra_ration_allows(struct ra_ration *ration, size_t size, bool ahead)
 {
     if (size <= RATION_EXEMPT)
         return true;
@@ -82,7 +82,7 @@ bool ration_allows(struct ration *ration, size_t size, bool ahead)
     return !other_acts(ration);
 }
 
-void ration_use(struct ration *ration, size_t size, size_t sent)
+void ra_ration_use(struct ra_ration *ration, size_t size, size_t sent)
 {
     if (size > RATION_EXEMPT)
         ration->used += sent;

@@ -13,7 +13,7 @@
 /* Values, watches and freezes cost next to nothing, and must not miss a stepped frame. */
 #define RATION_EXEMPT ((size_t)1024)
 
-struct ration {
+struct ra_ration {
     struct loop *loop;
     struct sockaddr_un name; /* of a socket that exists while any of our processes acts */
     int own;                 /* that socket, if it is ours; else -1 */
@@ -24,18 +24,18 @@ struct ration {
     size_t used;
 };
 
-void ration_init(struct ration *ration, struct loop *loop, const struct sockaddr_in *address);
-void ration_clear(struct ration *ration);
+void ra_ration_init(struct ra_ration *ration, struct loop *loop, const struct sockaddr_in *address);
+void ra_ration_clear(struct ra_ration *ration);
 
 /* Our action has sent or heard something. */
-void ration_note_action(struct ration *ration);
+void ra_ration_note_action(struct ra_ration *ration);
 
 /* Tells the other processes once our action has gone quiet. Returns when to be called again. */
-int64_t ration_expire(struct ration *ration);
+int64_t ra_ration_expire(struct ra_ration *ration);
 
 /* Whether a transfer of `size` bytes may go on now. `ahead` if it would leave just ahead of a
  * datagram of our action. */
-bool ration_allows(struct ration *ration, size_t size, bool ahead);
+bool ra_ration_allows(struct ra_ration *ration, size_t size, bool ahead);
 
 /* Counts `sent` bytes of a transfer of `size`. */
-void ration_use(struct ration *ration, size_t size, size_t sent);
+void ra_ration_use(struct ra_ration *ration, size_t size, size_t sent);

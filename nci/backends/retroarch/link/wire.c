@@ -15,7 +15,7 @@ static const char *const verbs[] = {
     [WIRE_MESSAGE] = "SHOW_MSG",
 };
 
-/* In the order of enum wire_hotkey's bits. */
+/* In the order of enum ra_wire_hotkey's bits. */
 static const char *const hotkeys[] = {
     "PAUSE_TOGGLE",    "FRAMEADVANCE",     "RESET",      "SAVE_STATE", "LOAD_STATE",
     "STATE_SLOT_PLUS", "STATE_SLOT_MINUS", "SCREENSHOT",
@@ -34,7 +34,7 @@ static bool is_safe_text(const char *text, bool is_name)
     return true;
 }
 
-static bool is_safe(const struct wire_command *command)
+static bool is_safe(const struct ra_wire_command *command)
 {
     bool in_range = command->length > 0 && command->length - 1 <= UINT32_MAX - command->number;
     switch (command->verb) {
@@ -58,7 +58,7 @@ static const char hex_digits[] = "0123456789abcdef";
 
 /* Every safe command fits in an empty datagram, so `line` is never cut. Each is rendered a few
  * times a frame, and with printf that took a tenth of all the time of sampling. */
-static void put(struct wire_datagram *line, const char *text)
+static void put(struct ra_wire_datagram *line, const char *text)
 {
     size_t length = strlen(text);
     g_assert(line->length + length < WIRE_DATAGRAM_MAX);
@@ -67,7 +67,7 @@ static void put(struct wire_datagram *line, const char *text)
 }
 
 /* With a space in front. */
-static void put_number(struct wire_datagram *line, uint32_t number, unsigned base)
+static void put_number(struct ra_wire_datagram *line, uint32_t number, unsigned base)
 {
     char text[sizeof " 4294967295"] = "";
     char *start = text + sizeof text - 1;
@@ -79,15 +79,15 @@ static void put_number(struct wire_datagram *line, uint32_t number, unsigned bas
     put(line, start);
 }
 
-static void put_read(struct wire_datagram *line, enum wire_verb verb,
-                     const struct wire_command *command)
+static void put_read(struct ra_wire_datagram *line, enum ra_wire_verb verb,
+                     const struct ra_wire_command *command)
 {
     put(line, verbs[verb]);
     put_number(line, command->number, 16);
     put_number(line, command->length, 10);
 }
 
-static void put_write(struct wire_datagram *line, const struct wire_command *command)
+static void put_write(struct ra_wire_datagram *line, const struct ra_wire_command *command)
 {
     put(line, verbs[command->verb]);
     put_number(line, command->number, 16);
@@ -102,7 +102,7 @@ static void put_write(struct wire_datagram *line, const struct wire_command *com
     }
 }
 
-static bool render(struct wire_datagram *line, const struct wire_command *command)
+static bool render(struct ra_wire_datagram *line, const struct ra_wire_command *command)
 {
     line->length = 0;
     if (!is_safe(command))
@@ -143,9 +143,9 @@ static bool render(struct wire_datagram *line, const struct wire_command *comman
     return true;
 }
 
-bool wire_append(struct wire_datagram *datagram, const struct wire_command *command)
+bool ra_wire_append(struct ra_wire_datagram *datagram, const struct ra_wire_command *command)
 {
-    struct wire_datagram line;
+    struct ra_wire_datagram line;
     if (!render(&line, command) || datagram->length + 1 + line.length > WIRE_DATAGRAM_MAX)
         return false;
     if (datagram->length > 0)
@@ -156,36 +156,36 @@ bool wire_append(struct wire_datagram *datagram, const struct wire_command *comm
     return true;
 }
 
-size_t wire_size(const struct wire_command *command)
+size_t ra_wire_size(const struct ra_wire_command *command)
 {
-    struct wire_datagram line;
+    struct ra_wire_datagram line;
     return render(&line, command) ? line.length + 1 : 0;
 }
 
-bool wire_is_query(const struct wire_command *command)
+bool ra_wire_is_query(const struct ra_wire_command *command)
 {
-    enum wire_verb verb = command->verb;
+    enum ra_wire_verb verb = command->verb;
     return verb == WIRE_READ_MEMORY || verb == WIRE_READ_RAM || verb == WIRE_VERSION ||
            verb == WIRE_STATUS || verb == WIRE_SETTING;
 }
 
-bool wire_is_answered(const struct wire_command *command)
+bool ra_wire_is_answered(const struct ra_wire_command *command)
 {
     return command->verb != WIRE_MESSAGE && command->verb != WIRE_HOTKEY;
 }
 
-static enum wire_verb reply_verb(const struct wire_command *command)
+static enum ra_wire_verb reply_verb(const struct ra_wire_command *command)
 {
     return command->verb == WIRE_WRITE_RAM ? WIRE_READ_RAM : command->verb;
 }
 
-bool wire_same_reply(const struct wire_command *a, const struct wire_command *b)
+bool ra_wire_same_reply(const struct ra_wire_command *a, const struct ra_wire_command *b)
 {
-    return a->number == b->number && wire_is_answered(a) && reply_verb(a) == reply_verb(b) &&
+    return a->number == b->number && ra_wire_is_answered(a) && reply_verb(a) == reply_verb(b) &&
            g_strcmp0(a->text, b->text) == 0;
 }
 
-bool wire_answers(const struct wire_reply *reply, const struct wire_command *command)
+bool ra_wire_answers(const struct ra_wire_reply *reply, const struct ra_wire_command *command)
 {
     if (reply->verb != reply_verb(command) || reply->number != command->number)
         return false;
@@ -223,7 +223,7 @@ static bool take_number(struct cursor *cursor, int base, uint32_t *number)
     return cursor->at > start && value <= UINT32_MAX;
 }
 
-static bool take_bytes(struct cursor *cursor, struct wire_reply *reply)
+static bool take_bytes(struct cursor *cursor, struct ra_wire_reply *reply)
 {
     reply->body = cursor->at;
     reply->body_length = (size_t)(cursor->end - cursor->at);
@@ -237,7 +237,7 @@ static bool take_bytes(struct cursor *cursor, struct wire_reply *reply)
     return true;
 }
 
-static bool take_memory(struct cursor *cursor, struct wire_reply *reply)
+static bool take_memory(struct cursor *cursor, struct ra_wire_reply *reply)
 {
     if (!take_number(cursor, 16, &reply->number))
         return false;
@@ -256,14 +256,14 @@ static bool take_memory(struct cursor *cursor, struct wire_reply *reply)
     return ok;
 }
 
-static bool take_text(struct cursor *cursor, struct wire_reply *reply)
+static bool take_text(struct cursor *cursor, struct ra_wire_reply *reply)
 {
     reply->body = cursor->at;
     reply->body_length = (size_t)(cursor->end - cursor->at);
     return true;
 }
 
-static bool take_setting(struct cursor *cursor, struct wire_reply *reply)
+static bool take_setting(struct cursor *cursor, struct ra_wire_reply *reply)
 {
     reply->name = cursor->at;
     while (cursor->at < cursor->end && *cursor->at != ' ')
@@ -273,9 +273,9 @@ static bool take_setting(struct cursor *cursor, struct wire_reply *reply)
     return take_text(cursor, reply);
 }
 
-bool wire_parse(const char *bytes, size_t length, struct wire_reply *reply)
+bool ra_wire_parse(const char *bytes, size_t length, struct ra_wire_reply *reply)
 {
-    *reply = (struct wire_reply){.verb = WIRE_VERSION};
+    *reply = (struct ra_wire_reply){.verb = WIRE_VERSION};
     if (length == 0)
         return false;
     bool ended = bytes[length - 1] == '\n';
@@ -288,7 +288,7 @@ bool wire_parse(const char *bytes, size_t length, struct wire_reply *reply)
         verb++;
     if (verb == G_N_ELEMENTS(verbs) || !take(&cursor, " "))
         return false;
-    reply->verb = (enum wire_verb)verb;
+    reply->verb = (enum ra_wire_verb)verb;
     switch (reply->verb) {
     case WIRE_READ_MEMORY:
     case WIRE_WRITE_MEMORY:
@@ -313,7 +313,7 @@ static unsigned nibble(char digit)
     return ((unsigned)digit & 15) + (digit > '9' ? 9 : 0);
 }
 
-void wire_decode(const struct wire_reply *reply, uint8_t *data, size_t count)
+void ra_wire_decode(const struct ra_wire_reply *reply, uint8_t *data, size_t count)
 {
     for (size_t i = 0; i < count; i++)
         data[i] = (uint8_t)(nibble(reply->body[3 * i + 1]) << 4 | nibble(reply->body[3 * i + 2]));
@@ -324,7 +324,7 @@ static void copy_field(char *field, size_t size, const char *start, const char *
     g_strlcpy(field, start, MIN(size, (size_t)(end - start) + 1));
 }
 
-bool wire_parse_status(const char *body, struct emu_status *status)
+bool ra_wire_parse_status(const char *body, struct emu_status *status)
 {
     struct cursor cursor = {body, body + strlen(body)};
     status->system[0] = status->game[0] = status->crc32[0] = '\0';
@@ -357,7 +357,7 @@ bool wire_parse_status(const char *body, struct emu_status *status)
     return true;
 }
 
-void wire_pad(uint8_t datagram[WIRE_PAD_SIZE], int button, bool down)
+void ra_wire_pad(uint8_t datagram[WIRE_PAD_SIZE], int button, bool down)
 {
     /* Little-endian port, device, index and button of 32 bits each, then the state. */
     enum {

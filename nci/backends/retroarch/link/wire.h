@@ -11,7 +11,7 @@
 #define WIRE_WRITE_MAX 640
 #define WIRE_PAD_SIZE 20
 
-enum wire_verb {
+enum ra_wire_verb {
     WIRE_READ_MEMORY,
     WIRE_WRITE_MEMORY,
     WIRE_READ_RAM,
@@ -26,7 +26,7 @@ enum wire_verb {
 };
 
 /* A mask: keys given together act in the same poll. */
-enum wire_hotkey {
+enum ra_wire_hotkey {
     KEY_PAUSE = 1 << 0,
     KEY_ADVANCE = 1 << 1,
     KEY_RESET = 1 << 2,
@@ -37,34 +37,34 @@ enum wire_hotkey {
     KEY_SCREENSHOT = 1 << 7,
 };
 
-struct wire_command {
-    enum wire_verb verb;
+struct ra_wire_command {
+    enum ra_wire_verb verb;
     uint32_t number;     /* an address, a slot, or a mask of hotkeys */
     uint32_t length;     /* bytes to read or write */
     const uint8_t *data; /* to write */
     const char *text;    /* a setting's name, or a message */
 };
 
-struct wire_datagram {
+struct ra_wire_datagram {
     size_t length;
     char bytes[WIRE_DATAGRAM_MAX + 1];
 };
 
 /* Adds the command whole. Returns false, and changes nothing, if it is unsafe or does not fit. */
-bool wire_append(struct wire_datagram *datagram, const struct wire_command *command);
+bool ra_wire_append(struct ra_wire_datagram *datagram, const struct ra_wire_command *command);
 
-/* What the command adds to a datagram at most; 0 if wire_append would always refuse it. */
-size_t wire_size(const struct wire_command *command);
+/* What the command adds to a datagram at most; 0 if ra_wire_append would always refuse it. */
+size_t ra_wire_size(const struct ra_wire_command *command);
 
 /* Whether sending the command twice is as good as sending it once, and changes nothing. */
-bool wire_is_query(const struct wire_command *command);
+bool ra_wire_is_query(const struct ra_wire_command *command);
 
-bool wire_is_answered(const struct wire_command *command);
+bool ra_wire_is_answered(const struct ra_wire_command *command);
 
 /* Whether the replies to the two could be taken for each other. */
-bool wire_same_reply(const struct wire_command *a, const struct wire_command *b);
+bool ra_wire_same_reply(const struct ra_wire_command *a, const struct ra_wire_command *b);
 
-enum wire_fault {
+enum ra_wire_fault {
     WIRE_NO_FAULT,
     WIRE_NO_MAP,
     WIRE_UNMAPPED,
@@ -72,10 +72,10 @@ enum wire_fault {
 };
 
 /* Points into the bytes that it was parsed from. */
-struct wire_reply {
-    enum wire_verb verb;
+struct ra_wire_reply {
+    enum ra_wire_verb verb;
     uint32_t number;
-    enum wire_fault fault;
+    enum ra_wire_fault fault;
     uint32_t count;   /* bytes read or written */
     const char *body; /* hex bytes, or text */
     size_t body_length;
@@ -84,15 +84,15 @@ struct wire_reply {
 };
 
 /* False for anything but a well-formed reply. */
-bool wire_parse(const char *bytes, size_t length, struct wire_reply *reply);
+bool ra_wire_parse(const char *bytes, size_t length, struct ra_wire_reply *reply);
 
-bool wire_answers(const struct wire_reply *reply, const struct wire_command *command);
+bool ra_wire_answers(const struct ra_wire_reply *reply, const struct ra_wire_command *command);
 
 /* Decodes the first `count` (at most reply->count) bytes of a read's reply. */
-void wire_decode(const struct wire_reply *reply, uint8_t *data, size_t count);
+void ra_wire_decode(const struct ra_wire_reply *reply, uint8_t *data, size_t count);
 
 /* Fills in the state, system, game and CRC from the body of a status reply. */
-bool wire_parse_status(const char *body, struct emu_status *status);
+bool ra_wire_parse_status(const char *body, struct emu_status *status);
 
 /* One button's change, for the network pad's own port. */
-void wire_pad(uint8_t datagram[WIRE_PAD_SIZE], int button, bool down);
+void ra_wire_pad(uint8_t datagram[WIRE_PAD_SIZE], int button, bool down);

@@ -5,5 +5,5 @@
 #include "backends/retroarch/memory/memory.h"
 
 /* Sets span->done and span->stop. `send_by` may be 0. */
-bool bulk_write(struct memory *memory, struct emu_span *span, int64_t send_by,
-                struct emu_error *err);
+WAITS bool ra_bulk_write(struct ra_memory *memory, struct emu_span *span, int64_t send_by,
+                         struct emu_error *err);

@@ -7,24 +7,26 @@
  * window through which the bus shows it, and RetroArch would carry on inside the descriptor. */
 #define MEMORY_BANK 8192
 
-struct memory {
-    struct link *link;
+struct ra_memory {
+    struct ra_link *link;
     int64_t timeout;
-    struct ramspace ram;
+    struct ra_ramspace ram;
     GArray *descriptor_ends; /* seen so far; a stale one only costs a command */
 };
 
-void memory_init(struct memory *memory, struct link *link, int64_t timeout);
-void memory_clear(struct memory *memory);
+void ra_memory_init(struct ra_memory *memory, struct ra_link *link, int64_t timeout);
+void ra_memory_clear(struct ra_memory *memory);
 
-bool memory_size(struct memory *memory, int space, uint64_t *size, struct emu_error *err);
+WAITS bool ra_memory_size(struct ra_memory *memory, int space, uint64_t *size,
+                          struct emu_error *err);
 
-enum emu_code memory_stop_of(enum wire_fault fault);
+enum emu_code ra_memory_stop_of(enum ra_wire_fault fault);
 
-static inline struct link_call memory_call(enum wire_verb verb, uint64_t address, uint64_t length,
-                                           const uint8_t *data, uint8_t *into)
+static inline struct ra_link_call ra_memory_call(enum ra_wire_verb verb, uint64_t address,
+                                                 uint64_t length, const uint8_t *data,
+                                                 uint8_t *into)
 {
-    return (struct link_call){
+    return (struct ra_link_call){
         .command = {.verb = verb,
                     .number = (uint32_t)address,
                     .length = (uint32_t)length,

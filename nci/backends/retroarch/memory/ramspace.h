@@ -7,31 +7,31 @@
 
 #include "backends/retroarch/link/link.h"
 
-struct ramspace {
-    struct link *link;
+struct ra_ramspace {
+    struct ra_link *link;
     GArray *joints;    /* where blocks may meet, besides the multiples of 2 KiB */
     GArray *edges;     /* start and end of each mapped stretch, in order; NULL until mapped */
     int64_t confirmed; /* when the end was last seen where `edges` has it */
 };
 
-void ramspace_init(struct ramspace *space, struct link *link);
-void ramspace_clear(struct ramspace *space);
+void ra_ramspace_init(struct ra_ramspace *space, struct ra_link *link);
+void ra_ramspace_clear(struct ra_ramspace *space);
 
 /* Checks the edges against the running game, and maps the space anew if they are unknown or off. */
-bool ramspace_refresh(struct ramspace *space, struct emu_error *err);
+WAITS bool ra_ramspace_refresh(struct ra_ramspace *space, struct emu_error *err);
 
 /* Maps the space anew, looking also at `suspect`, where a reply contradicted the edges. */
-bool ramspace_remap(struct ramspace *space, uint64_t suspect, struct emu_error *err);
+WAITS bool ra_ramspace_remap(struct ra_ramspace *space, uint64_t suspect, struct emu_error *err);
 
 /* These need the edges to be known. */
-uint64_t ramspace_size(const struct ramspace *space);
-bool ramspace_is_fresh(const struct ramspace *space);
+uint64_t ra_ramspace_size(const struct ra_ramspace *space);
+bool ra_ramspace_is_fresh(const struct ra_ramspace *space);
 
 /* The end of the mapped stretch that holds `address`; `address` itself if it is unmapped. */
-uint64_t ramspace_mapped_until(const struct ramspace *space, uint64_t address);
+uint64_t ra_ramspace_mapped_until(const struct ra_ramspace *space, uint64_t address);
 
 /* The furthest that a request starting at `address` may reach. */
-uint64_t ramspace_next_joint(const struct ramspace *space, uint64_t address);
+uint64_t ra_ramspace_next_joint(const struct ra_ramspace *space, uint64_t address);
 
 /* Why the unmapped `address` cannot be reached. */
-enum emu_code ramspace_why_not(const struct ramspace *space, uint64_t address);
+enum emu_code ra_ramspace_why_not(const struct ra_ramspace *space, uint64_t address);

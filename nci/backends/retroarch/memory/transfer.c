@@ -17,78 +17,80 @@ struct round {
     uint64_t suspect;     /* where ram was not as mapped, or UINT64_MAX */
 };
 
-static void add(GArray *calls, struct link_call call)
+static void add(GArray *calls, struct ra_link_call call)
 {
     g_array_append_val(calls, call);
 }
 
-static void plan_mem(struct memory *memory, const struct emu_span *span, GArray *calls)
+static void plan_mem(struct ra_memory *memory, const struct emu_span *span, GArray *calls)
 {
     uint64_t end = span->address + span->length;
     for (uint64_t at = span->address + span->done, next; at < end; at = next) {
         uint8_t *data = span->data + (at - span->address);
         if (span->write) {
-            add(calls, memory_call(WIRE_WRITE_MEMORY, at, end - at, data, NULL));
+            add(calls, ra_memory_call(WIRE_WRITE_MEMORY, at, end - at, data, NULL));
             return;
         }
         if (span->one_block) {
-            add(calls, memory_call(WIRE_READ_MEMORY, at, end - at, NULL, data));
+            add(calls, ra_memory_call(WIRE_READ_MEMORY, at, end - at, NULL, data));
             return;
         }
-        next = MIN(end, at + link_read_size(memory->link));
+        next = MIN(end, at + ra_link_read_size(memory->link));
         next = MIN(next, (at / MEMORY_BANK + 1) * MEMORY_BANK);
-        next = MIN(next, addresses_after(memory->descriptor_ends, at));
-        add(calls, memory_call(WIRE_READ_MEMORY, at, next - at, NULL, data));
+        next = MIN(next, ra_addresses_after(memory->descriptor_ends, at));
+        add(calls, ra_memory_call(WIRE_READ_MEMORY, at, next - at, NULL, data));
     }
 }
 
 /* Each piece's last byte is read on its own. If that fails, the game has changed since ram was
  * mapped, and the rest of the piece is not to be believed. */
-static void plan_ram(struct memory *memory, const struct emu_span *span, bool bytewise,
+static void plan_ram(struct ra_memory *memory, const struct emu_span *span, bool bytewise,
                      GArray *calls)
 {
     uint64_t start = span->address + span->done;
     uint64_t wanted = span->address + span->length;
-    uint64_t end = MIN(wanted, ramspace_mapped_until(&memory->ram, start));
+    uint64_t end = MIN(wanted, ra_ramspace_mapped_until(&memory->ram, start));
     for (uint64_t at = start, next; at < end; at = next) {
         uint8_t *data = span->data + (at - span->address);
         if (span->write) {
             next = at + 1;
-            add(calls, memory_call(WIRE_WRITE_RAM, at, 1, data, NULL));
+            add(calls, ra_memory_call(WIRE_WRITE_RAM, at, 1, data, NULL));
             continue;
         }
-        next = MIN(end, at + (bytewise ? 1 : link_read_size(memory->link)));
-        next = MIN(next, ramspace_next_joint(&memory->ram, at));
+        next = MIN(end, at + (bytewise ? 1 : ra_link_read_size(memory->link)));
+        next = MIN(next, ra_ramspace_next_joint(&memory->ram, at));
         if (next - at > 1)
-            add(calls, memory_call(WIRE_READ_RAM, at, next - at - 1, NULL, data));
-        add(calls, memory_call(WIRE_READ_RAM, next - 1, 1, NULL, data + (next - at - 1)));
+            add(calls, ra_memory_call(WIRE_READ_RAM, at, next - at - 1, NULL, data));
+        add(calls, ra_memory_call(WIRE_READ_RAM, next - 1, 1, NULL, data + (next - at - 1)));
     }
     /* Memory that the map lacks may be there now. */
     if (end < wanted)
-        add(calls, memory_call(WIRE_READ_RAM, end, 1, NULL, NULL));
+        add(calls, ra_memory_call(WIRE_READ_RAM, end, 1, NULL, NULL));
 }
 
-static void digest_mem(struct memory *memory, struct emu_span *span, const struct link_call *call,
-                       const struct link_call *end, struct round *round)
+static void digest_mem(struct ra_memory *memory, struct emu_span *span,
+                       const struct ra_link_call *call, const struct ra_link_call *end,
+                       struct round *round)
 {
     for (bool whole = true; call < end; call++) {
         if (call->fault) {
-            span->stop = whole ? memory_stop_of(call->fault) : EMU_OK;
+            span->stop = whole ? ra_memory_stop_of(call->fault) : EMU_OK;
             return;
         }
         span->done += whole ? call->count : 0;
         if (call->count < call->command.length && span->one_block) {
             span->stop = EMU_UNMAPPED;
         } else if (call->count < call->command.length) {
-            addresses_add(memory->descriptor_ends, (uint64_t)call->command.number + call->count);
+            ra_addresses_add(memory->descriptor_ends, (uint64_t)call->command.number + call->count);
             round->again = true;
             whole = false;
         }
     }
 }
 
-static void digest_ram(struct memory *memory, struct emu_span *span, const struct link_call *call,
-                       const struct link_call *end, struct round *round)
+static void digest_ram(struct ra_memory *memory, struct emu_span *span,
+                       const struct ra_link_call *call, const struct ra_link_call *end,
+                       struct round *round)
 {
     for (; call < end; call++) {
         uint64_t address = call->command.number;
@@ -99,7 +101,7 @@ static void digest_ram(struct memory *memory, struct emu_span *span, const struc
             return;
         }
         if (!expected) {
-            if (address == ramspace_size(&memory->ram) && span->done > 0)
+            if (address == ra_ramspace_size(&memory->ram) && span->done > 0)
                 memory->ram.confirmed = loop_now();
         } else if (span->write && *(uint8_t *)call->into != span->data[span->done]) {
             span->stop = EMU_IO;
@@ -109,7 +111,7 @@ static void digest_ram(struct memory *memory, struct emu_span *span, const struc
         }
     }
     if (span->done < span->length)
-        span->stop = ramspace_why_not(&memory->ram, span->address + span->done);
+        span->stop = ra_ramspace_why_not(&memory->ram, span->address + span->done);
 }
 
 static bool is_pending(const struct emu_span *span)
@@ -136,12 +138,12 @@ static bool reads_much_ram(const struct emu_transfer *transfer)
     return total > BYTEWISE_LIMIT;
 }
 
-static bool starts_outside_ram(const struct ramspace *ram, const struct emu_transfer *transfer)
+static bool starts_outside_ram(const struct ra_ramspace *ram, const struct emu_transfer *transfer)
 {
     for (size_t i = 0; i < transfer->count; i++) {
         const struct emu_span *span = &transfer->spans[i];
         if (span->space == EMU_SPACE_RAM &&
-            (!ram->edges || ramspace_mapped_until(ram, span->address) == span->address))
+            (!ram->edges || ra_ramspace_mapped_until(ram, span->address) == span->address))
             return true;
     }
     return false;
@@ -149,25 +151,25 @@ static bool starts_outside_ram(const struct ramspace *ram, const struct emu_tran
 
 /* An old map of ram may be another game's. It is no ground for reading many bytes by one command,
  * nor for failing a span that starts outside it. */
-static bool prepare(struct memory *memory, struct emu_transfer *transfer, struct emu_error *err)
+static bool prepare(struct ra_memory *memory, struct emu_transfer *transfer, struct emu_error *err)
 {
-    struct ramspace *ram = &memory->ram;
+    struct ra_ramspace *ram = &memory->ram;
     bool needed = reads_much_ram(transfer) || starts_outside_ram(ram, transfer);
-    return !needed || ramspace_is_fresh(ram) || ramspace_refresh(ram, err);
+    return !needed || ra_ramspace_is_fresh(ram) || ra_ramspace_refresh(ram, err);
 }
 
 /* Looks at both sides of the end of ram, so that a steady reader never waits for a refresh, and
  * the end that a read reports is the running game's. */
-static void plan_renewal(struct memory *memory, GArray *calls)
+static void plan_renewal(struct ra_memory *memory, GArray *calls)
 {
-    uint64_t size = ramspace_size(&memory->ram);
+    uint64_t size = ra_ramspace_size(&memory->ram);
     if (size == 0 || size == EMU_SPACE_LIMIT)
         return;
-    add(calls, memory_call(WIRE_READ_RAM, size - 1, 1, NULL, NULL));
-    add(calls, memory_call(WIRE_READ_RAM, size, 1, NULL, NULL));
+    add(calls, ra_memory_call(WIRE_READ_RAM, size - 1, 1, NULL, NULL));
+    add(calls, ra_memory_call(WIRE_READ_RAM, size, 1, NULL, NULL));
 }
 
-static void digest_renewal(struct memory *memory, const struct link_call *calls,
+static void digest_renewal(struct ra_memory *memory, const struct ra_link_call *calls,
                            struct round *round)
 {
     if (!calls[0].fault && calls[1].fault) {
@@ -178,7 +180,7 @@ static void digest_renewal(struct memory *memory, const struct link_call *calls,
     }
 }
 
-static size_t plan(struct memory *memory, struct emu_transfer *transfer, struct round *round)
+static size_t plan(struct ra_memory *memory, struct emu_transfer *transfer, struct round *round)
 {
     size_t total = 0;
     bool much_ram = reads_much_ram(transfer);
@@ -204,33 +206,33 @@ static size_t plan(struct memory *memory, struct emu_transfer *transfer, struct 
 
     round->read_back = g_malloc(round->calls->len);
     for (unsigned i = 0; i < round->calls->len; i++) {
-        struct link_call *call = &g_array_index(round->calls, struct link_call, i);
+        struct ra_link_call *call = &g_array_index(round->calls, struct ra_link_call, i);
         if (call->command.verb == WIRE_WRITE_RAM)
             call->into = &round->read_back[i];
     }
     return total;
 }
 
-static bool run_round(struct memory *memory, struct emu_transfer *transfer, struct round *round,
+static bool run_round(struct ra_memory *memory, struct emu_transfer *transfer, struct round *round,
                       bool *one_poll, struct emu_error *err)
 {
     size_t total = plan(memory, transfer, round);
-    struct link_batch batch = {
-        .calls = (struct link_call *)(void *)round->calls->data,
+    struct ra_link_batch batch = {
+        .calls = (struct ra_link_call *)(void *)round->calls->data,
         .count = round->calls->len,
         .together = total <= LINK_TOGETHER_LIMIT,
         .send_by = transfer->write_by,
         .series = transfer->series,
         .one_poll = true,
     };
-    if (!link_run(memory->link, &batch, err))
+    if (!ra_link_run(memory->link, &batch, err))
         return false;
     *one_poll = batch.one_poll;
 
     for (size_t i = 0; i < transfer->count; i++) {
         struct emu_span *span = &transfer->spans[i];
-        const struct link_call *first = batch.calls + round->first_call[i];
-        const struct link_call *end = batch.calls + round->first_call[i + 1];
+        const struct ra_link_call *first = batch.calls + round->first_call[i];
+        const struct ra_link_call *end = batch.calls + round->first_call[i + 1];
         if (!is_pending(span))
             continue;
         if (span->space == EMU_SPACE_RAM)
@@ -240,18 +242,19 @@ static bool run_round(struct memory *memory, struct emu_transfer *transfer, stru
     }
     if (round->first_call[transfer->count] < batch.count)
         digest_renewal(memory, batch.calls + round->first_call[transfer->count], round);
-    return round->suspect == UINT64_MAX || ramspace_remap(&memory->ram, round->suspect, err);
+    return round->suspect == UINT64_MAX || ra_ramspace_remap(&memory->ram, round->suspect, err);
 }
 
 /* Moves spans that can share an exchange: reads, and writes of one command or a few bytes. */
-static bool move_together(struct memory *memory, struct emu_transfer *transfer,
-                          const struct link_call *extra, size_t extra_count, struct emu_error *err)
+static bool move_together(struct ra_memory *memory, struct emu_transfer *transfer,
+                          const struct ra_link_call *extra, size_t extra_count,
+                          struct emu_error *err)
 {
     if (!prepare(memory, transfer, err))
         return false;
     g_autofree unsigned *first_call = g_new(unsigned, transfer->count + 1);
     for (unsigned rounds = 0; rounds < MAX_ROUNDS; rounds++) {
-        g_autoptr(GArray) calls = g_array_new(FALSE, FALSE, sizeof(struct link_call));
+        g_autoptr(GArray) calls = g_array_new(FALSE, FALSE, sizeof(struct ra_link_call));
         g_array_append_vals(calls, extra, (unsigned)extra_count);
         struct round round = {.calls = calls, .first_call = first_call, .suspect = UINT64_MAX};
         bool one_poll = false;
@@ -270,18 +273,18 @@ static bool move_together(struct memory *memory, struct emu_transfer *transfer,
     return emu_fail(err, EMU_IO, "the memory there is in too many small pieces; read less at once");
 }
 
-static bool is_bulk(const struct memory *memory, const struct emu_span *span)
+static bool is_bulk(const struct ra_memory *memory, const struct emu_span *span)
 {
     if (!span->write)
         return false;
     if (span->space == EMU_SPACE_RAM)
         return span->length > BYTEWISE_LIMIT;
-    return span->length > link_write_size(memory->link) ||
+    return span->length > ra_link_write_size(memory->link) ||
            span->address % MEMORY_BANK + span->length > MEMORY_BANK;
 }
 
-bool memory_transfer(struct memory *memory, struct emu_transfer *transfer,
-                     const struct link_call *extra, size_t extra_count, struct emu_error *err)
+bool ra_memory_transfer(struct ra_memory *memory, struct emu_transfer *transfer,
+                        const struct ra_link_call *extra, size_t extra_count, struct emu_error *err)
 {
     size_t next = 0;
     do {
@@ -294,7 +297,7 @@ bool memory_transfer(struct memory *memory, struct emu_transfer *transfer,
             return false;
         extra_count = 0;
         if (next < transfer->count &&
-            !bulk_write(memory, &transfer->spans[next++], transfer->write_by, err))
+            !ra_bulk_write(memory, &transfer->spans[next++], transfer->write_by, err))
             return false;
     } while (next < transfer->count);
     return true;

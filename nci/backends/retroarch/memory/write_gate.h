@@ -21,10 +21,10 @@ void ra_write_gate_init(struct ra_write_gate *gate, struct loop *loop,
 void ra_write_gate_clear(struct ra_write_gate *gate);
 
 /* Waits while the gate is closed. Each success needs one ra_write_gate_leave. */
-bool ra_write_gate_enter(struct ra_write_gate *gate, struct emu_error *err);
+WAITS bool ra_write_gate_enter(struct ra_write_gate *gate, struct emu_error *err);
 void ra_write_gate_leave(struct ra_write_gate *gate);
 
 /* For the holder of the turn. Waits for the writes that are under way. Needs ra_write_gate_open
  * even after a failure. */
-bool ra_write_gate_close(struct ra_write_gate *gate, struct emu_error *err);
+WAITS bool ra_write_gate_close(struct ra_write_gate *gate, struct emu_error *err);
 void ra_write_gate_open(struct ra_write_gate *gate);

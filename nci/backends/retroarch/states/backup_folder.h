@@ -16,10 +16,10 @@ struct ra_backup_folder {
 /* The two that a journal could have been left in: where the link leads, and our own. Each needs
  * ra_backup_folder_release, even after a failure. Taking the first leaves `path` NULL if there is
  * no link. */
-bool ra_backup_folder_take_linked(struct ra_backup_folder *folder, struct loop *loop,
-                                  const struct ra_places *places, struct emu_error *err);
-bool ra_backup_folder_take_own(struct ra_backup_folder *folder, struct loop *loop,
-                               const struct ra_places *places, struct emu_error *err);
+WAITS bool ra_backup_folder_take_linked(struct ra_backup_folder *folder, struct loop *loop,
+                                        const struct ra_places *places, struct emu_error *err);
+WAITS bool ra_backup_folder_take_own(struct ra_backup_folder *folder, struct loop *loop,
+                                     const struct ra_places *places, struct emu_error *err);
 
 /* Whether an action is under way, or was cut short. */
 bool ra_backup_folder_in_use(const struct ra_places *places);
@@ -31,4 +31,5 @@ void ra_backup_folder_release(struct ra_backup_folder *folder);
 
 /* Waits for the lock on the folder at `path`, which it creates if `create`. Returns the descriptor
  * that holds the lock, or -1. */
-int ra_backup_folder_lock(struct loop *loop, const char *path, bool create, struct emu_error *err);
+WAITS int ra_backup_folder_lock(struct loop *loop, const char *path, bool create,
+                                struct emu_error *err);

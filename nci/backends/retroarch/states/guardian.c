@@ -38,7 +38,7 @@ static bool is_being_written(struct vigil *vigil)
 static void wait_for_retroarch(void *data)
 {
     struct vigil *vigil = data;
-    struct link *link = link_new(vigil->loop, vigil->address, PATIENCE, NULL);
+    struct ra_link *link = ra_link_new(vigil->loop, vigil->address, PATIENCE, NULL);
     if (link)
         ra_ping(link, NULL);
     unsigned tries = 0;

@@ -7,5 +7,5 @@
 bool ra_held_folder_exists(const struct ra_places *places);
 
 /* Moves the states back to their slots. It can be stopped anywhere and run again. */
-bool ra_held_folder_recover(struct loop *loop, const struct ra_places *places,
-                            struct emu_error *err);
+WAITS bool ra_held_folder_recover(struct loop *loop, const struct ra_places *places,
+                                  struct emu_error *err);

@@ -17,7 +17,7 @@ static struct ra_file_events events_of_any(struct ra_watch *watch, const GPtrArr
     return (struct ra_file_events){0};
 }
 
-static enum ra_load_outcome await_load(struct sequencer *sequencer, struct ra_watch *watch,
+static enum ra_load_outcome await_load(struct ra_sequencer *sequencer, struct ra_watch *watch,
                                        const GPtrArray *paths, struct emu_error *err)
 {
     int64_t deadline = loop_now() + FINISH_PATIENCE;
@@ -32,17 +32,17 @@ static enum ra_load_outcome await_load(struct sequencer *sequencer, struct ra_wa
             emu_fail(err, EMU_TIMEOUT, "RetroArch did not finish reading the state");
             return RA_LOAD_FAILED;
         }
-        if (!sequencer_do(sequencer, STEP_WAIT, 1, err))
+        if (!ra_sequencer_do(sequencer, STEP_WAIT, 1, err))
             return RA_LOAD_FAILED;
     }
 }
 
-enum ra_load_outcome ra_loading_by_number(struct sequencer *sequencer, struct ra_watch *watch,
+enum ra_load_outcome ra_loading_by_number(struct ra_sequencer *sequencer, struct ra_watch *watch,
                                           int slot, const GPtrArray *paths, struct emu_error *err)
 {
     bool known = false;
     ra_watch_restart(watch);
-    if (!sequencer_try_command(sequencer, WIRE_LOAD_SLOT, slot, &known, err))
+    if (!ra_sequencer_try_command(sequencer, WIRE_LOAD_SLOT, slot, &known, err))
         return RA_LOAD_FAILED;
     return known ? await_load(sequencer, watch, paths, err) : RA_LOAD_UNKNOWN_COMMAND;
 }
@@ -51,10 +51,10 @@ static enum ra_load_outcome load_by_key(struct ra_state_action *action, const GP
                                         struct emu_error *err)
 {
     static const struct ra_step alone[] = {{STEP_PRESS, KEY_LOAD}, {STEP_END, 0}};
-    struct sequencer *sequencer = action->sequencer;
+    struct ra_sequencer *sequencer = action->sequencer;
     bool paused = sequencer->state == EMU_STATE_PAUSED;
     ra_watch_restart(&action->backup.watch);
-    if (!sequencer_run(sequencer, paused ? ra_steps_to_load : alone, err))
+    if (!ra_sequencer_run(sequencer, paused ? ra_steps_to_load : alone, err))
         return RA_LOAD_FAILED;
     return await_load(sequencer, &action->backup.watch, paths, err);
 }
@@ -77,7 +77,7 @@ enum ra_load_outcome ra_loading_go_back(struct ra_state_action *action, struct e
 {
     if (!action->ahead)
         return RA_LOAD_DONE;
-    if (!sequencer_is_still_paused(action->sequencer, err))
+    if (!ra_sequencer_is_still_paused(action->sequencer, err))
         return RA_LOAD_FAILED;
     enum ra_load_outcome outcome = ra_loading_from(action, action->state, false, err);
     if (outcome != RA_LOAD_DONE)
@@ -86,10 +86,10 @@ enum ra_load_outcome ra_loading_go_back(struct ra_state_action *action, struct e
     return ra_rewind_finish(&action->rewind, err) ? RA_LOAD_DONE : RA_LOAD_FAILED;
 }
 
-bool ra_loading_succeeded(const struct sequencer *sequencer, enum ra_load_outcome outcome,
+bool ra_loading_succeeded(const struct ra_sequencer *sequencer, enum ra_load_outcome outcome,
                           struct emu_error *err)
 {
     if (outcome == RA_LOAD_DONE || outcome == RA_LOAD_FAILED)
         return outcome == RA_LOAD_DONE;
-    return sequencer_ignored(sequencer, RA_ASKED_LOAD, "load the state", err);
+    return ra_sequencer_ignored(sequencer, RA_ASKED_LOAD, "load the state", err);
 }

@@ -12,17 +12,19 @@ enum ra_load_outcome {
 
 /* Loads `slot` by its number, and waits until one of `paths` has been read and applied. This ends
  * hardcore mode, so it is only for a load that the user asked for. */
-enum ra_load_outcome ra_loading_by_number(struct sequencer *sequencer, struct ra_watch *watch,
-                                          int slot, const GPtrArray *paths, struct emu_error *err);
+WAITS enum ra_load_outcome ra_loading_by_number(struct ra_sequencer *sequencer,
+                                                struct ra_watch *watch, int slot,
+                                                const GPtrArray *paths, struct emu_error *err);
 
 /* Puts `source` in the selected slot for the length of the action, and has RetroArch load it. The
  * key, which hardcore mode ignores, is used unless `by_number` is allowed and works. */
-enum ra_load_outcome ra_loading_from(struct ra_state_action *action, const char *source,
-                                     bool by_number, struct emu_error *err);
+WAITS enum ra_load_outcome ra_loading_from(struct ra_state_action *action, const char *source,
+                                           bool by_number, struct emu_error *err);
 
 /* Takes back the frames that the action has run, if any. */
-enum ra_load_outcome ra_loading_go_back(struct ra_state_action *action, struct emu_error *err);
+WAITS enum ra_load_outcome ra_loading_go_back(struct ra_state_action *action,
+                                              struct emu_error *err);
 
 /* Whether it is RA_LOAD_DONE; else sets the error, if that is not set yet. */
-bool ra_loading_succeeded(const struct sequencer *sequencer, enum ra_load_outcome outcome,
+bool ra_loading_succeeded(const struct ra_sequencer *sequencer, enum ra_load_outcome outcome,
                           struct emu_error *err);

@@ -22,8 +22,8 @@ void ra_places_free(struct ra_places *places);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(ra_places, ra_places_free)
 
 /* NULL on failure: with EMU_UNSUPPORTED and the way out, if they cannot all be seen. */
-struct ra_places *ra_places_of_states(struct retroarch *ra, const struct emu_status *status,
-                                      struct emu_error *err);
+WAITS struct ra_places *ra_places_of_states(struct retroarch *ra, const struct emu_status *status,
+                                            struct emu_error *err);
 
 /* The same. With `create`, a folder that RetroArch is about to make is made now. */
 struct ra_places *ra_places_of_pictures(struct retroarch *ra, const char *game, bool create,

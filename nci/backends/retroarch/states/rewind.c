@@ -17,7 +17,7 @@ static bool find_spans(struct ra_rewind *rewind, struct emu_error *err)
 {
     struct retroarch *ra = rewind->ra;
     uint64_t size = 0;
-    if (!memory_size(&ra->memory, EMU_SPACE_RAM, &size, err))
+    if (!ra_memory_size(&ra->memory, EMU_SPACE_RAM, &size, err))
         return false;
     const GArray *edges = ra->memory.ram.edges;
     for (unsigned i = 0; i + 1 < edges->len; i += 2) {

@@ -14,14 +14,14 @@ struct ra_rewind {
 };
 
 /* Called on the paused game, before the first frame. Needs ra_rewind_end even after a failure. */
-bool ra_rewind_begin(struct ra_rewind *rewind, struct retroarch *ra, struct emu_error *err);
+WAITS bool ra_rewind_begin(struct ra_rewind *rewind, struct retroarch *ra, struct emu_error *err);
 
 /* Called once the state from before the frames is loaded. */
-bool ra_rewind_finish(struct ra_rewind *rewind, struct emu_error *err);
+WAITS bool ra_rewind_finish(struct ra_rewind *rewind, struct emu_error *err);
 
 /* Called once further frames have run and another state is loaded. Puts back only the bytes that
  * ra_rewind_finish had to. */
-bool ra_rewind_finish_again(struct ra_rewind *rewind, struct emu_error *err);
+WAITS bool ra_rewind_finish_again(struct ra_rewind *rewind, struct emu_error *err);
 
 void ra_rewind_end(struct ra_rewind *rewind);
 

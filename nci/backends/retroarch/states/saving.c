@@ -109,7 +109,7 @@ static bool fail_unfinished(const char *path, struct emu_error *err)
 /* Returns once states are written and no more is, or none was begun within `patience` polls. */
 static bool await_states(struct press *press, unsigned patience, struct emu_error *err)
 {
-    struct sequencer *sequencer = press->action->sequencer;
+    struct ra_sequencer *sequencer = press->action->sequencer;
     struct ra_watch *watch = &press->action->backup.watch;
     int64_t began = loop_now();
     int64_t last_write = began;
@@ -137,7 +137,7 @@ static bool await_states(struct press *press, unsigned patience, struct emu_erro
         } else if (polls >= patience && (!press->stirring || overdue)) {
             return true;
         }
-        if (!sequencer_do(sequencer, STEP_WAIT, 1, err))
+        if (!ra_sequencer_do(sequencer, STEP_WAIT, 1, err))
             return false;
     }
 }
@@ -157,7 +157,7 @@ static void survey_thumbnails(const struct press *press, bool *begun, bool *whol
 
 static bool await_thumbnail(const struct press *press, struct emu_error *err)
 {
-    struct sequencer *sequencer = press->action->sequencer;
+    struct ra_sequencer *sequencer = press->action->sequencer;
     struct retroarch *ra = sequencer->ra;
     g_autoptr(ra_settings) settings = ra_settings_now(ra);
     bool promised = ra_config_switch(&settings->config, "savestate_thumbnail_enable",
@@ -170,7 +170,7 @@ static bool await_thumbnail(const struct press *press, struct emu_error *err)
         survey_thumbnails(press, &begun, &whole);
         if (whole || (begun ? loop_now() > deadline : polls >= patience))
             break;
-        if (!sequencer_do(sequencer, STEP_WAIT, 1, err))
+        if (!ra_sequencer_do(sequencer, STEP_WAIT, 1, err))
             return false;
     }
     return true;
@@ -205,7 +205,7 @@ static bool is_as_expected(const struct press *press)
 }
 
 /* That the key was not heard alone shows only by a short silence, which a tunnel would imitate. */
-static bool may_hear_alone(const struct sequencer *sequencer)
+static bool may_hear_alone(const struct ra_sequencer *sequencer)
 {
     g_autoptr(ra_settings) settings = ra_settings_now(sequencer->ra);
     bool likely = sequencer->watched && !sequencer->ra->stepped;
@@ -220,18 +220,18 @@ static bool press_in_frames(struct press *press, struct emu_error *err)
     if (!ra_rewind_begin(&action->rewind, action->sequencer->ra, err))
         return false;
     action->ahead = true;
-    return sequencer_run(action->sequencer, ra_steps_to_save, err) &&
+    return ra_sequencer_run(action->sequencer, ra_steps_to_save, err) &&
            await_files(press, BEGIN_POLLS, err);
 }
 
 static bool press_key(struct press *press, struct emu_error *err)
 {
     struct ra_state_action *action = press->action;
-    struct sequencer *sequencer = action->sequencer;
+    struct ra_sequencer *sequencer = action->sequencer;
     bool paused = sequencer->state == EMU_STATE_PAUSED;
     if (action->with_frames || (paused && !may_hear_alone(sequencer)))
         return press_in_frames(press, err);
-    if (!sequencer_do(sequencer, STEP_PRESS, KEY_SAVE, err) ||
+    if (!ra_sequencer_do(sequencer, STEP_PRESS, KEY_SAVE, err) ||
         !await_files(press, paused ? BRIEF_POLLS : BEGIN_POLLS, err))
         return false;
     if (press->written->len > 0 || !paused)
@@ -243,14 +243,14 @@ static bool press_key(struct press *press, struct emu_error *err)
 
 static bool press_for_slot(struct press *press, int slot, struct emu_error *err)
 {
-    struct sequencer *sequencer = press->action->sequencer;
-    if (slot >= 0 && !sequencer_try_command(sequencer, WIRE_SAVE_SLOT, slot, &press->named, err))
+    struct ra_sequencer *sequencer = press->action->sequencer;
+    if (slot >= 0 && !ra_sequencer_try_command(sequencer, WIRE_SAVE_SLOT, slot, &press->named, err))
         return false;
     press->expected = press->named ? slot : press->expected;
     if (!(press->named ? await_files(press, BEGIN_POLLS, err) : press_key(press, err)))
         return false;
     return press->written->len > 0 ||
-           sequencer_ignored(sequencer, RA_ASKED_SAVE, "write a state", err);
+           ra_sequencer_ignored(sequencer, RA_ASKED_SAVE, "write a state", err);
 }
 
 static char *copy_for(const struct ra_state_action *action, const char *kind, unsigned index)
@@ -390,7 +390,7 @@ bool ra_saving_save(struct ra_state_action *action, int slot, struct emu_error *
 static bool try_keys(struct ra_state_action *action, bool in_frames, bool *heard,
                      struct emu_error *err)
 {
-    struct sequencer *sequencer = action->sequencer;
+    struct ra_sequencer *sequencer = action->sequencer;
     g_auto(ra_press) press = press_for(action);
     /* RetroArch takes the slot key first, so an automatic index ends where it was. */
     bool undoes_index = press.expected != action->selected && action->selected >= 0;
@@ -400,7 +400,7 @@ static bool try_keys(struct ra_state_action *action, bool in_frames, bool *heard
         {STEP_PRESS, KEY_ADVANCE | keys}, {STEP_PRESS, KEY_ADVANCE}, {STEP_END, 0}};
     press.expected -= undoes_index;
     if (!ra_backup_prepare(&action->backup, press.expected, err) ||
-        !sequencer_run(sequencer, in_frames ? with_frames : alone, err) ||
+        !ra_sequencer_run(sequencer, in_frames ? with_frames : alone, err) ||
         !await_files(&press, in_frames ? BEGIN_POLLS : BRIEF_POLLS, err))
         return false;
     *heard = press.written->len > 0;

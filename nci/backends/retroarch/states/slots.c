@@ -12,17 +12,17 @@ bool ra_slots_advance_on_save(struct retroarch *ra)
 int ra_slots_believed(struct retroarch *ra, const struct ra_places *places,
                       const struct emu_status *status)
 {
-    struct note note = notes_get(&ra->notes);
+    struct ra_facts facts = ra_remembered_get(&ra->remembered);
     /* Where the starting slot is not the configured one, the newest state is the best guess. */
-    if (!note.has_slot && !ra_release_of(status->version)->slot_per_game &&
+    if (!facts.has_slot && !ra_release_of(status->version)->slot_per_game &&
         !ra_slots_advance_on_save(ra)) {
         g_autoptr(ra_settings) settings = ra_settings_now(ra);
-        note.slot =
+        facts.slot =
             ra_config_number(&settings->config, "state_slot", EMU_SLOT_AUTO, EMU_SLOT_MAX, 0);
-        note.slot_time = ra->started;
+        facts.slot_time = ra->started;
     }
     if (!places || ra_backup_is_open(places))
-        return note.slot;
+        return facts.slot;
 
     g_autoptr(GPtrArray) paths = ra_places_files(places);
     for (unsigned i = 0; i < paths->len; i++) {
@@ -30,15 +30,15 @@ int ra_slots_believed(struct retroarch *ra, const struct ra_places *places,
         int64_t modified = ra_paths_modified(paths->pdata[i]);
         /* RetroArch writes the auto slot by itself. */
         if (ra_places_slot_of(places, paths->pdata[i], &slot) && slot != EMU_SLOT_AUTO &&
-            modified > note.slot_time) {
-            note.slot = slot;
-            note.slot_time = modified;
+            modified > facts.slot_time) {
+            facts.slot = slot;
+            facts.slot_time = modified;
         }
     }
-    return note.slot;
+    return facts.slot;
 }
 
-bool ra_slots_move(struct sequencer *sequencer, int *slot, int goal, bool with_frames,
+bool ra_slots_move(struct ra_sequencer *sequencer, int *slot, int goal, bool with_frames,
                    struct emu_error *err)
 {
     while (*slot != goal) {
@@ -50,10 +50,10 @@ bool ra_slots_move(struct sequencer *sequencer, int *slot, int goal, bool with_f
             {STEP_PRESS, KEY_ADVANCE | key},
             {STEP_END, 0},
         };
-        if (!sequencer_run(sequencer, with_frames ? in_frames : alone, err))
+        if (!ra_sequencer_run(sequencer, with_frames ? in_frames : alone, err))
             return false;
         *slot += up ? 1 : -1;
-        notes_set_slot(&sequencer->ra->notes, *slot);
+        ra_remembered_set_slot(&sequencer->ra->remembered, *slot);
     }
     return true;
 }

@@ -14,8 +14,8 @@ int ra_slots_believed(struct retroarch *ra, const struct ra_places *places,
 
 /* Moves the selection from `*slot` to `goal`; `with_frames`, two for each slot, where a paused game
  * needs them. On failure `*slot` tells how far it came. */
-bool ra_slots_move(struct sequencer *sequencer, int *slot, int goal, bool with_frames,
-                   struct emu_error *err);
+WAITS bool ra_slots_move(struct ra_sequencer *sequencer, int *slot, int goal, bool with_frames,
+                         struct emu_error *err);
 
 /* Fails unless there is a slot `by` further than `slot`. */
 bool ra_slots_check_shift(int slot, int by, struct emu_error *err);

@@ -35,7 +35,7 @@ static bool check_can_save(const struct ra_state_action *action, struct emu_erro
     return true;
 }
 
-bool ra_state_action_begin(struct ra_state_action *action, struct sequencer *sequencer,
+bool ra_state_action_begin(struct ra_state_action *action, struct ra_sequencer *sequencer,
                            const struct ra_places *places, struct emu_error *err)
 {
     struct retroarch *ra = sequencer->ra;
@@ -55,7 +55,7 @@ bool ra_state_action_end(struct ra_state_action *action, bool ok, struct emu_err
     struct retroarch *ra = action->sequencer->ra;
     ra_rewind_end(&action->rewind);
     bool closed = ra_backup_close(&action->backup, err);
-    notes_set_slot(&ra->notes, action->selected);
+    ra_remembered_set_slot(&ra->remembered, action->selected);
     task_unshield(ra->loop);
     g_free(action->saved);
     g_free(action->state);

@@ -7,7 +7,7 @@
 #include "backends/retroarch/states/state_backup.h"
 
 struct ra_state_action {
-    struct sequencer *sequencer;
+    struct ra_sequencer *sequencer;
     const struct ra_places *places;
     struct ra_backup backup;
     struct ra_rewind rewind;
@@ -21,8 +21,8 @@ struct ra_state_action {
 };
 
 /* Needs ra_state_action_end even after a failure. In between, the task cannot be cancelled. */
-bool ra_state_action_begin(struct ra_state_action *action, struct sequencer *sequencer,
-                           const struct ra_places *places, struct emu_error *err);
+WAITS bool ra_state_action_begin(struct ra_state_action *action, struct ra_sequencer *sequencer,
+                                 const struct ra_places *places, struct emu_error *err);
 
 /* Returns `ok`, unless the files cannot be put back. */
 bool ra_state_action_end(struct ra_state_action *action, bool ok, struct emu_error *err);

@@ -19,14 +19,15 @@ struct ra_backup {
 };
 
 /* Puts back what an action that was cut short has left. */
-bool ra_backup_recover(struct retroarch *ra, const struct ra_places *places, struct emu_error *err);
+WAITS bool ra_backup_recover(struct retroarch *ra, const struct ra_places *places,
+                             struct emu_error *err);
 
 /* Whether there is any such thing, or another process's action is under way. */
 bool ra_backup_is_open(const struct ra_places *places);
 
 /* Needs ra_backup_close even after a failure. */
-bool ra_backup_open(struct ra_backup *backup, struct retroarch *ra, const struct ra_places *places,
-                    struct emu_error *err);
+WAITS bool ra_backup_open(struct ra_backup *backup, struct retroarch *ra,
+                          const struct ra_places *places, struct emu_error *err);
 
 /* Copies what has changed, and restarts the watch. To be called just before a key that writes. A
  * write-protected file is renamed instead: RetroArch would wait for it, and write it later. */

@@ -35,7 +35,7 @@ static bool check_writable(const struct ra_places *places, int slot, struct emu_
     return true;
 }
 
-bool ra_states_save(struct sequencer *sequencer, const struct ra_places *places, int slot,
+bool ra_states_save(struct ra_sequencer *sequencer, const struct ra_places *places, int slot,
                     struct emu_error *err)
 {
     if (!check_writable(places, slot, err))
@@ -85,7 +85,7 @@ static bool load_through_selected(struct ra_state_action *action, int slot, stru
 }
 
 /* Several cores can each have a file for the slot; RetroArch's choice shows when it opens one. */
-static enum ra_load_outcome load_by_number(struct sequencer *sequencer,
+static enum ra_load_outcome load_by_number(struct ra_sequencer *sequencer,
                                            const struct ra_places *places, int slot,
                                            struct emu_error *err)
 {
@@ -111,7 +111,7 @@ static enum ra_load_outcome load_by_number(struct sequencer *sequencer,
     return outcome;
 }
 
-bool ra_states_load(struct sequencer *sequencer, const struct ra_places *places, int slot,
+bool ra_states_load(struct ra_sequencer *sequencer, const struct ra_places *places, int slot,
                     struct emu_error *err)
 {
     if (!ra_backup_recover(sequencer->ra, places, err))
@@ -149,7 +149,7 @@ static bool select_slot(struct ra_state_action *action, int goal, struct emu_err
     for (unsigned tries = 0; action->selected != goal; tries++) {
         if (tries == SELECT_TRIES) {
             go_back(action, NULL);
-            return sequencer_ignored(action->sequencer, RA_ASKED_KEY, "change the slot", err);
+            return ra_sequencer_ignored(action->sequencer, RA_ASKED_KEY, "change the slot", err);
         }
         if (!move_selection(action, goal, err))
             return false;
@@ -171,7 +171,7 @@ static bool shift_slot(struct ra_state_action *action, int by, struct emu_error 
     return false;
 }
 
-bool ra_states_select(struct sequencer *sequencer, const struct ra_places *places, int slot,
+bool ra_states_select(struct ra_sequencer *sequencer, const struct ra_places *places, int slot,
                       bool relative, struct emu_error *err)
 {
     struct ra_state_action action;
@@ -181,7 +181,7 @@ bool ra_states_select(struct sequencer *sequencer, const struct ra_places *place
     return ra_state_action_end(&action, ok, err);
 }
 
-bool ra_states_undo_frames_of(struct sequencer *sequencer, const struct ra_places *places,
+bool ra_states_undo_frames_of(struct ra_sequencer *sequencer, const struct ra_places *places,
                               ra_paused_action *detour, int number, struct emu_error *err)
 {
     struct ra_state_action action;
