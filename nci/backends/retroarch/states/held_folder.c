@@ -3,6 +3,7 @@
 #include "backends/retroarch/setup/paths.h"
 #include "backends/retroarch/states/backup_folder.h"
 #include "backends/retroarch/states/replaced.h"
+#include "base/work.h"
 
 #include <errno.h>
 #include <stdio.h>
@@ -59,8 +60,10 @@ static bool move_home(const char *path, const char *home, int64_t ready_time, st
     return true;
 }
 
-static bool empty_held(const struct ra_places *places, const char *held, struct emu_error *err)
+static bool empty_held(void *data, struct emu_error *err)
 {
+    const struct ra_places *places = data;
+    g_autofree char *held = held_folder(places);
     g_autofree char *ready = g_build_filename(held, READY, NULL);
     int64_t ready_time = ra_paths_modified(ready);
     g_autoptr(GPtrArray) files = ra_places_files(places);
@@ -94,7 +97,7 @@ bool ra_held_folder_recover(struct loop *loop, const struct ra_places *places,
     int lock = ra_backup_folder_lock(loop, held, false, &failure);
     if (lock < 0)
         return failure.code == EMU_NOT_FOUND || emu_fail(err, failure.code, "%s", failure.text);
-    bool ok = empty_held(places, held, err);
+    bool ok = work_run(loop, empty_held, (void *)places, err);
     close(lock);
     return ok;
 }

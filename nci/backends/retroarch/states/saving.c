@@ -2,6 +2,7 @@
 
 #include "backends/retroarch/states/files.h"
 #include "backends/retroarch/states/slots.h"
+#include "base/work.h"
 
 #include <unistd.h>
 
@@ -260,8 +261,9 @@ static char *copy_for(const struct ra_state_action *action, const char *kind, un
 }
 
 /* Only the action's first save is of the frame that the user meant. */
-static bool copy_written(const struct press *press, struct emu_error *err)
+static bool copy_written(void *data, struct emu_error *err)
 {
+    const struct press *press = data;
     for (unsigned i = 0; !press->action->state && i < press->written->len; i++) {
         g_autofree char *copy = copy_for(press->action, "state", i);
         g_autofree char *picture = g_strconcat(press->written->pdata[i], ".png", NULL);
@@ -339,7 +341,7 @@ static bool identify(struct press *press, int slot, struct emu_error *err)
 {
     struct ra_state_action *action = press->action;
     for (unsigned tries = 0; tries < IDENTIFY_TRIES; tries++) {
-        if (!copy_written(press, err))
+        if (!work_run(action->sequencer->ra->loop, copy_written, press, err))
             return false;
         if (is_as_expected(press))
             return take_result(press, 0, press->written->pdata[0], err);

@@ -4,6 +4,7 @@
 #include "backends/retroarch/states/guardian.h"
 #include "backends/retroarch/states/held_folder.h"
 #include "backends/retroarch/states/put_back.h"
+#include "base/work.h"
 
 #include <errno.h>
 #include <inttypes.h>
@@ -16,16 +17,26 @@
 /* Some filesystems keep times to two seconds, so a younger file can change under the same stamp. */
 #define STAMP_SETTLES_SECONDS 2
 
-static bool finish_journal(const struct ra_backup_folder *folder, const struct ra_places *places,
-                           struct emu_error *err)
+struct leftover {
+    const char *folder;
+    const struct ra_places *places;
+};
+
+static bool put_back_leftover(void *data, struct emu_error *err)
 {
-    if (!ra_journal_exists(folder->path))
-        return true;
+    const struct leftover *leftover = data;
     struct ra_journal journal;
-    ra_journal_init(&journal, folder->path);
-    bool ok = ra_journal_read(&journal, err) && ra_put_back(&journal, places, NULL, err);
+    ra_journal_init(&journal, leftover->folder);
+    bool ok = ra_journal_read(&journal, err) && ra_put_back(&journal, leftover->places, NULL, err);
     ra_journal_clear(&journal);
     return ok;
+}
+
+static bool finish_journal(struct loop *loop, const struct ra_backup_folder *folder,
+                           const struct ra_places *places, struct emu_error *err)
+{
+    return !ra_journal_exists(folder->path) ||
+           work_run(loop, put_back_leftover, &(struct leftover){folder->path, places}, err);
 }
 
 static bool recover_others(struct retroarch *ra, const struct ra_places *places,
@@ -34,7 +45,7 @@ static bool recover_others(struct retroarch *ra, const struct ra_places *places,
     struct ra_backup_folder linked;
     bool ok = ra_backup_folder_take_linked(&linked, ra->loop, places, err);
     if (ok && linked.path && ra_journal_exists(linked.path)) {
-        ok = finish_journal(&linked, places, err);
+        ok = finish_journal(ra->loop, &linked, places, err);
         if (!ra_journal_exists(linked.path))
             ra_backup_folder_tidy(&linked, NULL);
     }
@@ -48,7 +59,7 @@ static bool take_folder(struct ra_backup_folder *folder, struct retroarch *ra,
     *folder = (struct ra_backup_folder){.lock = -1};
     return recover_others(ra, places, err) &&
            ra_backup_folder_take_own(folder, ra->loop, places, err) &&
-           finish_journal(folder, places, err);
+           finish_journal(ra->loop, folder, places, err);
 }
 
 static void leave_folder(struct ra_backup_folder *folder, GHashTable *wanted)
@@ -84,6 +95,8 @@ bool ra_backup_open(struct ra_backup *backup, struct retroarch *ra, const struct
         !ra_watch_begin(&backup->watch, &ra->inotify, places, err))
         return false;
     ra_journal_init(&backup->journal, backup->folder.path);
+    if (!work_await_idle(ra->loop, err))
+        return false;
     backup->guardian = ra_guardian_start(ra, places, &backup->folder, err);
     return backup->guardian >= 0;
 }
@@ -170,7 +183,7 @@ static bool copy_until_still(void *data, struct emu_error *err)
 
 bool ra_backup_prepare(struct ra_backup *backup, int believed_slot, struct emu_error *err)
 {
-    if (!copy_until_still(backup, err))
+    if (!work_run(backup->ra->loop, copy_until_still, backup, err))
         return false;
     g_autofree char *now = g_strdup_printf("%" PRId64, g_get_real_time());
     g_autofree char *slot = g_strdup_printf("%d", believed_slot);
@@ -222,7 +235,8 @@ bool ra_backup_put(struct ra_backup *backup, const char *source, const char *pat
                    struct emu_error *err)
 {
     g_autofree char *real = resolve(backup, path, err);
-    return real && overwrite(&(struct overwrite){backup, source, real, 0}, err);
+    return real &&
+           work_run(backup->ra->loop, overwrite, &(struct overwrite){backup, source, real, 0}, err);
 }
 
 bool ra_backup_keep(struct ra_backup *backup, const char *source, const char *path,
@@ -234,7 +248,8 @@ bool ra_backup_keep(struct ra_backup *backup, const char *source, const char *pa
     if (g_hash_table_contains(backup->journal.aside, path) ||
         g_hash_table_contains(backup->journal.aside, real) || ra_files_protected(real))
         return emu_fail(err, EMU_DENIED, "%s is write-protected, and was left as it is", path);
-    if (source && !overwrite(&(struct overwrite){backup, source, real, RA_COPY_SYNC}, err))
+    struct overwrite job = {backup, source, real, RA_COPY_SYNC};
+    if (source && !work_run(backup->ra->loop, overwrite, &job, err))
         return false;
     return ra_journal_add(&backup->journal, RA_ENTRY_KEPT, real, "", err);
 }
@@ -258,8 +273,10 @@ bool ra_backup_close(struct ra_backup *backup, struct emu_error *err)
 {
     bool settled = !backup->journal.unanswered;
     bool ok = true;
+    task_shield(backup->ra->loop);
     if (backup->guardian >= 0 && settled)
-        ok = put_back(backup, err);
+        ok = work_run(backup->ra->loop, put_back, backup, err);
+    task_unshield(backup->ra->loop);
     ra_watch_end(&backup->watch);
     if (settled)
         leave_folder(&backup->folder, backup->journal.copies);

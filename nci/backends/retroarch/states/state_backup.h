@@ -31,20 +31,20 @@ WAITS bool ra_backup_open(struct ra_backup *backup, struct retroarch *ra,
 
 /* Copies what has changed, and restarts the watch. To be called just before a key that writes. A
  * write-protected file is renamed instead: RetroArch would wait for it, and write it later. */
-bool ra_backup_prepare(struct ra_backup *backup, int believed_slot, struct emu_error *err);
+WAITS bool ra_backup_prepare(struct ra_backup *backup, int believed_slot, struct emu_error *err);
 
 /* Says that `path` is what the key wrote; and that this was all. */
 bool ra_backup_claim(struct ra_backup *backup, const char *path, struct emu_error *err);
 bool ra_backup_answered(struct ra_backup *backup, struct emu_error *err);
 
 /* Makes `path` a copy of `source` until the backup is closed. */
-bool ra_backup_put(struct ra_backup *backup, const char *source, const char *path,
-                   struct emu_error *err);
+WAITS bool ra_backup_put(struct ra_backup *backup, const char *source, const char *path,
+                         struct emu_error *err);
 
 /* Lets what is at `path` stay for good. With `source`, it is first made a copy of that. Fails if
  * the player's file is write-protected. */
-bool ra_backup_keep(struct ra_backup *backup, const char *source, const char *path,
-                    struct emu_error *err);
+WAITS bool ra_backup_keep(struct ra_backup *backup, const char *source, const char *path,
+                          struct emu_error *err);
 
 /* Where to read the player's own `path`, to be freed; NULL if there was no such file. */
 char *ra_backup_original(const struct ra_backup *backup, const char *path);
@@ -53,4 +53,4 @@ char *ra_backup_original(const struct ra_backup *backup, const char *path);
 char *ra_backup_scratch(const struct ra_backup *backup, const char *name);
 
 /* If a key is unanswered, RetroArch may yet write a file: the guardian waits for that. */
-bool ra_backup_close(struct ra_backup *backup, struct emu_error *err);
+WAITS bool ra_backup_close(struct ra_backup *backup, struct emu_error *err);
