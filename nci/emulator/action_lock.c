@@ -81,6 +81,7 @@ bool action_lock_take(struct action_lock *lock, struct emu_error *err)
         return false;
     }
     lock->depth = 1;
+    task_set_urgent(lock->loop, true);
     return true;
 }
 
@@ -88,6 +89,7 @@ void action_lock_release(struct action_lock *lock)
 {
     if (--lock->depth > 0)
         return;
+    task_set_urgent(lock->loop, false);
     close(lock->fd);
     lock->fd = -1;
     leave_queue(lock);

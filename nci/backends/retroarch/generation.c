@@ -1,5 +1,7 @@
 #include "backends/retroarch/generation.h"
 
+#include "backends/retroarch/checked_transfer.h"
+
 static struct ra_generation *current(void *backend)
 {
     struct ra_generation *generation = &((struct retroarch *)backend)->generation;
@@ -23,7 +25,7 @@ static bool send_with_end_of_ram(void *backend, struct emu_transfer *transfer,
 {
     struct ra_generation *generation = current(backend);
     if (transfer->generation == EMU_ANY_GENERATION || !relies_on_ram(generation))
-        return ra_transfer(backend, transfer, err);
+        return ra_checked_transfer(backend, transfer, err);
 
     uint8_t last[2];
     g_autofree struct emu_span *spans = g_new(struct emu_span, transfer->count + 1);
@@ -34,7 +36,7 @@ static bool send_with_end_of_ram(void *backend, struct emu_transfer *transfer,
     struct emu_transfer longer = *transfer;
     longer.spans = spans;
     longer.count++;
-    if (!ra_transfer(backend, &longer, err))
+    if (!ra_checked_transfer(backend, &longer, err))
         return false;
 
     for (size_t i = 0; i < transfer->count; i++)
@@ -89,7 +91,7 @@ bool ra_generation_transfer(void *backend, struct emu_transfer *transfer, struct
 
 bool ra_generation_space_size(void *backend, int space, uint64_t *size, struct emu_error *err)
 {
-    if (!memory_size(&((struct retroarch *)backend)->memory, space, size, err))
+    if (!ra_memory_size(&((struct retroarch *)backend)->memory, space, size, err))
         return false;
     if (space != EMU_SPACE_RAM)
         return true;
