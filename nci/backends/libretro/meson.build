@@ -7,6 +7,7 @@ nci_sources += files(
 lr_content_sources = files(
   'picture.c',
   'rom.c',
+  'unzip.c',
 )
 
 # Debian keeps its cores under this name, whatever our own prefix is. Elsewhere it is empty.

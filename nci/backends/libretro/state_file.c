@@ -23,7 +23,7 @@ enum {
     PICTURE_WIDTH = 4,
     PICTURE_HEIGHT = 8,
     PICTURE_PIXELS = 16,
-    SUM_SIZE = 4,
+    SUM_SIZE = 8, /* wide enough to leave no padding that it does not cover */
 };
 
 enum part {
@@ -188,7 +188,7 @@ static bool take_ours(const uint8_t *file, const struct lr_block parts[PARTS],
 /* A wrong length can make the core's block swallow ours, but leaves their end where it was. */
 static bool ends_like_ours(const uint8_t *file, size_t size)
 {
-    size_t tail = HEAD_SIZE + padded(SUM_SIZE) + HEAD_SIZE;
+    size_t tail = HEAD_SIZE + SUM_SIZE + HEAD_SIZE;
     return size >= tail && memcmp(file + size - tail, tags[SUM], 4) == 0;
 }
 
