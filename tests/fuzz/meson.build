@@ -7,9 +7,13 @@ targets = {
   'labels': nci,
   'nci': nci,
   'scripts': nci,
+  'states': [nci, zlib],
   'stored': nci,
   'values': nci,
 }
+if builtin
+  targets += {'zip': lr_content}
+endif
 foreach name, library : targets
   program = executable(
     'fuzz_' + name, name + '.c', get_option('fuzz') ? [] : 'replay.c',

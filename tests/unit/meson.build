@@ -19,6 +19,9 @@ units = {
   'wire': nci,
   'work': nci,
 }
+if builtin
+  units += {'battery': nci, 'cores': nci, 'picture': lr_content, 'state_file': [nci, zlib]}
+endif
 foreach name, library : units
   test(name, executable(
     'test_' + name, 'test_' + name + '.c',
