@@ -1,4 +1,4 @@
-/* What a test game's text asks for. docs/testing.md lists the keys. */
+/* What a test game's text asks for. docs/dev/testing.md lists the keys. */
 #ifndef CORE_LAYOUT_H
 #define CORE_LAYOUT_H
 

@@ -169,7 +169,7 @@ def test_the_five_minute_check_as_the_docs_print_it(bizhawk, mount, tmp_path):
     emulator = bizhawk("gambatte")
     env = {**mount(emulator).env, "BIZHAWK_PORT": str(emulator.port),
            "PATH": f"{rig.BUILD}:{os.environ['PATH']}"}
-    page = (rig.SOURCE / "docs/bizhawk.md").read_text()
+    page = (rig.SOURCE / "docs/backends/bizhawk.md").read_text()
     script = page.split("## The five-minute check")[1].split("```")[1].removeprefix("sh\n")
     try:
         result = subprocess.run(["bash", "-ec", script], cwd=tmp_path, env=env, text=True,

@@ -50,7 +50,7 @@ def test_check_names_the_installed_bridge():
 
 def test_the_manual_is_there_with_all_that_it_links_to():
     pages = list((SHARE / "doc/emufs").rglob("*.md"))
-    assert len(pages) == 1 + len(list(SOURCE.glob("docs/*.md")))
+    assert len(pages) == 1 + len(list(SOURCE.glob("docs/**/*.md")))
     for page in pages:
         for link in re.findall(r"\]\((?!https?:)([^)#]+)", page.read_text()):
             assert (page.parent / link).exists(), f"{page} links to {link}"

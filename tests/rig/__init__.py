@@ -1,4 +1,4 @@
-"""Real emulators, mounts and a faulty network for tests and benchmarks. See docs/testing.md."""
+"""Real emulators, mounts and a faulty network for tests and benchmarks. See docs/dev/testing.md."""
 from . import testcore
 from .achievements import AchievementServer
 from .bizhawk import BizHawk

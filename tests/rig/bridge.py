@@ -1,4 +1,4 @@
-"""A plain client of the BizHawk bridge, written from docs/bizhawk.md and sharing no code."""
+"""A plain client of the BizHawk bridge, written from docs/dev/bizhawk.md and sharing no code."""
 import socket
 import struct
 

@@ -1,7 +1,7 @@
 -- The emufs bridge for BizHawk. Start it with: EmuHawk --lua=/absolute/path/to/bridge.lua
 --
 -- It listens on 127.0.0.1, on port 8766 or $BIZHAWK_PORT, and never waits for a client. Nothing
--- that it receives is evaluated. docs/bizhawk.md describes the protocol.
+-- that it receives is evaluated. docs/dev/bizhawk.md describes the protocol.
 --
 -- It reads from the bottom up: each time BizHawk resumes the script, `resume` serves the
 -- connections, whose requests are batches of operations on memory, input and states.

@@ -1,4 +1,4 @@
-/* The bridge's protocol, as docs/bizhawk.md describes it: building requests and parsing replies.
+/* The bridge's protocol, described in docs/dev/bizhawk.md: building requests and parsing replies.
  * No I/O. The parsers accept any bytes, and fail on what is not the protocol. */
 #pragma once
 
