@@ -1,5 +1,6 @@
 """RetroArch in a real window with its default settings, used as the README says."""
 import errno
+import os
 import re
 import subprocess
 
@@ -65,6 +66,22 @@ def test_with_the_setting_that_the_readme_advises_focus_does_not_matter(desktop,
     frame = emulator.frame()
     fs.sh("echo 3 > ctl/save; echo 10 > ctl/step; echo 3 > ctl/load; echo 2 > ctl/step")
     assert emulator.frame() == frame + 2
+
+
+def test_a_setting_that_was_changed_in_the_menu_makes_no_step_up(desktop, mount):
+    emulator = desktop("gambatte")
+    emulator.config.write_text('pause_nonactive = "false"\n' + emulator.config.read_text())
+    os.utime(emulator.config, (1000, 1000))
+    fs = mount(emulator, config=False)
+    fs.write("ctl/step", 1)
+    emulator.display.focus(False)
+    emulator.wait_polls(10)
+    frame = emulator.frame()
+    for name in ("ctl/step", "ctl/reset"):
+        with fails_with(errno.ETIMEDOUT):
+            fs.write(name, 1)
+        assert "pause_nonactive" in fs.error()
+    assert emulator.frame() == frame
 
 
 def test_a_still_screen_steps_with_focus_and_fails_without(desktop, mount, tmp_path):

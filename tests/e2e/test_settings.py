@@ -91,6 +91,16 @@ def test_a_core_outside_its_folder_crashes_nothing(retroarch, mount):
     emulator.wait_frames(2)
 
 
+def test_a_config_that_retroarch_does_not_use_refuses_nothing(retroarch, mount):
+    emulator = retroarch("test", frame_at=0)
+    other = emulator.write_file("other.cfg", {"libretro_directory": emulator.state_dir})
+    os.utime(other, (1000, 1000))
+    fs = mount(emulator, "--config", other, config=False)
+    fs.sh("echo 1 > ctl/step; echo 1 > ctl/save")
+    assert saved_frame(emulator, 1) == emulator.frame()
+    assert "another file" in fs.check()
+
+
 @pytest.mark.once
 def test_check_approves_no_setting_that_is_not_in_force(retroarch, mount):
     emulator = retroarch("test", settings={"pause_nonactive": True})

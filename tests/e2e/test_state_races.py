@@ -25,6 +25,12 @@ def game(retroarch):
     return make
 
 
+def bring(emulator, slot, data, how):
+    draft = emulator.state_dir / ".sync.tmp" if how == "renamed" else emulator.state_file(slot)
+    draft.write_bytes(data)
+    draft.rename(emulator.state_file(slot))
+
+
 def on_key(link, key, action):
     """Runs `action` once, as that key is on its way to RetroArch."""
     def intercept(request):
@@ -41,12 +47,7 @@ def test_a_file_that_arrives_during_a_save_is_left_alone(game, relay, mount, how
     foreign = emulator.state_file(0).read_bytes()
     emulator.state_file(1).write_bytes(foreign[:-1])
     files, link = all_states(emulator), relay(emulator)
-
-    def arrive():
-        draft = emulator.state_dir / ".sync.tmp" if how == "renamed" else emulator.state_file(slot)
-        draft.write_bytes(foreign)
-        draft.rename(emulator.state_file(slot))
-    on_key(link, b"SAVE_STATE", arrive)
+    on_key(link, b"SAVE_STATE", lambda: bring(emulator, slot, foreign, how))
     frame = emulator.frame()
     mount(link).write("ctl/save", 3)
     assert saved_frame(emulator, 3) == frame == emulator.frame()
@@ -55,18 +56,40 @@ def test_a_file_that_arrives_during_a_save_is_left_alone(game, relay, mount, how
         files, emulator, slot)
 
 
-def test_a_file_that_arrives_while_no_key_is_heard_is_not_taken(game, relay, mount):
+@pytest.mark.parametrize("how, slot", [("renamed", 20), ("written", 20), ("written", 0)])
+def test_a_file_that_arrives_while_no_key_is_heard_is_not_taken(game, relay, mount, how, slot):
     emulator = game()
     foreign, link = emulator.state_file(0).read_bytes(), relay(emulator)
-    draft = emulator.state_dir / ".sync.tmp"
-    draft.write_bytes(foreign)
-    on_key(link, b"SAVE_STATE", lambda: draft.rename(emulator.state_file(20)))
+    emulator.state_file(0).unlink()
+    on_key(link, b"SAVE_STATE", lambda: bring(emulator, slot, foreign, how))
     emulator.press("MENU_TOGGLE")
     with fails_with(errno.ETIMEDOUT):
         mount(link).write("ctl/save", 3)
     wait_for_guardian(emulator)
-    assert emulator.state_file(20).read_bytes() == foreign
+    assert emulator.state_file(slot).read_bytes() == foreign
     assert not emulator.state_file(3).exists()
+
+
+@pytest.mark.parametrize("how", ["renamed", "written"])
+def test_a_file_that_arrives_over_the_trial_save_stays(game, relay, mount, how):
+    emulator = game()
+    foreign, link = emulator.state_file(0).read_bytes(), relay(emulator)
+    save_as_player(emulator)
+    players, fs = emulator.state_file(0).read_bytes(), mount(link)
+    on_key(link, b"STATE_SLOT_PLUS", lambda: bring(emulator, 0, foreign, how))
+    fs.write("slot", 2)
+    assert (emulator.state_file(0).read_bytes(), replaced(fs)) == (foreign, [players])
+
+
+@pytest.mark.once
+def test_a_state_that_cannot_be_kept_is_not_replaced(game, mount):
+    emulator = game()
+    files, fs = all_states(emulator), mount(emulator)
+    (fs.state_home / "emufs").mkdir(parents=True, exist_ok=True)
+    (fs.state_home / "emufs/replaced").touch()
+    with pytest.raises(OSError):
+        fs.write("ctl/save", 0)
+    assert "replaced" in fs.error() and all_states(emulator) == files
 
 
 @pytest.mark.parametrize("key", [b"SAVE_STATE", b"LOAD_STATE"])

@@ -1,5 +1,6 @@
 """A game whose RAM stands still is stepped, played and reset, and no state is ever loaded."""
 import errno
+import os
 
 import pytest
 from rig import fails_with
@@ -37,6 +38,32 @@ def test_a_press_on_a_game_that_the_player_paused_loads_nothing(retroarch, mount
     mount(emulator).write("pad/1", "a")
     assert (emulator.value("loads"), emulator.frame()) == (0, frame)
     assert all_states(emulator) == files
+
+
+def with_the_slot_moved(emulator, key, slot):
+    """Pauses a game whose player has a state in that slot, and has gone there unseen."""
+    emulator.pause()
+    save_as_player(emulator)
+    emulator.state_file(0).rename(emulator.state_file(slot))
+    os.utime(emulator.state_file(slot), (1000, 1000))
+    emulator.resume()
+    emulator.press(key)
+    emulator.pause()
+    return all_states(emulator)
+
+
+def test_the_trial_save_of_a_press_spares_the_auto_slot(retroarch, mount):
+    emulator = retroarch("test")
+    files = with_the_slot_moved(emulator, "STATE_SLOT_MINUS", -1)
+    mount(emulator).write("pad/1", "a")
+    assert all_states(emulator) == files
+
+
+def test_the_trial_save_of_a_step_spares_a_slot_that_was_moved(retroarch, relay, mount):
+    emulator = retroarch("test", settings=DOUBTFUL)
+    files = with_the_slot_moved(emulator, "STATE_SLOT_PLUS", 1)
+    mount(relay(emulator)).write("ctl/step", 5)
+    assert saves_by(emulator) == 2 and all_states(emulator) == files
 
 
 def test_all_of_ram_is_looked_at_before_any_save(retroarch, relay, mount):

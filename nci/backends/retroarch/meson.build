@@ -46,6 +46,7 @@ nci_sources += files(
   'states/put_back.c',
   'states/replaced.c',
   'states/rewind.c',
+  'states/save_press.c',
   'states/saving.c',
   'states/slots.c',
   'states/state_action.c',

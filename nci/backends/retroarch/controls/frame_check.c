@@ -17,11 +17,18 @@
 #define DISPLAY_MIN (15 * MILLISECONDS)
 #define DISPLAY_MAX (18 * MILLISECONDS + 500)
 
+enum core_use {
+    CORE_UNKNOWN,
+    CORE_IDLE,
+    CORE_RAN,
+};
+
 /* One check of some frames. */
 struct check {
     struct ra_sequencer *sequencer;
     struct ra_ram_sample own, *sample;
-    bool doubt;        /* the settings give other causes than the menu */
+    bool doubt; /* the settings give other causes than the menu */
+    bool has_window;
     bool watched_core; /* the kernel's note of the core's use was cleared before them */
 };
 
@@ -54,15 +61,17 @@ static bool check_begin(struct check *check, struct ra_sequencer *sequencer,
 {
     struct retroarch *ra = sequencer->ra;
     g_autoptr(ra_settings) settings = ra_settings_now(ra);
-    *check = (struct check){.sequencer = sequencer, .doubt = ra_may_ignore_frames(settings)};
+    *check = (struct check){.sequencer = sequencer,
+                            .doubt = ra_may_ignore_frames(settings),
+                            .has_window = ra_settings_has_window(settings)};
     bool all = ra->frames.needs != RA_NEEDS_SAMPLE ||
                (check->doubt && !sequencer->watched && !ra->frames.moving);
     check->sample = taken && !all ? taken : &check->own;
     if (check->sample != taken && !ra_ram_sample_take(&check->own, sequencer, all, err))
         return false;
-    /* Nothing more is done to a process whose game shows each frame plainly. The first look at ram
+    /* A game with no window that shows each frame plainly needs no more. The first look at ram
      * calls the core, so this comes after that. */
-    if (check->doubt || !ra->frames.moving)
+    if (check->doubt || check->has_window || !ra->frames.moving)
         check->watched_core = ra_process_forget_core_use(&ra->process);
     return true;
 }
@@ -74,18 +83,22 @@ static void check_clear(struct check *check)
 
 /* A core may also run for a thread of its own, or to answer our looks. So the same is measured
  * again without a frame. */
-static bool core_has_run(struct check *check)
+static enum core_use measure_core(struct check *check)
 {
     struct ra_sequencer *sequencer = check->sequencer;
     const struct ra_process *process = &sequencer->ra->process;
     bool used = false;
     bool changed = false;
-    if (!ra_process_core_was_used(process, &used) || !used)
-        return false;
-    return ra_process_forget_core_use(process) &&
-           ra_sequencer_do(sequencer, STEP_WAIT, IDLE_POLLS, NULL) &&
-           ra_ram_sample_compare(check->sample, sequencer, &changed, NULL) &&
-           ra_process_core_was_used(process, &used) && !used;
+    if (!check->watched_core || !ra_process_core_was_used(process, &used))
+        return CORE_UNKNOWN;
+    if (!used)
+        return CORE_IDLE;
+    if (!ra_process_forget_core_use(process) ||
+        !ra_sequencer_do(sequencer, STEP_WAIT, IDLE_POLLS, NULL) ||
+        !ra_ram_sample_compare(check->sample, sequencer, &changed, NULL) ||
+        !ra_process_core_was_used(process, &used))
+        return CORE_UNKNOWN;
+    return used ? CORE_UNKNOWN : CORE_RAN;
 }
 
 static bool check_ram(struct check *check, bool *changed, struct emu_error *err)
@@ -107,8 +120,11 @@ static bool check_end(struct check *check, bool *proven, struct emu_error *err)
         return false;
     if (*proven || ra_frames_menu_is_reported(sequencer->ra))
         return true;
-    *proven = (check->watched_core && core_has_run(check)) ||
-              (!check->doubt && ra_frames_have_rhythm_of_pause(sequencer));
+    /* A window can be in the background whatever the files say. Without one, so little else runs
+     * that the processor may not need to note the core's pages anew. */
+    enum core_use use = measure_core(check);
+    bool doubt = check->doubt || (check->has_window && use == CORE_IDLE);
+    *proven = use == CORE_RAN || (!doubt && ra_frames_have_rhythm_of_pause(sequencer));
     if (*proven)
         sequencer->ra->frames.needs = RA_NEEDS_SAMPLE;
     return true;
@@ -137,7 +153,7 @@ static bool try_saves(struct ra_state_action *action, bool *proven, struct emu_e
         return false;
     if (!*proven || !ra_release_of(action->sequencer->game.version)->hears_when_paused)
         return true;
-    if (!ra_saving_try_alone(action, &heard_alone, err))
+    if (!ra_saving_try_alone(action, false, &heard_alone, err))
         return false;
     *proven = !heard_alone;
     return true;

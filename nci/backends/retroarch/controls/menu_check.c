@@ -19,26 +19,33 @@ static bool is_moving(struct ra_sequencer *sequencer, bool *moving, struct emu_e
 
 /* A pause in which the save key is heard has the menu's rhythm, so only that key tells them apart.
  */
-static bool hears_save_key(struct ra_sequencer *sequencer)
+static bool try_save_key(struct ra_sequencer *sequencer, bool *heard, struct emu_error *err)
 {
     if (!ra_release_of(sequencer->game.version)->hears_when_paused)
-        return false;
-    g_autoptr(ra_places) places = ra_places_of_states(sequencer->ra, &sequencer->game, NULL);
+        return true;
+    g_autoptr(ra_places) places = ra_places_of_states(sequencer->ra, &sequencer->game, err);
     if (!places)
         return false;
     struct ra_state_action action;
-    bool heard = false;
-    bool ok = ra_state_action_begin(&action, sequencer, places, NULL) &&
-              ra_saving_try_alone(&action, &heard, NULL);
-    return ra_state_action_end(&action, ok, NULL) && heard;
+    bool ok = ra_state_action_begin(&action, sequencer, places, err) &&
+              ra_saving_try_alone(&action, true, heard, err);
+    return ra_state_action_end(&action, ok, err);
 }
 
 /* The rhythm can be measured only where RetroArch's process is seen. */
 static bool check_paused(struct ra_sequencer *sequencer, int unused, struct emu_error *err)
 {
     (void)unused;
-    if (!sequencer->watched || ra_frames_have_rhythm_of_pause(sequencer) ||
-        hears_save_key(sequencer) || ra_frames_have_rhythm_of_pause(sequencer))
+    struct emu_error failure;
+    bool heard = false;
+    if (!sequencer->watched || ra_frames_have_rhythm_of_pause(sequencer))
+        return true;
+    if (!try_save_key(sequencer, &heard, &failure))
+        return emu_fail(err, failure.code,
+                        "only a trial save can show that RetroArch's menu is closed, unless the "
+                        "game is stepped or resumed first: %s",
+                        failure.text);
+    if (heard || ra_frames_have_rhythm_of_pause(sequencer))
         return true;
     return task_may_continue(sequencer->ra->loop, err) &&
            ra_sequencer_ignored(sequencer, RA_ASKED_PICTURE, "show its game", err);

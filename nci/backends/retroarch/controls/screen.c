@@ -17,10 +17,15 @@
 #define DATED_END "-000000-000000.png"
 
 /* RetroArch names a picture GAME-YYMMDD-HHMMSS.png; with auto_screenshot_filename off, GAME.png. */
+static bool has_date(const char *name)
+{
+    return g_regex_match_simple("-[0-9]{6}-[0-9]{6}\\.png$", name, G_REGEX_RAW, 0);
+}
+
 static bool is_dated(const struct ra_places *places, const char *path)
 {
     g_autofree char *name = g_path_get_basename(path);
-    if (!g_regex_match_simple("-[0-9]{6}-[0-9]{6}\\.png$", name, G_REGEX_RAW, 0))
+    if (!has_date(name))
         return false;
     name[strlen(name) - strlen(DATED_END)] = '\0';
     return !*places->game || g_str_equal(name, places->game);
@@ -138,14 +143,27 @@ static bool capture_with_backup(struct ra_sequencer *sequencer, const struct ra_
     return ra_backup_close(&backup, err) && ok;
 }
 
-static bool check_can_capture(struct retroarch *ra, const struct ra_places *places,
+static bool has_undated_strangers(const struct ra_places *places)
+{
+    g_autoptr(GDir) dir = g_dir_open(places->likeliest, 0, NULL);
+    for (const char *name; dir && (name = g_dir_read_name(dir));) {
+        if (g_str_has_suffix(name, ".png") && !ra_places_holds(places, name) && !has_date(name))
+            return true;
+    }
+    return false;
+}
+
+/* Without a status, the game's name is at best a guess. */
+static bool check_can_capture(const struct ra_sequencer *sequencer, const struct ra_places *places,
                               struct emu_error *err)
 {
-    g_autoptr(ra_settings) settings = ra_settings_now(ra);
+    g_autoptr(ra_settings) settings = ra_settings_now(sequencer->ra);
+    bool may_be_another =
+        !*places->game || (!sequencer->game.game[0] && has_undated_strangers(places));
     if (places->expected && access(places->expected, W_OK) != 0)
         return emu_fail(err, EMU_UNSUPPORTED, "the screenshot folder %s is not writable",
                         places->expected);
-    if (!*places->game && !ra_settings_on(settings, "auto_screenshot_filename", true))
+    if (may_be_another && !ra_settings_on(settings, "auto_screenshot_filename", true))
         return emu_fail(err, EMU_UNSUPPORTED,
                         "with auto_screenshot_filename off, RetroArch would overwrite the picture "
                         "that is named as the game, and that name is unknown; turn it on");
@@ -163,7 +181,7 @@ bool ra_screen_capture(void *backend, GBytes **png, struct emu_error *err)
     if (!places)
         return !png && ra_sequencer_do(&sequencer, STEP_PRESS, KEY_SCREENSHOT, err) &&
                ra_sequencer_do(&sequencer, STEP_WAIT, UNSEEN_POLLS, err);
-    if (!check_can_capture(ra, places, err) || !ra_backup_recover(ra, places, err) ||
+    if (!check_can_capture(&sequencer, places, err) || !ra_backup_recover(ra, places, err) ||
         !wait_for_free_name(ra, places, err) || !task_may_continue(ra->loop, err))
         return false;
 

@@ -7,7 +7,8 @@ static bool pauses_in_background(const struct ra_settings *settings)
 
 bool ra_may_ignore_frames(const struct ra_settings *settings)
 {
-    return settings->edited || pauses_in_background(settings) || ra_settings_hardcore(settings);
+    return settings->edited || settings->another_in_use || pauses_in_background(settings) ||
+           ra_settings_hardcore(settings);
 }
 
 static const char *hardcore_cause(enum ra_request request, bool paused)
@@ -53,5 +54,8 @@ char *ra_likely_causes(const struct ra_settings *settings, enum ra_request reque
         return g_strdup_printf("close its menu if that is open; and %s changed after it started, "
                                "so pause_nonactive, hardcore mode or run-ahead may still be on",
                                settings->edited);
+    if (paused && request != RA_ASKED_PICTURE && ra_settings_has_window(settings))
+        return g_strdup("close its menu if that is open, or see whether pause_nonactive or "
+                        "hardcore mode was turned on there");
     return g_strdup("close its menu if that is open");
 }

@@ -14,13 +14,10 @@ static void check_file(const struct ra_settings *settings, const struct ra_proce
     for (unsigned i = 0; i < settings->overrides->len; i++)
         g_string_append_printf(files, ", %s", (char *)settings->overrides->pdata[i]);
 
-    g_autofree char *used =
-        settings->launch.config ? realpath(settings->launch.config, NULL) : NULL;
-    g_autofree char *read = realpath(settings->path, NULL);
-    if (used && g_strcmp0(used, read) != 0)
+    if (settings->another_in_use)
         diagnosis_add(diagnosis, EMU_VERDICT_WARNING, "config",
-                      "RetroArch runs with %s, not with %s; leave out --config",
-                      settings->launch.config, settings->path);
+                      "RetroArch runs with another file than %s; leave out --config",
+                      settings->path);
     else if (settings->edited)
         diagnosis_add(diagnosis, EMU_VERDICT_WARNING, "config",
                       "%s changed after RetroArch started, so it may not be in force, and may be "

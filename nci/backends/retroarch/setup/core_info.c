@@ -2,8 +2,6 @@
 
 #include <string.h>
 
-#define SHORTEST_NAME 4
-
 static char *folder_for(const struct ra_config *config, const struct ra_launch *launch,
                         const char *key)
 {
@@ -18,11 +16,10 @@ static bool has_file(const struct ra_process *process, const char *folder, const
     return g_file_test(inside, G_FILE_TEST_EXISTS) || g_file_test(path, G_FILE_TEST_EXISTS);
 }
 
-/* RetroArch goes by the name that it was given, which may be a link's. */
-static char *file_name_of_core(const struct ra_launch *launch, const struct ra_process *process)
+static bool is_from_command_line(const struct ra_launch *launch, const struct ra_process *process)
 {
     g_autofree char *real = launch->core ? realpath(launch->core, NULL) : NULL;
-    return g_path_get_basename(g_strcmp0(real, process->core) == 0 ? launch->core : process->core);
+    return g_strcmp0(real, process->core) == 0;
 }
 
 static char *read_name(const struct ra_process *process, const char *folder, const char *file)
@@ -47,12 +44,15 @@ void ra_core_info_read(struct ra_core_info *info, struct ra_config *config,
     };
     if (!process->core)
         return;
-    g_autofree char *file = file_name_of_core(launch, process);
+    /* RetroArch goes by the name that it was given, which may be a link's. */
+    bool given = is_from_command_line(launch, process);
+    g_autofree char *file = g_path_get_basename(given ? launch->core : process->core);
     info->stem = g_strndup(file, strcspn(file, "."));
     g_autofree char *info_file = g_strconcat(info->stem, ".info", NULL);
     if (!has_file(process, info->cores_folder, file)) {
         info->verdict = RA_INFO_UNLISTED;
-        info->surely_missing = ra_config_text(config, "libretro_directory") != NULL;
+        /* The menu offers only listed cores, so there the folder has been changed unseen. */
+        info->surely_missing = given && ra_config_text(config, "libretro_directory");
     } else if (!has_file(process, info->info_folder, info_file)) {
         info->verdict = RA_INFO_NO_FILE;
         /* The cache can outlive the file that it was made from. */
@@ -84,15 +84,16 @@ static char *simplify(const char *name)
     return g_string_free(simple, FALSE);
 }
 
-/* "bsnes-mercury" is the name of bsnes_mercury_performance, so the longest beginning counts. */
+/* Some cores leave their flavour out: "bsnes-mercury" is bsnes_mercury_performance's name. */
 static size_t likeness(const char *folder, const char *known)
 {
+    static const char *const flavours[] = {"", "performance", "balanced", "accuracy", NULL};
     g_autofree char *simple_folder = simplify(folder);
     g_autofree char *simple_known = simplify(known);
     size_t length = strlen(simple_folder);
-    if (g_str_equal(simple_folder, simple_known))
-        return length;
-    return length >= SHORTEST_NAME && g_str_has_prefix(simple_known, simple_folder) ? length : 0;
+    if (!g_str_has_prefix(simple_known, simple_folder))
+        return 0;
+    return g_strv_contains(flavours, simple_known + length) ? length : 0;
 }
 
 char *ra_core_info_folder_in(const struct ra_core_info *info, const char *parent)

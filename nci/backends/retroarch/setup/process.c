@@ -12,6 +12,7 @@
 #define SEARCH_EVERY (250 * MILLISECONDS)
 #define SLEEPS_KEY "\nvoluntary_ctxt_switches:"
 #define LIBRARIES_KEY "\nVmLib:"
+#define WRITTEN_KEY "\nwchar:"
 #define USED_KEY "Referenced:"
 #define SECOND_CORE_FOLDER "/retroarch_temp/"
 
@@ -215,6 +216,13 @@ bool ra_process_activity(const struct ra_process *process, struct ra_activity *a
     activity->asleep = strstr(status->str, "\nState:\tS") != NULL;
     activity->sleeps = g_ascii_strtoull(sleeps + strlen(SLEEPS_KEY), NULL, 10);
     return true;
+}
+
+uint64_t ra_process_bytes_written(const struct ra_process *process)
+{
+    g_autoptr(GString) io = read_entry(process, "io");
+    const char *written = io ? strstr(io->str, WRITTEN_KEY) : NULL;
+    return written ? g_ascii_strtoull(written + strlen(WRITTEN_KEY), NULL, 10) : 0;
 }
 
 bool ra_process_forget_core_use(const struct ra_process *process)

@@ -47,6 +47,9 @@ struct ra_activity {
 
 bool ra_process_activity(const struct ra_process *process, struct ra_activity *activity);
 
+/* How many bytes it has written so far, to anything; 0 if that cannot be seen. */
+uint64_t ra_process_bytes_written(const struct ra_process *process);
+
 /* The kernel notes which pages a process uses, in order to choose some to evict. The first function
  * clears those notes for mapped files, and the second tells whether the core's code has been used
  * since. Both return false where the kernel does not allow that. */

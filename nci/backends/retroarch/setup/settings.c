@@ -47,20 +47,35 @@ static char *guess_config(struct ra_settings *settings, int port)
     return g_strdup(likely);
 }
 
-static char *choose_config(struct ra_settings *settings, const struct ra_options *options,
-                           const struct ra_process *process)
+static char *config_of_process(const struct ra_launch *launch)
 {
-    const struct ra_launch *launch = &settings->launch;
-    if (options->config || launch->config)
-        return g_strdup(options->config ? options->config : launch->config);
-    if (!net_is_loopback(&process->address))
-        return NULL;
-    if (!process->pid)
-        return guess_config(settings, options->port);
+    if (launch->config)
+        return g_strdup(launch->config);
     g_autofree char *usual = g_build_filename(launch->own_folder, "retroarch.cfg", NULL);
     if (g_file_test(usual, G_FILE_TEST_EXISTS))
         return g_steal_pointer(&usual);
     return g_build_filename(launch->home, ".retroarch.cfg", NULL);
+}
+
+static bool is_config_of_process(const struct ra_settings *settings)
+{
+    g_autofree char *own = config_of_process(&settings->launch);
+    g_autofree char *used = realpath(own, NULL);
+    g_autofree char *read = realpath(settings->path, NULL);
+    return !used || g_strcmp0(used, read) == 0;
+}
+
+static char *choose_config(struct ra_settings *settings, const struct ra_options *options,
+                           const struct ra_process *process)
+{
+    const struct ra_launch *launch = &settings->launch;
+    if (options->config)
+        return g_strdup(options->config);
+    if (!net_is_loopback(&process->address))
+        return NULL;
+    if (!process->pid)
+        return guess_config(settings, options->port);
+    return config_of_process(launch);
 }
 
 static void read_main_files(struct ra_settings *settings, const struct ra_options *options,
@@ -192,7 +207,8 @@ static struct ra_settings *settings_read(const struct ra_options *options,
     if (process->pid)
         settings->edited = find_edited(settings, started);
     ra_core_info_read(&settings->core, &settings->config, launch, process);
-    settings->core.surely_missing &= !settings->edited;
+    settings->another_in_use = process->pid && settings->path && !is_config_of_process(settings);
+    settings->core.surely_missing &= !settings->edited && !settings->another_in_use;
     bool local = net_is_loopback(&process->address);
     settings->contents =
         ra_content_find(&settings->config, local ? settings->path : NULL, launch, started, game);

@@ -16,6 +16,7 @@ struct ra_settings {
     char *path;               /* of retroarch.cfg; NULL if none was read */
     struct emu_error failure; /* why --config could not be read; else its code is EMU_OK */
     GPtrArray *overrides;     /* those that were applied */
+    bool another_in_use;      /* RetroArch runs with another file than --config names */
     char *edited;             /* a file that changed after RetroArch had read it, or NULL */
     /* An override that may or may not apply sends states, or screenshots, to the game's folder. */
     bool states_may_stray, pictures_may_stray;

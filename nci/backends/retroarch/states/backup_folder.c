@@ -122,7 +122,7 @@ bool ra_backup_folder_take_own(struct ra_backup_folder *folder, struct loop *loo
         folder->path = g_strdup(folder->link);
     }
     folder->lock = ra_backup_folder_lock(loop, folder->path, true, err);
-    if (folder->lock < 0 || g_str_equal(folder->path, folder->link))
+    if (folder->lock < 0 || ra_backup_folder_is_makeshift(folder))
         return folder->lock >= 0;
     if (!places->pictures)
         remove_other_games(folder->path);
@@ -130,6 +130,11 @@ bool ra_backup_folder_take_own(struct ra_backup_folder *folder, struct loop *loo
     if (symlink(folder->path, folder->link) != 0)
         g_clear_pointer(&folder->link, g_free);
     return true;
+}
+
+bool ra_backup_folder_is_makeshift(const struct ra_backup_folder *folder)
+{
+    return g_strcmp0(folder->path, folder->link) == 0;
 }
 
 bool ra_backup_folder_in_use(const struct ra_places *places)
@@ -141,7 +146,7 @@ bool ra_backup_folder_in_use(const struct ra_places *places)
 
 void ra_backup_folder_tidy(const struct ra_backup_folder *folder, GHashTable *wanted)
 {
-    empty(folder->path, g_strcmp0(folder->path, folder->link) == 0 ? NULL : wanted);
+    empty(folder->path, ra_backup_folder_is_makeshift(folder) ? NULL : wanted);
     if (folder->link)
         unlink(folder->link);
 }

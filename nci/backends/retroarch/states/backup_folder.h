@@ -21,6 +21,9 @@ WAITS bool ra_backup_folder_take_linked(struct ra_backup_folder *folder, struct 
 WAITS bool ra_backup_folder_take_own(struct ra_backup_folder *folder, struct loop *loop,
                                      const struct ra_places *places, struct emu_error *err);
 
+/* Whether it lies among the states, for want of a store. */
+bool ra_backup_folder_is_makeshift(const struct ra_backup_folder *folder);
+
 /* Whether an action is under way, or was cut short. */
 bool ra_backup_folder_in_use(const struct ra_places *places);
 

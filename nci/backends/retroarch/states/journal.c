@@ -1,5 +1,6 @@
 #include "backends/retroarch/states/journal.h"
 
+#include "backends/retroarch/setup/paths.h"
 #include "backends/retroarch/states/files.h"
 #include "base/file.h"
 
@@ -63,6 +64,8 @@ static void apply(struct ra_journal *journal, enum ra_entry entry, const char *f
         journal->unanswered = false;
     } else if (g_path_is_absolute(first) && !strchr(second, '/')) {
         g_hash_table_insert(tables[entry], g_strdup(first), g_strdup(second));
+        if (entry == RA_ENTRY_COPY)
+            g_hash_table_remove(journal->ours, first);
     }
 }
 
@@ -134,6 +137,16 @@ char *ra_journal_copy_of(const struct ra_journal *journal, const char *path)
 {
     const char *name = path ? g_hash_table_lookup(journal->copies, path) : NULL;
     return name ? g_build_filename(journal->folder, name, NULL) : NULL;
+}
+
+bool ra_journal_is_still_ours(const struct ra_journal *journal, const char *path)
+{
+    const char *time = g_hash_table_lookup(journal->ours, path);
+    if (!time)
+        return false;
+    /* A key that is unanswered may have written it again. */
+    return !*time || journal->unanswered ||
+           g_ascii_strtoll(time, NULL, 10) == ra_paths_modified(path);
 }
 
 char *ra_journal_aside_path(const char *path)

@@ -11,7 +11,7 @@ struct ra_journal {
     int fd;
     GHashTable *copies; /* the name of a file's copy, which is the file's stamp, by its path */
     GHashTable *aside;  /* files that were renamed, so that RetroArch makes a new one instead */
-    GHashTable *ours;   /* files that our keys, or we, have written */
+    GHashTable *ours;   /* files that our keys, or we, have written: with their time, once whole */
     GHashTable *kept;   /* those of them that the user asked for */
     int64_t pressed;    /* when the last key that writes was, in microseconds of real time; or 0 */
     bool unanswered;    /* what that key wrote is not known yet */
@@ -21,7 +21,7 @@ struct ra_journal {
 enum ra_entry {
     RA_ENTRY_COPY,     /* path, the name of its copy */
     RA_ENTRY_ASIDE,    /* path */
-    RA_ENTRY_OURS,     /* path */
+    RA_ENTRY_OURS,     /* path, its time of modification or nothing */
     RA_ENTRY_KEPT,     /* path */
     RA_ENTRY_PRESS,    /* time, slot */
     RA_ENTRY_ANSWERED, /* nothing */
@@ -49,6 +49,9 @@ void ra_journal_remove(const struct ra_journal *journal);
 
 /* Where the original of `path` is copied to, to be freed; NULL if it had none. */
 char *ra_journal_copy_of(const struct ra_journal *journal, const char *path);
+
+/* Whether `path` is ours, and nobody has written it since. */
+bool ra_journal_is_still_ours(const struct ra_journal *journal, const char *path);
 
 /* What `path` is called while it is set aside. To be freed. */
 char *ra_journal_aside_path(const char *path);

@@ -325,6 +325,11 @@ bool ra_places_holds(const struct ra_places *places, const char *path)
     return ra_places_slot_of(places, name, &(int){0});
 }
 
+bool ra_places_is_thumbnail(const struct ra_places *places, const char *path)
+{
+    return !places->pictures && g_str_has_suffix(path, ".png");
+}
+
 GPtrArray *ra_places_files(const struct ra_places *places)
 {
     GPtrArray *files = g_ptr_array_new_with_free_func(g_free);

@@ -33,6 +33,7 @@ struct ra_places *ra_places_of_pictures(struct retroarch *ra, const char *game, 
  * screenshots that are not named by their time. */
 GPtrArray *ra_places_files(const struct ra_places *places);
 bool ra_places_holds(const struct ra_places *places, const char *path);
+bool ra_places_is_thumbnail(const struct ra_places *places, const char *path);
 
 /* The file that writing to `path` would change, to be freed; NULL if that is in an emufs mount. */
 char *ra_places_resolve(const struct ra_places *places, const char *path);

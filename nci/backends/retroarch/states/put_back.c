@@ -17,9 +17,9 @@ struct job {
     struct ra_journal *journal;
     const struct ra_places *places;
     const struct ra_watch *watch;
-    GHashTable *restored;
+    GHashTable *settled; /* files whose copies need no more care */
     struct emu_error *err;
-    bool ok;
+    bool ok, unfinished;
 };
 
 static bool has_changed(const struct ra_journal *journal, const char *real)
@@ -41,13 +41,9 @@ static bool could_be_ours(const struct job *job, const char *real)
 static bool is_anothers_now(const struct job *job, const char *real)
 {
     if (job->watch)
-        return ra_watch_events(job->watch, real).arrived;
+        return ra_watch_events(job->watch, real).arrived ||
+               !ra_journal_is_still_ours(job->journal, real);
     return ra_paths_modified(real) > job->journal->pressed + OURS_AFTER;
-}
-
-static bool is_worth_keeping(const struct job *job, const char *path)
-{
-    return job->places->pictures || !g_str_has_suffix(path, ".png");
 }
 
 /* With `doubt`, what is there may be the player's, and is kept among the replaced states. */
@@ -56,20 +52,23 @@ static void restore(struct job *job, const char *real, bool doubt)
     g_autofree char *copy = ra_journal_copy_of(job->journal, real);
     bool differs = !copy || ra_paths_modified(copy) != ra_paths_modified(real);
     bool whole = ra_files_state_is_whole(real) || ra_files_png_is_whole(real);
-    if (doubt && differs && whole && is_worth_keeping(job, real))
+    if (doubt && differs && whole && !ra_places_is_thumbnail(job->places, real))
         ra_replaced_keep(real, real, NULL);
 
-    struct emu_error failure;
     if (!copy) {
         if (unlink(real) != 0 && errno != ENOENT)
             job->ok = emu_fail_errno(job->err, errno, "cannot remove %s", real);
-    } else if (ra_files_copy(copy, real, RA_COPY_TIME | RA_COPY_SYNC, &failure)) {
-        g_hash_table_add(job->restored, g_strdup(real));
-    } else {
-        g_autofree char *folder = ra_replaced_folder();
-        job->ok = emu_fail(job->err, failure.code, "%s is not as it was (%s); take it from %s",
-                           real, failure.text, folder);
+        return;
     }
+    struct emu_error failure;
+    g_hash_table_add(job->settled, g_strdup(real));
+    if (ra_files_copy(copy, real, RA_COPY_TIME | RA_COPY_SYNC, &failure))
+        return;
+    bool kept = ra_replaced_keep_copy(copy, real, NULL);
+    g_autofree char *where = kept ? ra_replaced_folder() : g_strdup(copy);
+    job->unfinished |= !kept;
+    job->ok = emu_fail(job->err, failure.code, "%s is not as it was (%s); take it from %s", real,
+                       failure.text, where);
 }
 
 static void restore_if_written(struct job *job, const char *path)
@@ -120,12 +119,14 @@ static void account_for_copies(struct job *job)
     GHashTableIter each;
     g_hash_table_iter_init(&each, job->journal->copies);
     for (void *real; g_hash_table_iter_next(&each, &real, NULL);) {
+        if (g_hash_table_contains(job->settled, real) ||
+            g_hash_table_contains(job->journal->kept, real))
+            continue;
+        g_autofree char *copy = ra_journal_copy_of(job->journal, real);
         if (job->journal->pressed && ra_paths_modified(real) < 0)
             restore(job, real, false);
-        g_autofree char *copy = ra_journal_copy_of(job->journal, real);
-        if (!g_hash_table_contains(job->restored, real) && has_changed(job->journal, real) &&
-            is_worth_keeping(job, real))
-            ra_replaced_keep(copy, real, NULL);
+        else if (has_changed(job->journal, real) && !ra_places_is_thumbnail(job->places, real))
+            ra_replaced_keep_copy(copy, real, NULL);
     }
 }
 
@@ -144,8 +145,8 @@ static void bring_back(struct job *job, const char *path)
 bool ra_put_back(struct ra_journal *journal, const struct ra_places *places,
                  const struct ra_watch *watch, struct emu_error *err)
 {
-    g_autoptr(GHashTable) restored = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    struct job job = {journal, places, watch, restored, err, true};
+    g_autoptr(GHashTable) settled = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    struct job job = {journal, places, watch, settled, err, true, false};
     if (journal->unanswered)
         undo_unanswered_press(&job);
     undo_ours(&job);
@@ -155,6 +156,7 @@ bool ra_put_back(struct ra_journal *journal, const struct ra_places *places,
     g_hash_table_iter_init(&each, journal->aside);
     for (void *path; g_hash_table_iter_next(&each, &path, NULL);)
         bring_back(&job, path);
-    ra_journal_remove(journal);
+    if (!job.unfinished)
+        ra_journal_remove(journal);
     return job.ok;
 }

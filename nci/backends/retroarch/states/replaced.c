@@ -54,7 +54,7 @@ static void remove_oldest(const char *folder, const char *newest)
     }
 }
 
-bool ra_replaced_keep(const char *file, const char *path, struct emu_error *err)
+static bool keep(const char *file, const char *path, bool may_link, struct emu_error *err)
 {
     g_autofree char *folder = ra_replaced_folder();
     if (g_mkdir_with_parents(folder, 0700) != 0)
@@ -67,11 +67,22 @@ bool ra_replaced_keep(const char *file, const char *path, struct emu_error *err)
     size_t excess = MAX(strlen(own_name) + TIME_LENGTH, NAME_MAX) - NAME_MAX;
     g_autofree char *name = g_strconcat(time, "-", own_name + excess, NULL);
     g_autofree char *kept = g_build_filename(folder, name, NULL);
-    if (!ra_files_copy(file, kept, RA_COPY_TIME | RA_COPY_SYNC, err)) {
+    bool linked = may_link && link(file, kept) == 0;
+    if (!linked && !ra_files_copy(file, kept, RA_COPY_TIME | RA_COPY_SYNC, err)) {
         unlink(kept);
         return false;
     }
     remove_oldest(folder, name);
     ra_files_sync_folder(folder);
     return true;
+}
+
+bool ra_replaced_keep(const char *file, const char *path, struct emu_error *err)
+{
+    return keep(file, path, false, err);
+}
+
+bool ra_replaced_keep_copy(const char *copy, const char *path, struct emu_error *err)
+{
+    return keep(copy, path, true, err);
 }

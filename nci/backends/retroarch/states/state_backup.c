@@ -1,9 +1,11 @@
 #include "backends/retroarch/states/state_backup.h"
 
+#include "backends/retroarch/setup/paths.h"
 #include "backends/retroarch/states/files.h"
 #include "backends/retroarch/states/guardian.h"
 #include "backends/retroarch/states/held_folder.h"
 #include "backends/retroarch/states/put_back.h"
+#include "backends/retroarch/states/replaced.h"
 #include "base/work.h"
 
 #include <errno.h>
@@ -114,15 +116,28 @@ static bool is_good_copy(const char *copy, const char *real)
            copied.st_ctime > original.st_ctime + STAMP_SETTLES_SECONDS;
 }
 
+/* Where emufs has no store, nothing can be kept. */
+static bool keep_original(const struct ra_backup *backup, const char *real, struct emu_error *err)
+{
+    g_autofree char *copy = ra_journal_copy_of(&backup->journal, real);
+    if (!copy || ra_places_is_thumbnail(backup->places, real) ||
+        ra_backup_folder_is_makeshift(&backup->folder))
+        return true;
+    return ra_replaced_keep_copy(copy, real, err);
+}
+
 /* Sets `*copied` if the journal had no copy of the file as it is now. */
 static bool copy_file(struct ra_backup *backup, const char *real, bool *copied,
                       struct emu_error *err)
 {
     struct ra_journal *journal = &backup->journal;
     g_autofree char *stamp = ra_files_stamp(real);
-    if (!stamp || g_hash_table_contains(journal->ours, real) ||
-        g_strcmp0(stamp, g_hash_table_lookup(journal->copies, real)) == 0)
+    bool ours =
+        ra_journal_is_still_ours(journal, real) && !ra_watch_events(&backup->watch, real).arrived;
+    if (!stamp || ours || g_strcmp0(stamp, g_hash_table_lookup(journal->copies, real)) == 0)
         return true;
+    if (!keep_original(backup, real, err))
+        return false;
     g_autofree char *copy = ra_backup_scratch(backup, stamp);
     g_autofree char *draft = ra_backup_scratch(backup, "draft");
     *copied = true;
@@ -152,6 +167,7 @@ static bool set_aside(struct ra_backup *backup, const char *path, struct emu_err
 static bool protect_all(struct ra_backup *backup, bool *copied, struct emu_error *err)
 {
     g_autoptr(GPtrArray) files = ra_places_files(backup->places);
+    ra_watch_update(&backup->watch);
     for (unsigned i = 0; i < files->len; i++) {
         g_autofree char *real = ra_places_resolve(backup->places, files->pdata[i]);
         if (!real)
@@ -199,10 +215,16 @@ static char *resolve(const struct ra_backup *backup, const char *path, struct em
     return real;
 }
 
+static bool record_as_ours(struct ra_backup *backup, const char *real, struct emu_error *err)
+{
+    g_autofree char *time = g_strdup_printf("%" PRId64, ra_paths_modified(real));
+    return ra_journal_add(&backup->journal, RA_ENTRY_OURS, real, time, err);
+}
+
 bool ra_backup_claim(struct ra_backup *backup, const char *path, struct emu_error *err)
 {
     g_autofree char *real = resolve(backup, path, err);
-    return real && ra_journal_add(&backup->journal, RA_ENTRY_OURS, real, "", err);
+    return real && record_as_ours(backup, real, err);
 }
 
 bool ra_backup_answered(struct ra_backup *backup, struct emu_error *err)
@@ -210,33 +232,71 @@ bool ra_backup_answered(struct ra_backup *backup, struct emu_error *err)
     return ra_journal_add(&backup->journal, RA_ENTRY_ANSWERED, "", "", err);
 }
 
-struct overwrite {
+/* Work on one file. */
+struct job {
     struct ra_backup *backup;
     const char *source, *real;
-    unsigned flags;
 };
 
-static bool overwrite(void *data, struct emu_error *err)
+static bool run_job(work_fn *work, struct ra_backup *backup, const char *source, const char *path,
+                    struct emu_error *err)
 {
-    const struct overwrite *job = data;
-    struct ra_journal *journal = &job->backup->journal;
+    g_autofree char *real = resolve(backup, path, err);
+    ra_watch_update(&backup->watch);
+    return real && work_run(backup->ra->loop, work, &(struct job){backup, source, real}, err);
+}
+
+static bool claim_in_doubt(void *data, struct emu_error *err)
+{
+    const struct job *job = data;
+    ra_replaced_keep(job->real, job->real, NULL);
+    return record_as_ours(job->backup, job->real, err);
+}
+
+bool ra_backup_claim_in_doubt(struct ra_backup *backup, const char *path, struct emu_error *err)
+{
+    return run_job(claim_in_doubt, backup, NULL, path, err);
+}
+
+static bool copy_anew(void *data, struct emu_error *err)
+{
+    const struct job *job = data;
     bool copied = false;
-    ra_watch_update(&job->backup->watch);
-    /* What has taken the place of a file of ours is another's, and needs a copy of its own. */
-    if (ra_watch_events(&job->backup->watch, job->real).arrived)
-        g_hash_table_remove(journal->ours, job->real);
     return copy_file(job->backup, job->real, &copied, err) &&
-           ra_journal_add(journal, RA_ENTRY_OURS, job->real, "", err) &&
-           (!copied || ra_journal_sync(journal, err)) &&
-           ra_files_copy(job->source, job->real, job->flags, err);
+           (!copied || ra_journal_sync(&job->backup->journal, err));
+}
+
+bool ra_backup_disown(struct ra_backup *backup, const char *path, struct emu_error *err)
+{
+    return run_job(copy_anew, backup, NULL, path, err);
+}
+
+static bool overwrite(const struct job *job, unsigned flags, struct emu_error *err)
+{
+    return ra_journal_add(&job->backup->journal, RA_ENTRY_OURS, job->real, "", err) &&
+           ra_files_copy(job->source, job->real, flags, err) &&
+           record_as_ours(job->backup, job->real, err);
+}
+
+static bool put(void *data, struct emu_error *err)
+{
+    return copy_anew(data, err) && overwrite(data, 0, err);
 }
 
 bool ra_backup_put(struct ra_backup *backup, const char *source, const char *path,
                    struct emu_error *err)
 {
-    g_autofree char *real = resolve(backup, path, err);
-    return real &&
-           work_run(backup->ra->loop, overwrite, &(struct overwrite){backup, source, real, 0}, err);
+    return run_job(put, backup, source, path, err);
+}
+
+static bool keep(void *data, struct emu_error *err)
+{
+    const struct job *job = data;
+    if (!copy_anew(data, err) || !keep_original(job->backup, job->real, err))
+        return false;
+    if (job->source && !overwrite(job, RA_COPY_SYNC, err))
+        return false;
+    return ra_journal_add(&job->backup->journal, RA_ENTRY_KEPT, job->real, "", err);
 }
 
 bool ra_backup_keep(struct ra_backup *backup, const char *source, const char *path,
@@ -248,10 +308,7 @@ bool ra_backup_keep(struct ra_backup *backup, const char *source, const char *pa
     if (g_hash_table_contains(backup->journal.aside, path) ||
         g_hash_table_contains(backup->journal.aside, real) || ra_files_protected(real))
         return emu_fail(err, EMU_DENIED, "%s is write-protected, and was left as it is", path);
-    struct overwrite job = {backup, source, real, RA_COPY_SYNC};
-    if (source && !work_run(backup->ra->loop, overwrite, &job, err))
-        return false;
-    return ra_journal_add(&backup->journal, RA_ENTRY_KEPT, real, "", err);
+    return run_job(keep, backup, source, path, err);
 }
 
 char *ra_backup_original(const struct ra_backup *backup, const char *path)

@@ -37,6 +37,13 @@ WAITS bool ra_backup_prepare(struct ra_backup *backup, int believed_slot, struct
 bool ra_backup_claim(struct ra_backup *backup, const char *path, struct emu_error *err);
 bool ra_backup_answered(struct ra_backup *backup, struct emu_error *err);
 
+/* Says that it probably is: the file is kept among the replaced states before it is undone. */
+WAITS bool ra_backup_claim_in_doubt(struct ra_backup *backup, const char *path,
+                                    struct emu_error *err);
+
+/* Says that another program wrote `path`, which is then left as it is now. */
+WAITS bool ra_backup_disown(struct ra_backup *backup, const char *path, struct emu_error *err);
+
 /* Makes `path` a copy of `source` until the backup is closed. */
 WAITS bool ra_backup_put(struct ra_backup *backup, const char *source, const char *path,
                          struct emu_error *err);
