@@ -62,15 +62,19 @@ def cleanup():
         yield stack
 
 
-def factory(cleanup, kind):
+def skipping(kind):
     def make(*args, **kwargs):
         try:
-            return cleanup.enter_context(kind(*args, **kwargs))
+            return kind(*args, **kwargs)
         except rig.Missing as missing:
             if os.environ.get("CI") == "true":
                 raise
             pytest.skip(str(missing))
     return make
+
+
+def factory(cleanup, kind):
+    return skipping(lambda *args, **kwargs: cleanup.enter_context(kind(*args, **kwargs)))
 
 
 @pytest.fixture
@@ -83,15 +87,26 @@ def bizhawk(cleanup):
     return factory(cleanup, rig.BizHawk)
 
 
-@pytest.fixture(params=["retroarch", pytest.param("bizhawk", marks=pytest.mark.once)])
+@pytest.fixture
+def builtin(cleanup):
+    return factory(cleanup, rig.Builtin)
+
+
+@pytest.fixture
+def rom():
+    return skipping(rig.Rom)
+
+
+@pytest.fixture(params=["retroarch", pytest.param("bizhawk", marks=pytest.mark.once),
+                        pytest.param("libretro", marks=pytest.mark.once)])
 def backend(request):
     return request.param
 
 
 @pytest.fixture
 def launch(request, backend):
-    """The factory of each emulator in turn, for a test that holds on both."""
-    return request.getfixturevalue(backend)
+    """The factory of each emulator in turn, for a test that holds on all."""
+    return request.getfixturevalue("builtin" if backend == "libretro" else backend)
 
 
 @pytest.fixture

@@ -42,4 +42,5 @@ shared_module(
 subdir('bench')
 subdir('fuzz')
 subdir('standin')
+subdir('tap')
 subdir('unit')

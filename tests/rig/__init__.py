@@ -2,6 +2,7 @@
 from . import testcore
 from .achievements import AchievementServer
 from .bizhawk import BizHawk
+from .builtin import Builtin, Rom
 from .checks import fails_with, wait_until
 from .client import BUTTONS, Client, Refused
 from .desktop import DesktopRetroArch, Display
@@ -14,7 +15,7 @@ from .retroarch import RetroArch
 from .slow import slowed
 
 __all__ = [
-    "AchievementServer", "BizHawk", "DesktopRetroArch", "Display", "Official",
+    "AchievementServer", "BizHawk", "Builtin", "DesktopRetroArch", "Display", "Official", "Rom",
     "BUILD", "BUTTONS", "SOURCE", "Client", "Mcp", "Missing", "Mount", "Refused", "Relay",
     "RetroArch", "fails_with", "free_port", "isolated", "slowed", "testcore", "wait_until",
 ]

@@ -35,7 +35,7 @@ class BizHawk(RetroArch):
     bridge   another script to run
     """
 
-    backend = "bizhawk"
+    backend, name = "bizhawk", "BizHawk"
     backend_args = ("--backend", backend)
 
     def __init__(self, *args, profile="new", lacks=(), bus=True, system=None, bridge=BRIDGE,

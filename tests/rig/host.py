@@ -46,6 +46,21 @@ def free_port():
         return port
 
 
+def invocation(emulator, config, home, state_home, env):
+    """The options and the environment with which either program reaches a test's emulator."""
+    port = getattr(emulator, "port", emulator)
+    options = [] if port is None else ["--port", str(port)]
+    options += getattr(emulator, "backend_args", ())
+    if config and getattr(emulator, "config", None):
+        options += ["--config", str(emulator.config)]
+    ours = ("RETROARCH_", "BIZHAWK_", "LIBRETRO_", "XDG_", "EMUFS_BACKEND")
+    return options, {
+        **{key: value for key, value in os.environ.items() if not key.startswith(ours)},
+        "HOME": str(home),
+        "XDG_STATE_HOME": str(state_home or getattr(emulator, "state_home", home / "state")),
+        **getattr(emulator, "client_env", {}), **(env or {})}
+
+
 def spawn(command, death_signal, **options):
     """Starts a process that gets the signal if the calling thread dies without cleaning up."""
     return subprocess.Popen(["setpriv", "--pdeathsig", death_signal, *map(str, command)],

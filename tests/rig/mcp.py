@@ -4,7 +4,6 @@ import collections
 import functools
 import itertools
 import json
-import os
 import re
 import shutil
 import subprocess
@@ -14,7 +13,7 @@ from pathlib import Path
 
 from . import testcore
 from .client import BUTTONS
-from .host import PROGRAMS, isolated, shared_data
+from .host import PROGRAMS, invocation, isolated, shared_data
 from .mount import ASAN_NOTICE
 
 STATELESS = "2026-07-28"
@@ -54,7 +53,7 @@ def frame_shown(result):
 class Caller:
     """What every client of emufs-mcp has. A subclass adds tools(), result() and close().
 
-    emulator    a RetroArch, a BizHawk, a Relay or a port; None to leave it to `args` or `env`
+    emulator    an emulator, a Rom, a Relay or a port; None to leave it to `args` or `env`
     args        more options for emufs-mcp
     config      False to leave out --config
     state_home  an XDG_STATE_HOME to share, instead of a scratch one
@@ -64,18 +63,9 @@ class Caller:
     def __init__(self, emulator, *args, config=True, state_home=None, env=None):
         assert isolated(), "the default port may be a real emulator's: use scripts/isolate"
         self._home = Path(tempfile.mkdtemp(prefix="emufs-mcp-"))
-        self.state_home = Path(state_home or self._home / "state")
-        self.command = [str(PROGRAMS / "emufs-mcp"), *map(str, args)]
-        if emulator is not None:
-            self.command += ["--port", str(getattr(emulator, "port", emulator))]
-        self.command += getattr(emulator, "backend_args", ())
-        if config and getattr(emulator, "config", None):
-            self.command += ["--config", str(emulator.config)]
-        self.env = {
-            **{key: value for key, value in os.environ.items()
-               if not key.startswith(("RETROARCH_", "BIZHAWK_", "XDG_", "EMUFS_BACKEND"))},
-            "HOME": str(self._home), "XDG_STATE_HOME": str(self.state_home), **(env or {}),
-        }
+        options, self.env = invocation(emulator, config, self._home, state_home, env)
+        self.state_home = Path(self.env["XDG_STATE_HOME"])
+        self.command = [str(PROGRAMS / "emufs-mcp"), *map(str, args), *options]
         self._stderr_taken = 0
 
     def __enter__(self):
@@ -132,7 +122,7 @@ class Mcp(Caller):
             if revision not in (None, STATELESS):
                 self.initialize(revision)
         except BaseException:
-            self._discard()
+            self.discard()
             raise
 
     def listen(self):
@@ -166,9 +156,9 @@ class Mcp(Caller):
         try:
             self.finish()
         finally:
-            self._discard()
+            self.discard()
 
-    def _discard(self):
+    def discard(self):
         self.process.kill()
         self.process.wait()
         if self._reader.is_alive():

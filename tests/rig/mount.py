@@ -7,7 +7,7 @@ import tempfile
 from pathlib import Path
 
 from .checks import wait_until
-from .host import PROGRAMS, Missing, spawn
+from .host import PROGRAMS, Missing, invocation, spawn
 
 ASAN_NOTICE = re.compile(r"==\d+==WARNING: ASan doesn't fully support makecontext/swapcontext.*\n")
 
@@ -15,7 +15,7 @@ ASAN_NOTICE = re.compile(r"==\d+==WARNING: ASan doesn't fully support makecontex
 class Mount:
     """Mounted from its making until close(), which asserts a clean and silent exit.
 
-    emulator    a RetroArch, a Relay or a port
+    emulator    an emulator, a Rom, a Relay or a port; None to leave it to `args`
     args        more options for emufs
     config      False to leave out --config
     state_home  an XDG_STATE_HOME to share, instead of a scratch one
@@ -29,17 +29,9 @@ class Mount:
         self._home = Path(tempfile.mkdtemp(prefix="emufs-mount-")).resolve()
         self.path = path or self._home / "mnt"
         self.path.mkdir()
-        self.state_home = Path(state_home or self._home / "state")
-        self._command = [PROGRAMS / "emufs", "-f", "--port", getattr(emulator, "port", emulator)]
-        self._command += getattr(emulator, "backend_args", ())
-        if config and getattr(emulator, "config", None):
-            self._command += ["--config", emulator.config]
-        self._command += [*args, self.path]
-        self.env = {
-            **{key: value for key, value in os.environ.items()
-               if not key.startswith(("RETROARCH_", "BIZHAWK_", "XDG_", "EMUFS_BACKEND"))},
-            "HOME": str(self._home), "XDG_STATE_HOME": str(self.state_home), **(env or {}),
-        }
+        options, self.env = invocation(emulator, config, self._home, state_home, env)
+        self.state_home = Path(self.env["XDG_STATE_HOME"])
+        self._command = [PROGRAMS / "emufs", "-f", *options, *args, self.path]
         self.process = None
         try:
             self.start()

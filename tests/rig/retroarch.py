@@ -43,7 +43,7 @@ class RetroArch(Client):
     options   the test core's; see testcore.game_text()
     """
 
-    backend = "retroarch"
+    backend, name = "retroarch", "RetroArch"
 
     def __init__(self, core, rom=None, *, port=None, settings=None, rom_dir="roms", prepare=None,
                  poses_as=None, **game):
