@@ -42,14 +42,16 @@ struct backend_states {
     const char *(*warning)(void *backend);
 };
 
-/* Save states as the bytes of the emulator's own state file. All but `check` are actions. */
+/* Save states as the bytes of the emulator's own state file. `save` and the loads are actions. */
 struct backend_state_bytes {
+    const char *format; /* one word for that file's format; NULL for RetroArch's */
     bool (*save)(void *backend, GBytes **state, struct emu_error *err);
     bool (*load)(void *backend, GBytes *state, const char *key, struct emu_error *err);
 
     /* These may be NULL. */
     bool (*load_cached)(void *backend, const char *key, bool *found, struct emu_error *err);
     bool (*check)(void *backend, GBytes *state, struct emu_error *err);
+    bool (*core)(void *backend, char **name, struct emu_error *err);
 };
 
 /* For an emulator that runs at our command. `load`, `close` and `set_speed` are actions. */
@@ -88,6 +90,7 @@ struct backend_type {
     const char *name;                     /* for people */
     const struct backend_option *options; /* ends with a nameless one; may be NULL */
     const char *verbose_variable;         /* acts as -v; may be NULL */
+    bool counts_frames;                   /* its status has the frame; `games` implies it */
 
     /* Does not wait, and needs no emulator to be running. `options` outlives the back end. */
     void *(*open)(struct loop *loop, const struct emu_options *options, struct backend_info *info,

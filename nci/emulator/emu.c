@@ -52,6 +52,23 @@ bool emu_status(struct emu *emu, struct emu_status *status, struct emu_error *er
     return false;
 }
 
+bool emu_counts_frames(const struct emu *emu)
+{
+    return emu->type->counts_frames || emu->type->games;
+}
+
+bool emu_frame(struct emu *emu, uint64_t *frame, struct emu_error *err)
+{
+    struct emu_status status;
+    if (!emu_offers(emu, emu_counts_frames(emu),
+                    "count frames; the built-in emulator (--game FILE) and BizHawk can", err))
+        return false;
+    if (!emu_status(emu, &status, err) || !emu_require_game(&status, err))
+        return false;
+    *frame = status.frame;
+    return true;
+}
+
 bool emu_is_current(const struct emu *emu, uint64_t generation)
 {
     return emu->type->is_current && emu->type->is_current(emu->backend, generation);

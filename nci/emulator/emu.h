@@ -26,6 +26,12 @@ uint64_t emu_changes(const struct emu *emu);
  * Asking crashes some RetroArch set-ups, so plain memory access must never depend on this. */
 WAITS bool emu_status(struct emu *emu, struct emu_status *status, struct emu_error *err);
 
+/* Whether emu_frame can work. */
+bool emu_counts_frames(const struct emu *emu);
+
+/* The running game's frame, by the emulator's own count. */
+WAITS bool emu_frame(struct emu *emu, uint64_t *frame, struct emu_error *err);
+
 /* Whether `generation` is known to be running without asking. */
 bool emu_is_current(const struct emu *emu, uint64_t generation);
 

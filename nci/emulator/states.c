@@ -38,6 +38,19 @@ bool emu_check_bytes(struct emu *emu, GBytes *state, struct emu_error *err)
            emu->type->state_bytes->check(emu->backend, state, err);
 }
 
+const char *emu_state_format(const struct emu *emu)
+{
+    const struct backend_state_bytes *bytes = emu->type->state_bytes;
+    return bytes && bytes->format ? bytes->format : "retroarch";
+}
+
+bool emu_state_core(struct emu *emu, char **name, struct emu_error *err)
+{
+    const struct backend_state_bytes *bytes = emu->type->state_bytes;
+    *name = NULL;
+    return !bytes || !bytes->core || bytes->core(emu->backend, name, err);
+}
+
 bool emu_occupied_slots(struct emu *emu, GArray *slots, struct emu_error *err)
 {
     const struct backend_states *states = emu->type->states;

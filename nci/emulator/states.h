@@ -18,6 +18,12 @@ WAITS bool emu_load_cached(struct emu *emu, const char *key, bool *found, struct
 /* Fails with EMU_INVALID where it can be told without loading that `state` would not load. */
 WAITS bool emu_check_bytes(struct emu *emu, GBytes *state, struct emu_error *err);
 
+/* One word for the format of those bytes: "retroarch" or "bizhawk". */
+const char *emu_state_format(const struct emu *emu);
+
+/* The running libretro core, by its file: "mgba". To be freed; NULL where that is not known. */
+WAITS bool emu_state_core(struct emu *emu, char **name, struct emu_error *err);
+
 /* Appends the game's occupied slots, as int and in order; none where that is not known. */
 WAITS bool emu_occupied_slots(struct emu *emu, GArray *slots, struct emu_error *err);
 

@@ -78,6 +78,7 @@ const struct backend_type bz_backend = {
     .name = "BizHawk",
     .options = own_options,
     .verbose_variable = "MCP_BIZHAWK_DEBUG",
+    .counts_frames = true,
     .open = on_open,
     .close = on_close,
     .diagnose = bz_check,
