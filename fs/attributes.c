@@ -61,6 +61,8 @@ static mode_t permissions_of(const struct inode *inode)
         return 0777;
     if (!node_is_readable(inode->node))
         return 0200;
+    if (inode->node->flags & NODE_OWNER_ONLY)
+        return 0600;
     return inode->read_only ? 0444 : 0644;
 }
 
@@ -69,7 +71,8 @@ static mode_t permissions_of(const struct inode *inode)
 static struct timespec time_of(const struct call *call)
 {
     struct timespec time = call->fs->mounted;
-    if (!call->inode->node->apply && !call->inode->node->accept)
+    const struct node *node = call->inode->node;
+    if ((!node->apply && !node->accept) || node->flags & NODE_ALWAYS_NEW)
         clock_gettime(CLOCK_REALTIME, &time);
     return time;
 }

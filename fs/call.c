@@ -47,6 +47,13 @@ static void note_failure(struct fs *fs, const struct inode *inode, const struct 
         g_printerr("emufs: %s\n", fs->error);
 }
 
+void call_warn(struct call *call, const char *text)
+{
+    struct emu_error warning;
+    emu_fail(&warning, EMU_OK, "warning: %s", text);
+    note_failure(call->fs, call->inode, &warning);
+}
+
 void call_retract_failure(struct call *call, const char *name)
 {
     struct fs *fs = call->fs;

@@ -38,6 +38,9 @@ void call_start(fuse_req_t request, fuse_ino_t id, call_fn *serve, struct call a
 /* Points the call at another inode, taking over the reference. */
 void call_move_to(struct call *call, struct inode *inode);
 
+/* Puts `text` in `error`, though the call succeeds. */
+void call_warn(struct call *call, const char *text);
+
 /* Takes the last failure back out of `error`, if it was about `name` beside the call's inode. */
 void call_retract_failure(struct call *call, const char *name);
 

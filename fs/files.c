@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <poll.h>
+#include <unistd.h>
 
 struct handle *handle_of(const struct fuse_file_info *info)
 {
@@ -36,7 +37,9 @@ static bool check_access(struct call *call)
         return emu_fail(&call->err, EMU_DENIED, "this file can only be read");
     if (access == O_RDONLY && !node_is_readable(node) && node->kind != &kind_directory)
         return emu_fail(&call->err, EMU_DENIED, "this file can only be written");
-    return true;
+    if (node->flags & NODE_OWNER_ONLY && fuse_req_ctx(call->request)->uid != getuid())
+        return emu_fail(&call->err, EMU_DENIED, "only the user who mounted can use this file");
+    return access == O_RDONLY || !node->may_write || node->may_write(call);
 }
 
 bool files_open(struct call *call, const struct fuse_entry_param *entry)

@@ -4,7 +4,8 @@
 
 bool node_is_readable(const struct node *node)
 {
-    return node->render || node->read || node->results || node->kind == &kind_stream;
+    return node->render || node->read || node->results || node->kind == &kind_stream ||
+           node->kind == &kind_film;
 }
 
 bool node_is_writable(const struct node *node)

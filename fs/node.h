@@ -36,6 +36,7 @@ extern const struct kind kind_text;      /* render, apply */
 extern const struct kind kind_listing;   /* results */
 extern const struct kind kind_document;  /* render, accept; `number` limits its size */
 extern const struct kind kind_stream;
+extern const struct kind kind_film;
 extern const struct kind kind_link; /* render */
 
 enum node_flag {
@@ -47,6 +48,10 @@ enum node_flag {
     NODE_SCRIPT = 1 << 2,
     /* Mostly holes: takes next to no room in du. */
     NODE_SPARSE = 1 << 3,
+    /* Opened only by the user who mounted, even with allow_other. */
+    NODE_OWNER_ONLY = 1 << 4,
+    /* Can be written, but also changes by other ways: its time is always now. */
+    NODE_ALWAYS_NEW = 1 << 5,
 };
 
 struct node {
@@ -57,6 +62,9 @@ struct node {
     const struct node *children; /* ends with a node that has no kind */
 
     bool (*exists)(struct call *call);
+    /* Whether its folder lists it; it is found by name either way. Does not wait. */
+    bool (*listed)(const struct emu *emu);
+    bool (*may_write)(struct call *call); /* asked when it is opened for that */
     /* Adds the names, to be freed, that a nameless node answers to. call->inode is its folder. */
     bool (*list)(struct call *call, GPtrArray *names);
 

@@ -23,7 +23,7 @@ static bool directory_open(struct call *call, struct handle *handle)
     add_entry(call, entries, ".", S_IFDIR);
     add_entry(call, entries, "..", S_IFDIR);
     for (const struct node *child = call->inode->node->children; child->kind; child++) {
-        if (child->name)
+        if (child->name && (!child->listed || child->listed(call->emu)))
             add_entry(call, entries, child->name, child->kind->type);
         if (!child->list)
             continue;

@@ -1,7 +1,8 @@
-/* ctl/, pad/, slot and screen.png. */
+/* ctl/, pad/ and screen.png. */
 #include "base/text.h"
 #include "emulator/buttons.h"
 #include "emulator/control.h"
+#include "emulator/games.h"
 #include "features/play/script.h"
 #include "features/play/until.h"
 #include "tree/tree.h"
@@ -31,43 +32,6 @@ static bool step_apply(struct call *call, const char *text)
     return (!*text || text_number(text, "the number of frames", 0, emu_limits(call->emu)->frames,
                                   &frames, &call->err)) &&
            emu_step(call->emu, (uint32_t)frames, &call->err);
-}
-
-static bool parse_slot(struct call *call, const char *text, int *slot)
-{
-    int64_t number = 0;
-    bool ok = text_number(text, "the slot", 0, EMU_SLOT_MAX, &number, &call->err);
-    *slot = (int)number;
-    return ok;
-}
-
-static bool save_apply(struct call *call, const char *text)
-{
-    int slot = EMU_SLOT_CURRENT;
-    return (!*text || parse_slot(call, text, &slot)) && emu_save(call->emu, slot, &call->err);
-}
-
-static bool load_apply(struct call *call, const char *text)
-{
-    int slot = EMU_SLOT_CURRENT;
-    return (!*text || parse_slot(call, text, &slot)) && emu_load(call->emu, slot, &call->err);
-}
-
-bool slot_apply(struct call *call, const char *text)
-{
-    int slot = 0;
-    return parse_slot(call, text, &slot) && emu_select_slot(call->emu, slot, &call->err);
-}
-
-bool slot_render(struct call *call, GString *out)
-{
-    struct emu_status status;
-    struct emu_slots slots;
-    if (!emu_status(call->emu, &status, &call->err) ||
-        !emu_slots(call->emu, &status, &slots, &call->err))
-        return false;
-    g_string_append_printf(out, "%d\n", slots.selected);
-    return true;
 }
 
 static bool reset_apply(struct call *call, const char *text)
@@ -140,6 +104,9 @@ const struct node control_nodes[] = {
     {"play", &kind_text, NODE_WHOLE_WRITE | NODE_SCRIPT, .apply = play_apply},
     {"until", &kind_text, .apply = until_apply},
     {"restore", &kind_text, .apply = restore_apply},
+    {"game", &kind_text, NODE_OWNER_ONLY, .listed = emu_loads_games, .render = game_render,
+     .apply = game_apply},
+    {"speed", &kind_text, .listed = emu_loads_games, .render = speed_render, .apply = speed_apply},
     {0},
 };
 

@@ -5,8 +5,15 @@
 
 extern const struct node at_nodes[], config_nodes[], control_nodes[], export_nodes[],
     freeze_nodes[], label_nodes[], pad_nodes[], region_nodes[], search_nodes[], snapshot_nodes[],
-    variable_nodes[], watch_nodes[];
+    state_nodes[], variable_nodes[], watch_nodes[];
 
+bool frame_render(struct call *call, GString *out);
+bool game_render(struct call *call, GString *out);
+bool game_apply(struct call *call, const char *text);
+bool speed_render(struct call *call, GString *out);
+bool speed_apply(struct call *call, const char *text);
+bool save_apply(struct call *call, const char *text);
+bool load_apply(struct call *call, const char *text);
 bool map_render(struct call *call, GString *out);
 bool restore_apply(struct call *call, const char *text);
 bool slot_render(struct call *call, GString *out);
