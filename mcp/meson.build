@@ -12,9 +12,11 @@ mcp_sources = files(
   'tools/bizhawk_input.c',
   'tools/bizhawk_memory.c',
   'tools/emulator.c',
+  'tools/games.c',
   'tools/play.c',
   'tools/retroarch.c',
   'tools/search.c',
+  'tools/states.c',
   'tools/values.c',
   'tools/variables.c',
 )

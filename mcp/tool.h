@@ -27,6 +27,9 @@ enum tool_flags {
     TOOL_STAND_IN = 1 << 4,     /* offered only under --read-only, for a hidden one of its name */
 };
 
+/* As the `max` of one of a tool's own arguments: the most frames that the emulator runs at once. */
+#define TOOL_MAX_FRAMES (-1)
+
 /* A table of these ends with a NULL name. */
 struct tool { /* NOLINT(clang-analyzer-optin.performance.Padding): ordered for reading */
     const char *name;

@@ -14,6 +14,7 @@ static const struct family {
     {TOOLS_COMPAT, "retroarch", retroarch_tools, retroarch_instructions},
     {TOOLS_COMPAT, "bizhawk", bizhawk_tools, bizhawk_instructions},
     {TOOLS_EMU, NULL, emulator_tools, emulator_instructions},
+    {TOOLS_EMU, "libretro", game_tools, game_instructions},
     {TOOLS_EMU, NULL, value_tools, value_instructions},
     {TOOLS_EMU, NULL, play_tools, play_instructions},
     {TOOLS_EMU, NULL, search_tools, search_instructions},
@@ -52,6 +53,19 @@ static void annotate(cJSON *entry, unsigned flags)
     cJSON_AddFalseToObject(hints, "openWorldHint");
 }
 
+/* The tool's table, with this emulator's limits filled in. To be freed. */
+static struct arg *args_of(const struct toolbox *toolbox, const struct tool *tool)
+{
+    GArray *args = g_array_new(TRUE, TRUE, sizeof(struct arg));
+    for (const struct arg *given = tool->args; given && given->name; given++) {
+        struct arg arg = *given;
+        if (arg.max == TOOL_MAX_FRAMES)
+            arg.max = emu_limits(toolbox->emu)->frames;
+        g_array_append_val(args, arg);
+    }
+    return (void *)g_array_free(args, FALSE);
+}
+
 cJSON *toolbox_list(const struct toolbox *toolbox, bool annotated)
 {
     cJSON *list = cJSON_CreateArray();
@@ -64,7 +78,8 @@ cJSON *toolbox_list(const struct toolbox *toolbox, bool annotated)
             cJSON *entry = json_append_object(list);
             cJSON_AddStringToObject(entry, "name", tool->name);
             cJSON_AddStringToObject(entry, "description", tool->description);
-            cJSON_AddItemToObject(entry, "inputSchema", schema_describe(tool->args));
+            g_autofree struct arg *args = args_of(toolbox, tool);
+            cJSON_AddItemToObject(entry, "inputSchema", schema_describe(args));
             if (annotated)
                 annotate(entry, tool->flags);
         }
@@ -118,6 +133,7 @@ void toolbox_run(const struct toolbox *toolbox, const struct tool *tool, cJSON *
 {
     g_autoptr(GString) text = g_string_new(NULL);
     g_autoptr(cJSON) blocks = cJSON_CreateArray();
+    g_autofree struct arg *table = args_of(toolbox, tool);
     struct call call = {.session = toolbox->session,
                         .emu = toolbox->emu,
                         .tool = tool,
@@ -125,8 +141,8 @@ void toolbox_run(const struct toolbox *toolbox, const struct tool *tool, cJSON *
                         .text = text,
                         .blocks = blocks};
     if ((!(tool->flags & TOOL_CHANGES_GAME) || emu_may_change(call.emu, &call.err)) &&
-        schema_check(tool->args, args, &call.err) &&
-        task_may_continue(emu_loop(call.emu), &call.err) && tool->run(&call))
+        schema_check(table, args, &call.err) && task_may_continue(emu_loop(call.emu), &call.err) &&
+        tool->run(&call))
         report_success(&call, structured, result);
     else
         report_failure(&call, result);

@@ -64,6 +64,10 @@ static void describe_game(struct call *call)
     }
     if (emu_slots(call->emu, &game->status, &slots, &call->err))
         cJSON_AddNumberToObject(call->data, "slot", slots.selected);
+    uint64_t frame = 0;
+    if (emu_frame(call->emu, &frame, NULL))
+        cJSON_AddNumberToObject(call->data, "frame", (double)frame);
+    tool_describe_states(call);
     describe_memory(game, call->data);
     describe_holds(call);
 }
@@ -79,6 +83,7 @@ static bool status(struct call *call)
     if (!g_str_equal(state, emu_state_name(EMU_STATE_OFFLINE)) &&
         !g_str_equal(state, emu_state_name(EMU_STATE_CONTENTLESS)))
         describe_game(call);
+    tool_describe_game_file(call);
     if (arg_boolean(call->args, "check"))
         add_checks(call);
     return task_may_continue(emu_loop(call->emu), &call->err);
@@ -115,31 +120,6 @@ static bool reset(struct call *call)
     return emu_reset(call->emu, &call->err) && call_say(call, "Reset");
 }
 
-static bool use_slot(struct call *call, bool (*use)(struct emu *, int, struct emu_error *),
-                     const char *done)
-{
-    bool named = json_get(call->args, "slot");
-    int slot = named ? (int)arg_integer(call->args, "slot") : EMU_SLOT_CURRENT;
-    return use(call->emu, slot, &call->err) &&
-           (named ? call_say(call, "%s slot %d", done, slot)
-                  : call_say(call, "%s the selected slot", done));
-}
-
-static bool save(struct call *call)
-{
-    return use_slot(call, emu_save, "Saved to");
-}
-
-static bool load(struct call *call)
-{
-    return use_slot(call, emu_load, "Loaded");
-}
-
-static bool select_slot(struct call *call)
-{
-    return use_slot(call, emu_select_slot, "Selected");
-}
-
 static bool hold(struct call *call)
 {
     uint16_t buttons = 0;
@@ -162,9 +142,11 @@ static const struct action controls[] = {
     {"resume", resume},
     {"step", step, .takes = CHOICES("frames")},
     {"reset", reset},
-    {"save", save, .takes = CHOICES("slot")},
-    {"load", load, .takes = CHOICES("slot")},
-    {"select", select_slot, CHOICES("slot")},
+    {"save", tool_save, .takes = CHOICES("slot", "name")},
+    {"load", tool_load, .takes = CHOICES("slot", "name")},
+    {"select", tool_select_slot, CHOICES("slot")},
+    {"states", tool_list_states},
+    {"speed", tool_speed, .takes = CHOICES("speed")},
     {"hold", hold, CHOICES("buttons"), CHOICES("player")},
     {"message", message, CHOICES("message")},
     {0},
@@ -177,11 +159,13 @@ static bool control(struct call *call)
 
 static const struct arg control_args[] = {
     {"action", ARG_STRING, .required = true,
-     .choices =
-         CHOICES("pause", "resume", "step", "reset", "save", "load", "select", "hold", "message")},
-    {"frames", ARG_INTEGER, "For step; default 1", .min = 1, .max = TOOL_FRAME_LIMIT},
+     .choices = CHOICES("pause", "resume", "step", "reset", "save", "load", "select", "hold",
+                        "message", "states", "speed")},
+    {"frames", ARG_INTEGER, "For step; default 1", .min = 1, .max = TOOL_MAX_FRAMES},
     {"slot", ARG_INTEGER, "For save, load and select; default the selected one",
      .max = EMU_SLOT_MAX},
+    {"name", ARG_STRING, "For save and load, instead of a slot", .min = 1},
+    {"speed", ARG_NUMBER_OR_STRING, "For speed (built-in emulator): a factor, or \"max\""},
     {"buttons", ARG_STRING, "For hold: \"right+a\"; \"-\" releases all"},
     {"player", ARG_INTEGER, "For hold; default 1", .min = 1, .max = EMU_PLAYERS},
     {"message", ARG_STRING, "For message: one line", .min = 1, .max = EMU_MESSAGE_LIMIT},
@@ -190,15 +174,18 @@ static const struct arg control_args[] = {
 
 const struct tool emulator_tools[] = {
     {"emu_status", status,
-     .description = "The emulator's state, its game, the game's memory regions, and any held "
-                    "buttons or freezes.",
+     .description = "The emulator's state, its game, the game's memory regions, frame and named "
+                    "states, and any held buttons or freezes.",
      .args = ARGS({"check", ARG_BOOLEAN,
                    "Also test what this set-up supports (memory, pad, states, screenshots), and "
                    "say how to fix what fails"})},
     {"emu_control", control, TOOL_CHANGES_GAME | TOOL_DESTRUCTIVE,
-     "Pause, resume, step exact frames (ends paused), reset, save or load a state, select a state "
-     "slot, hold buttons until told otherwise, or show a message on screen. Saving overwrites the "
-     "slot, which may hold the user's progress; reset and load lose unsaved progress. For timed "
+     "Pause, resume, step exact frames (ends paused), reset, save, load or list states, select a "
+     "state "
+     "slot, hold buttons until told otherwise, show a message on screen, or set the speed. Saving "
+     "overwrites the "
+     "slot, which may hold the user's progress, so prefer a name; reset and load lose unsaved "
+     "progress. For timed "
      "input use emu_play.",
      control_args},
     {"emu_screenshot", tool_screenshot, .description = "The game's picture now, as an image."},

@@ -94,8 +94,8 @@ static const struct arg play_args[] = {
 const struct tool play_tools[] = {
     {"emu_play", play, TOOL_CHANGES_GAME | TOOL_DESTRUCTIVE,
      "Play frame-exact input, optionally until a condition is met, then read values and take a "
-     "picture. Ends paused, with the script's buttons released. Slower than real time: keep to a "
-     "few hundred frames a call.",
+     "picture. Ends paused, with the script's buttons released. Slower than real time, except on "
+     "the built-in emulator: keep to a few hundred frames a call.",
      play_args},
     {0},
 };

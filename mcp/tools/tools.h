@@ -4,7 +4,7 @@
 #include "model/value.h"
 #include "tool.h"
 
-/* What the schemas allow for a number of frames. */
+/* What the schemas of the bizhawk_* tools allow for a number of frames. */
 #define TOOL_FRAME_LIMIT 36000
 
 extern const struct tool retroarch_tools[];
@@ -15,6 +15,9 @@ extern const char bizhawk_instructions[];
 
 extern const struct tool emulator_tools[];
 extern const char emulator_instructions[];
+
+extern const struct tool game_tools[];
+extern const char game_instructions[];
 
 extern const struct tool value_tools[];
 extern const char value_instructions[];
@@ -43,6 +46,17 @@ bool tool_check_value(struct call *call, const char *value, bool writing);
 
 /* As arg_text, for what is to be stored in `value`. Waits. Returns NULL on failure. */
 char *tool_value_text(struct call *call, const char *value, const cJSON *given);
+
+/* Actions of emu_control. */
+bool tool_save(struct call *call);
+bool tool_load(struct call *call);
+bool tool_select_slot(struct call *call);
+bool tool_list_states(struct call *call);
+bool tool_speed(struct call *call);
+
+/* These add to the result's data what they can find out. */
+void tool_describe_states(struct call *call);
+void tool_describe_game_file(struct call *call);
 
 /* Adds the picture to the result. */
 bool tool_screenshot(struct call *call);

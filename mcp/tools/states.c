@@ -1,0 +1,81 @@
+/* Slots and named states, for emu_control and emu_status. */
+#include "emulator/states.h"
+
+#include "emulator/control.h"
+#include "features/store/named_states.h"
+#include "tools/tools.h"
+
+#define NAMES_IN_STATUS 50U
+
+static bool use_slot(struct call *call, bool (*use)(struct emu *, int, struct emu_error *),
+                     const char *done)
+{
+    bool numbered = json_get(call->args, "slot");
+    int slot = numbered ? (int)arg_integer(call->args, "slot") : EMU_SLOT_CURRENT;
+    if (!use(call->emu, slot, &call->err))
+        return false;
+    return numbered ? call_say(call, "%s slot %d", done, slot)
+                    : call_say(call, "%s the selected slot", done);
+}
+
+static bool use_name(struct call *call,
+                     bool (*use)(struct session *, const char *, struct emu_error *),
+                     const char *done)
+{
+    const char *name = arg_string(call->args, "name");
+    if (json_get(call->args, "slot"))
+        return emu_fail(&call->err, EMU_INVALID, "give `slot` or `name`, not both");
+    return use(call->session, name, &call->err) && call_say(call, "%s state \"%s\"", done, name);
+}
+
+bool tool_save(struct call *call)
+{
+    if (json_get(call->args, "name"))
+        return use_name(call, named_states_save, "Saved to");
+    return use_slot(call, emu_save, "Saved to");
+}
+
+bool tool_load(struct call *call)
+{
+    if (json_get(call->args, "name"))
+        return use_name(call, named_states_load, "Loaded");
+    if (!use_slot(call, emu_load, "Loaded"))
+        return false;
+    const char *warning = emu_load_warning(call->emu);
+    return !warning || call_say(call, ". Warning: %s", warning);
+}
+
+bool tool_select_slot(struct call *call)
+{
+    return use_slot(call, emu_select_slot, "Selected");
+}
+
+static void add_names(cJSON *data, const GPtrArray *names, unsigned most)
+{
+    cJSON *list = cJSON_AddArrayToObject(data, "named_states");
+    for (unsigned i = 0; i < MIN(names->len, most); i++)
+        cJSON_AddItemToArray(list, cJSON_CreateString(names->pdata[i]));
+    if (names->len > most)
+        cJSON_AddNumberToObject(data, "more_named_states", names->len - most);
+}
+
+bool tool_list_states(struct call *call)
+{
+    g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(g_free);
+    g_autoptr(GArray) slots = g_array_new(FALSE, FALSE, sizeof(int));
+    if (!named_states_list(call->session, names, &call->err) ||
+        !emu_occupied_slots(call->emu, slots, &call->err))
+        return false;
+    add_names(call_data(call), names, NAMED_STATES_LIMIT);
+    cJSON *list = cJSON_AddArrayToObject(call->data, "slots");
+    for (unsigned i = 0; i < slots->len; i++)
+        cJSON_AddItemToArray(list, cJSON_CreateNumber(g_array_index(slots, int, i)));
+    return true;
+}
+
+void tool_describe_states(struct call *call)
+{
+    g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(g_free);
+    if (named_states_list(call->session, names, NULL) && names->len > 0)
+        add_names(call_data(call), names, NAMES_IN_STATUS);
+}
