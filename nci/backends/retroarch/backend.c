@@ -7,7 +7,9 @@
 #include "backends/retroarch/controls/pad.h"
 #include "backends/retroarch/controls/screen.h"
 #include "backends/retroarch/controls/slot_controls.h"
+#include "backends/retroarch/controls/state_bytes.h"
 #include "backends/retroarch/generation.h"
+#include "backends/retroarch/states/slot_files.h"
 
 #include <unistd.h>
 
@@ -105,6 +107,15 @@ static const struct backend_states states = {
     .save = ra_save,
     .load = ra_load,
     .select = ra_select_slot,
+    .occupied = ra_slot_files_occupied,
+    .read = ra_slot_files_read,
+};
+
+static const struct backend_state_bytes state_bytes = {
+    .save = ra_bytes_save,
+    .load = ra_bytes_load,
+    .check = ra_bytes_check,
+    .core = ra_bytes_core,
 };
 
 const struct backend_type ra_backend = {
@@ -127,5 +138,6 @@ const struct backend_type ra_backend = {
     .screenshot = ra_screen_capture,
     .message = on_message,
     .states = &states,
+    .state_bytes = &state_bytes,
     .settings = &settings,
 };

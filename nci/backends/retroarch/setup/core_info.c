@@ -114,6 +114,14 @@ char *ra_core_info_folder_in(const struct ra_core_info *info, const char *parent
     return g_steal_pointer(&best);
 }
 
+bool ra_core_info_may_be(const struct ra_core_info *info, const char *name)
+{
+    if (!info->stem || !info->name)
+        return true;
+    return likeness(name, info->stem) > 0 || likeness(name, info->name) > 0 ||
+           likeness(info->name, name) > 0;
+}
+
 char *ra_core_info_fault(const struct ra_core_info *info)
 {
     if (info->verdict == RA_INFO_UNLISTED)

@@ -28,5 +28,8 @@ void ra_core_info_clear(struct ra_core_info *info);
  * uses the name that the core gives itself, which only resembles those that can be seen. */
 char *ra_core_info_folder_in(const struct ra_core_info *info, const char *parent);
 
+/* False only if `name`, as a core gives itself, is clearly not the running core's. */
+bool ra_core_info_may_be(const struct ra_core_info *info, const char *name);
+
 /* What is wrong and how to mend it, to be freed; NULL if nothing seems to be. */
 char *ra_core_info_fault(const struct ra_core_info *info);

@@ -86,6 +86,17 @@ enum ra_load_outcome ra_loading_go_back(struct ra_state_action *action, struct e
     return ra_rewind_finish(&action->rewind, err) ? RA_LOAD_DONE : RA_LOAD_FAILED;
 }
 
+bool ra_loading_instead(struct ra_state_action *action, const char *source, struct emu_error *err)
+{
+    /* Going back first shows what the frames have left in save RAM. */
+    if (ra_rewind_loads_may_spare_save_ram(action->sequencer->ra) &&
+        !ra_loading_succeeded(action->sequencer, ra_loading_go_back(action, err), err))
+        return false;
+    enum ra_load_outcome outcome = ra_loading_from(action, source, true, err);
+    return ra_loading_succeeded(action->sequencer, outcome, err) &&
+           ra_rewind_finish_again(&action->rewind, err);
+}
+
 bool ra_loading_succeeded(const struct ra_sequencer *sequencer, enum ra_load_outcome outcome,
                           struct emu_error *err)
 {

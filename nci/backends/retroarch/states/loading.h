@@ -25,6 +25,11 @@ WAITS enum ra_load_outcome ra_loading_from(struct ra_state_action *action, const
 WAITS enum ra_load_outcome ra_loading_go_back(struct ra_state_action *action,
                                               struct emu_error *err);
 
+/* After a trial save, loads `source` instead of going back. Only for a load that the user asked
+ * for. */
+WAITS bool ra_loading_instead(struct ra_state_action *action, const char *source,
+                              struct emu_error *err);
+
 /* Whether it is RA_LOAD_DONE; else sets the error, if that is not set yet. */
 bool ra_loading_succeeded(const struct ra_sequencer *sequencer, enum ra_load_outcome outcome,
                           struct emu_error *err);

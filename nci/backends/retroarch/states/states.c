@@ -76,12 +76,7 @@ static bool load_through_selected(struct ra_state_action *action, int slot, stru
         go_back(action, NULL);
         return false;
     }
-    /* Going back first shows what the frames have left in save RAM. */
-    if (ra_rewind_loads_may_spare_save_ram(action->sequencer->ra) && !go_back(action, err))
-        return false;
-    enum ra_load_outcome outcome = ra_loading_from(action, original, true, err);
-    return ra_loading_succeeded(action->sequencer, outcome, err) &&
-           ra_rewind_finish_again(&action->rewind, err);
+    return ra_loading_instead(action, original, err);
 }
 
 /* Several cores can each have a file for the slot; RetroArch's choice shows when it opens one. */
