@@ -176,7 +176,7 @@ def test_a_bizhawk_that_hides_its_slots(start):
 
 def test_an_older_bridge_still_loads(start, tmp_path):
     older = tmp_path / "bridge.lua"
-    older.write_text(BRIDGE.read_text().replace("op_examine, op_slot_files}", "}"))
+    older.write_text(re.sub(r"op_examine, [^}]*}", "}", BRIDGE.read_text()))
     game = start(bridge=older)
     assert "load the bridge.lua that came with this emufs" in game.check()
     game.assert_loads()

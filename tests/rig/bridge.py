@@ -6,7 +6,8 @@ from .host import LOOPBACK
 
 GREETING = b"EMUFS-BRIDGE 1\n"
 OPERATIONS = ("info domains read write pause step reset save load slot screenshot message hold "
-              "held press pin buttons examine slot_files").split()
+              "held press pin buttons examine slot_files occupied new_scratch append_scratch "
+              "read_scratch drop_scratch").split()
 CODES = ("ok invalid unsupported no_game not_found past_end read_only failed busy too_big "
          "expired range").split()
 

@@ -6,6 +6,7 @@
 #include "backends/bizhawk/freezes.h"
 #include "backends/bizhawk/map.h"
 #include "backends/bizhawk/memory.h"
+#include "backends/bizhawk/state_bytes.h"
 #include "backends/common/network.h"
 
 static const struct backend_option own_options[] = {NETWORK_OPTIONS("BIZHAWK", "8766"), {0}};
@@ -71,6 +72,15 @@ static const struct backend_states states = {
     .save = bz_save,
     .load = bz_load,
     .select = bz_select_slot,
+    .occupied = bz_occupied_slots,
+    .read = bz_read_slot,
+};
+
+static const struct backend_state_bytes state_bytes = {
+    .format = "bizhawk",
+    .save = bz_bytes_save,
+    .load = bz_bytes_load,
+    .check = bz_bytes_check,
 };
 
 const struct backend_type bz_backend = {
@@ -96,4 +106,5 @@ const struct backend_type bz_backend = {
     .screenshot = bz_screenshot,
     .message = bz_message,
     .states = &states,
+    .state_bytes = &state_bytes,
 };

@@ -15,6 +15,8 @@ struct bz {
 
     GByteArray *frozen; /* the list that the bridge has; NULL if that is in doubt */
     uint64_t frozen_in; /* for which generation */
+
+    struct task_lock scratch; /* the bridge keeps one such file for each client */
 };
 
 /* Waits. */

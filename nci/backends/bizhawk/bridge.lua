@@ -20,6 +20,7 @@ local MAX_BATCH_READ = 1 << 20
 local MAX_PICTURE = 12 << 20
 local MAX_PINNED = 1 << 16
 local MAX_STEP = 600
+local MAX_STATE = 256 << 20
 local SECONDS_PER_CLIENT = 0.004 -- after this, its further batches wait for the next resume
 
 -- The codes of a result.
@@ -388,7 +389,7 @@ end
 
 -- States and pictures -----------------------------------------------------------------------------
 
-local SELECTED = 0xFFFF
+local SELECTED, NO_SLOT = 0xFFFF, 0xFFFE
 local own_slot = 1 -- for a BizHawk that does not show its configuration
 local confirms_saves = BINARY_STRINGS -- both are of 2.11; the first save settles it
 
@@ -739,6 +740,83 @@ local function op_slot_files()
         "one of another release or core opens a dialog; load such states by path")
 end
 
+local function slot_file(slot)
+    return slot_path(slot) or fail(UNSUPPORTED, "this BizHawk does not show where its slots lie")
+end
+
+local function op_occupied()
+    require_game()
+    local slots = {}
+    for slot = 1, 10 do
+        if read_file(slot_file(slot), 0) then
+            slots[#slots + 1] = slot
+        end
+    end
+    return string.char(table.unpack(slots))
+end
+
+-- The client may be on another machine, so a state travels in pieces, through a scratch file.
+local function drop_scratch(peer)
+    if peer.scratch then
+        os.remove(peer.scratch)
+        peer.scratch = nil
+    end
+end
+
+local function open_scratch(peer, mode)
+    local path = peer.scratch or fail(FAILED, "the connection was lost while a state was moved")
+    local file, why = io.open(path, mode)
+    return file or fail(FAILED, "cannot use %s", why)
+end
+
+local function append_scratch(peer, data)
+    local file = open_scratch(peer, "ab")
+    local fits = file:seek("end") + #data <= MAX_STATE
+    local written = fits and file:write(data)
+    local closed = file:close()
+    if not fits then
+        fail(TOO_BIG, "a state holds at most %d bytes", MAX_STATE)
+    elseif not written or not closed then
+        fail(FAILED, "cannot write %s on BizHawk's machine; its disk may be full", peer.scratch)
+    end
+end
+
+local function op_new_scratch(take, _, batch)
+    local slot, data = take("I2"), ""
+    require_game()
+    if slot ~= NO_SLOT then
+        data = read_file(slot_file(checked_slot(slot)), "a") or
+            fail(NOT_FOUND, "slot %d is empty", slot)
+    end
+    drop_scratch(batch.peer)
+    batch.peer.scratch = os.tmpname()
+    append_scratch(batch.peer, data)
+    return batch.peer.scratch
+end
+
+local function op_append_scratch(take, _, batch)
+    append_scratch(batch.peer, (take("s4")))
+    return ""
+end
+
+local function op_read_scratch(take, _, batch)
+    local offset = take("I4")
+    if batch.read > 0 then
+        fail(TOO_BIG, "a batch reads at most %d bytes", MAX_BATCH_READ)
+    end
+    batch.read = MAX_BATCH_READ
+    local file = open_scratch(batch.peer, "rb")
+    file:seek("set", offset)
+    local data, why = file:read(MAX_BATCH_READ)
+    file:close()
+    return why and fail(FAILED, "cannot read the state: %s", why) or data or ""
+end
+
+local function op_drop_scratch(_, _, batch)
+    drop_scratch(batch.peer)
+    return ""
+end
+
 local function op_slot(take)
     local number, relative = take("i4B")
     require_game()
@@ -841,7 +919,8 @@ end
 -- In the order of their numbers.
 local OPERATIONS = {op_info, op_domains, op_read, op_write, op_pause, op_step, op_reset, op_save,
     op_load, op_slot, op_screenshot, op_message, op_hold, op_held, op_press, op_pin, op_buttons,
-    op_examine, op_slot_files}
+    op_examine, op_slot_files, op_occupied, op_new_scratch, op_append_scratch, op_read_scratch,
+    op_drop_scratch}
 
 -- Batches -----------------------------------------------------------------------------------------
 
@@ -921,6 +1000,7 @@ end
 local function drop(peer)
     peer.closed = true
     peer.socket:close()
+    drop_scratch(peer)
     for player, hold in pairs(holds) do
         if hold.owner == peer then
             holds[player] = nil

@@ -10,5 +10,6 @@ nci_sources += files(
   'names.c',
   'origin.c',
   'requests.c',
+  'state_bytes.c',
   'wire.c',
 )

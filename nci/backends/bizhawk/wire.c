@@ -27,6 +27,11 @@ enum operation {
     OP_BUTTONS,
     OP_EXAMINE,
     OP_SLOT_FILES,
+    OP_OCCUPIED,
+    OP_NEW_SCRATCH,
+    OP_APPEND_SCRATCH,
+    OP_READ_SCRATCH,
+    OP_DROP_SCRATCH,
 };
 
 #define CODE_UNSUPPORTED 2
@@ -163,6 +168,33 @@ void bz_put_examine(GByteArray *batch, uint16_t slot, const char *path)
 void bz_put_slot_files(GByteArray *batch)
 {
     begin(batch, OP_SLOT_FILES);
+}
+
+void bz_put_occupied(GByteArray *batch)
+{
+    begin(batch, OP_OCCUPIED);
+}
+
+void bz_put_new_scratch(GByteArray *batch, uint16_t slot)
+{
+    put_plain(batch, OP_NEW_SCRATCH, slot, 2, 0, 0);
+}
+
+void bz_put_append_scratch(GByteArray *batch, struct bz_bytes data)
+{
+    unsigned start = begin(batch, OP_APPEND_SCRATCH);
+    put_bytes(batch, data);
+    end(batch, start);
+}
+
+void bz_put_read_scratch(GByteArray *batch, uint32_t offset)
+{
+    put_plain(batch, OP_READ_SCRATCH, offset, 4, 0, 0);
+}
+
+void bz_put_drop_scratch(GByteArray *batch)
+{
+    begin(batch, OP_DROP_SCRATCH);
 }
 
 void bz_put_slot(GByteArray *batch, int32_t number, bool relative)

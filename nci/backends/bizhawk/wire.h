@@ -9,6 +9,7 @@
 #define BZ_REPLY_LIMIT ((size_t)16 * 1024 * 1024)
 #define BZ_TEXT_LIMIT 4096 /* of a name or a path that is sent */
 #define BZ_SLOT_SELECTED 0xFFFF
+#define BZ_SLOT_NONE 0xFFFE
 
 /* Bytes that belong to someone else. Parsers take what they use off the front. */
 struct bz_bytes {
@@ -52,6 +53,12 @@ void bz_put_reset(GByteArray *batch);
 void bz_put_state(GByteArray *batch, bool save, uint16_t slot, const char *path);
 void bz_put_examine(GByteArray *batch, uint16_t slot, const char *path);
 void bz_put_slot_files(GByteArray *batch);
+void bz_put_occupied(GByteArray *batch);
+/* This client's scratch file: a copy of `slot`, or with BZ_SLOT_NONE empty. */
+void bz_put_new_scratch(GByteArray *batch, uint16_t slot);
+void bz_put_append_scratch(GByteArray *batch, struct bz_bytes data);
+void bz_put_read_scratch(GByteArray *batch, uint32_t offset);
+void bz_put_drop_scratch(GByteArray *batch);
 void bz_put_slot(GByteArray *batch, int32_t number, bool relative);
 void bz_put_screenshot(GByteArray *batch, bool wanted, const char *path);
 void bz_put_message(GByteArray *batch, const char *line);
