@@ -46,7 +46,7 @@ def test_a_paused_game_keeps_it_through_saves_slots_and_the_pad(hardcore):
     pause(emulator)
     frame = emulator.frame()
     fs.write("pad/1", "a")
-    for name, text in [("ctl/save", 2), ("slot", 1)]:
+    for name, text in [("ctl/save", 2), ("ctl/save", "named"), ("slot", 1)]:
         if emulator.version != "1.14.0":
             fs.write(name, text)
             continue
@@ -63,7 +63,7 @@ def test_a_playing_game_keeps_it_through_all_that_it_allows(hardcore):
     emulator, fs = hardcore
     assert "ends hardcore mode" in fs.check()
     fs.sh("""echo 2 > ctl/save; echo 1 > slot; echo up > pad/1; cat screen.png > /dev/null
-             mkdir search/s snap/s; sleep 0.5""")
+             echo named > ctl/save; mkdir search/s snap/s; sleep 0.5""")
     assert emulator.state_file(2).exists()
     frame = emulator.frame()
     fs.write("ctl/reset", 1)
