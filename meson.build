@@ -77,6 +77,15 @@ emufs_mcp = executable(
   dependencies: mcp,
   install: true,
 )
+if builtin
+  emufs_host = executable(
+    'emufs-host', host_sources,
+    c_args: strict,
+    dependencies: [lr_content, cc.find_library('dl', required: false)],
+    install: true,
+    install_dir: host_folder,
+  )
+endif
 
 foreach program : ['emufs', 'emufs-mcp']
   install_data('scripts/completion.bash', rename: program,

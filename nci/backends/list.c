@@ -1,9 +1,10 @@
 #include "backends/list.h"
 
 #include "backends/bizhawk/backend.h"
+#include "backends/libretro/backend.h"
 #include "backends/retroarch/backend.h"
 
-const struct backend_type *const backend_types[] = {&ra_backend, &bz_backend, NULL};
+const struct backend_type *const backend_types[] = {&ra_backend, &bz_backend, &lr_backend, NULL};
 
 const struct backend_type *backend_type_find(const char *id, struct emu_error *err)
 {

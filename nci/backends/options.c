@@ -108,7 +108,7 @@ bool emu_options_parse(struct emu_options *options, GOptionContext *context, int
     g_autofree char *timeout = NULL;
     g_autoptr(GPtrArray) given = g_ptr_array_new_with_free_func(given_free);
     const GOptionEntry first[] = {
-        {"backend", 0, 0, TEXT, &backend, "retroarch (default) or bizhawk", "NAME"},
+        {"backend", 0, 0, TEXT, &backend, "retroarch (default), bizhawk or libretro", "NAME"},
         {0},
     };
     const GOptionEntry last[] = {

@@ -25,8 +25,9 @@ struct emu_status {
     char system[64]; /* as reported: the core's console, or just the core's name */
     char core[128];  /* its name and version, where the emulator tells */
     char game[512];
-    char crc32[16]; /* lower-case hex, as reported */
-    char hash[80];  /* instead, from an emulator that knows the ROM by some other digest */
+    char crc32[16];    /* lower-case hex, as reported */
+    char hash[80];     /* instead, from an emulator that knows the ROM by some other digest */
+    char warning[512]; /* a trouble that no request has met, such as a save that cannot be stored */
 };
 
 /* How much of a transfer must come from one frame. */

@@ -1,18 +1,34 @@
 nci_sources += files(
+  'backend.c',
   'battery.c',
+  'binding_codec.c',
+  'channel.c',
+  'client.c',
+  'controls.c',
   'cores.c',
+  'games.c',
+  'launch.c',
+  'link.c',
+  'memory.c',
   'rzip.c',
+  'share.c',
+  'slots.c',
+  'standing.c',
   'state_file.c',
+  'states.c',
+  'video.c',
 )
 lr_content_sources = files(
   'picture.c',
   'rom.c',
   'unzip.c',
 )
+subdir('host')
 
 # Debian keeps its cores under this name, whatever our own prefix is. Elsewhere it is empty.
 multiarch = run_command(cc.cmd_array(), '-print-multiarch', check: false).stdout().strip()
-lr_flags = ['-DMULTIARCH="@0@"'.format(multiarch)]
+host_folder = get_option('prefix') / get_option('libexecdir') / 'emufs'
+lr_flags = ['-DMULTIARCH="@0@"'.format(multiarch), '-DLR_HOST_FOLDER="@0@"'.format(host_folder)]
 if not builtin
   lr_flags += '-DBUILTIN_CURE="@0@"'.format(builtin_cure)
 endif

@@ -143,6 +143,7 @@ struct watch *watch_open(struct session *session, GArray *values, void (*on_line
     session->watches++;
     session->watched += watch->count;
     sampler_join(session->sampler, &watch->client);
+    sampler_catch_up(session->sampler);
     return watch;
 }
 

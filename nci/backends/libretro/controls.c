@@ -1,0 +1,118 @@
+#include "backends/libretro/controls.h"
+
+#include "backends/libretro/binding_codec.h"
+#include "backends/libretro/client.h"
+#include "emulator/status.h"
+
+#include <string.h>
+
+bool lr_pause(void *backend, bool paused, bool *was_paused, struct emu_error *err)
+{
+    g_auto(lr_call) call = lr_call_new(LR_PAUSE);
+    LR_PUT(call.request, paused);
+    if (!lr_act(backend, &call, err))
+        return false;
+    LR_GET(&call.reply.body, *was_paused);
+    return true;
+}
+
+static void put_run(const struct run *run, GByteArray *out)
+{
+    struct lr_run head;
+    memset(&head, 0, sizeof head);
+    head.input_count = run->input_count;
+    head.player = run->player;
+    head.has_probes = run->probes != NULL;
+    head.stop_probe = -1;
+    for (unsigned i = 0; run->stop && run->probes && i < run->probes->len; i++) {
+        if (run->probes->pdata[i] == run->stop->probe) {
+            head.stop_probe = (int)i;
+            head.filter = run->stop->filter;
+        }
+    }
+    LR_PUT(out, head);
+    lr_put(out, run->inputs, run->input_count * sizeof *run->inputs);
+    if (run->probes)
+        lr_put_bindings(out, run->probes);
+}
+
+/* The board has a run's outcome, so that it is known even if the core crashes. */
+struct onlooker {
+    struct loop *loop;
+    const struct lr_board *board;
+    uint64_t runs_before;
+    uint32_t length, seen;
+    uint64_t pulse;
+};
+
+static bool has_started(const struct onlooker *onlooker)
+{
+    return onlooker->board->runs != onlooker->runs_before;
+}
+
+static bool report_progress(void *data)
+{
+    struct onlooker *onlooker = data;
+    uint32_t frames = has_started(onlooker) ? onlooker->board->run_frames : 0;
+    if (frames > onlooker->seen)
+        task_progress(onlooker->loop, frames, onlooker->length);
+    onlooker->seen = frames;
+    uint64_t before = onlooker->pulse;
+    onlooker->pulse = onlooker->board->pulse;
+    return onlooker->pulse != before;
+}
+
+bool lr_run(void *backend, uint64_t generation, struct run *run, struct emu_error *err)
+{
+    struct lr *lr = backend;
+    g_autoptr(lr_line) player = lr_player(lr, err);
+    if (!player || !emu_require_generation(generation, player->generation, err))
+        return false;
+    const struct lr_board *board = player->board;
+    struct onlooker onlooker = {lr->loop, board, board->runs, .length = run_length(run)};
+    g_auto(lr_call) call = lr_call_new(LR_RUN);
+    call.acts = true;
+    call.progress = report_progress;
+    call.data = &onlooker;
+    put_run(run, call.request);
+    bool ok = lr_call_on(lr, player, &call, err);
+    if (has_started(&onlooker)) {
+        run->frames = board->run_frames;
+        run->began = board->run_began;
+        run->stopped = board->run_stopped;
+        report_progress(&onlooker);
+    }
+    return ok;
+}
+
+bool lr_step(void *backend, uint32_t frames, uint32_t *stepped, struct emu_error *err)
+{
+    struct run_input idle = {.frames = frames};
+    struct run run = {.inputs = &idle, .input_count = 1, .player = RUN_NO_PLAYER};
+    bool ok = lr_run(backend, EMU_ANY_GENERATION, &run, err);
+    *stepped = run.frames;
+    return ok;
+}
+
+bool lr_hold(void *backend, int player, uint16_t buttons, struct emu_error *err)
+{
+    g_auto(lr_call) call = lr_call_new(LR_HOLD);
+    LR_PUT(call.request, player);
+    LR_PUT(call.request, buttons);
+    return lr_act(backend, &call, err);
+}
+
+bool lr_held(void *backend, int player, uint16_t *buttons, struct emu_error *err)
+{
+    g_autoptr(lr_line) line = lr_player(backend, err);
+    if (!line)
+        return false;
+    *buttons = line->board->pads[player];
+    return true;
+}
+
+bool lr_reset(void *backend, struct emu_error *err)
+{
+    g_auto(lr_call) call = lr_call_new(LR_RESET);
+    return lr_act(backend, &call, err);
+}

@@ -1,0 +1,18 @@
+/* A copy of the save RAM in memory that the player shares with the keeper. It is always that of a
+ * whole frame, and outlives a crash of the core. */
+#pragma once
+
+#include "base/error.h"
+
+struct save_mirror;
+
+size_t save_mirror_size(void);
+
+/* NULL on failure. */
+struct save_mirror *save_mirror_map(int fd);
+void save_mirror_unmap(struct save_mirror *mirror);
+
+/* For one process at a time. Where nothing changed, it costs one comparison. */
+void save_mirror_put(struct save_mirror *mirror, const void *data, size_t size);
+
+GByteArray *save_mirror_get(const struct save_mirror *mirror);

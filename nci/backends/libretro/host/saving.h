@@ -1,0 +1,16 @@
+/* Saving and loading the core's state, and the cache of states that were loaded lately. */
+#pragma once
+
+#include "backends/libretro/protocol.h"
+
+#define SAVING_CACHE_LIMIT ((size_t)64 * 1024 * 1024)
+
+GBytes *saving_save(struct emu_error *err);
+
+/* Fails for a file that is damaged, or is known to be of another core, game or build. */
+bool saving_check(GBytes *file, struct emu_error *err);
+
+/* `key` is empty if the state is not to be kept. With a NULL `file`, loads what was kept under it.
+ * After a failure the game is as it was. */
+bool saving_load(GBytes *file, const char *key, bool any_build, enum lr_loaded *loaded,
+                 struct emu_error *err);
