@@ -57,7 +57,8 @@ static void serve(void *data)
         program->err = err;
         return;
     }
-    if (!emu_start(session->emu, &program->err)) {
+    if (!emu_start(session->emu, &err)) {
+        program->err = err;
         session_close(session);
         return;
     }
