@@ -90,7 +90,7 @@ struct emu_standing {
     /* A back end that samples calls these, which do not wait, until it is given another list. */
     void (*sampled)(
         void *data);           /* it has filled in the bindings: at first, and after each change */
-    void (*ended)(void *data); /* the generation is over */
+    void (*ended)(void *data); /* the generation is over; NULL in the last list, which is empty */
     void *data;
 };
 

@@ -4,7 +4,11 @@
 #include <libretro-common/libretro.h>
 #include <limits.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
+#include <sys/time.h>
+#include <time.h>
+#include <unistd.h>
 
 /* The picture is the frame number in binary: 32 bars, white for 1, the highest bit first. */
 #define BAR_WIDTH 8
@@ -67,10 +71,31 @@ static void draw(void)
     video_refresh(picture, WIDTH, HEIGHT, sizeof(picture[0]));
 }
 
+static void misbehave_at(uint32_t frame)
+{
+    if (frame == 0 || (frame != machine.layout.crash_at && frame != machine.layout.hang_at))
+        return;
+    printf("test core: lost at frame %u\n", frame);
+    while (frame == machine.layout.hang_at)
+        pause();
+    abort();
+}
+
+static void show_clock(void)
+{
+    struct timeval precise;
+
+    gettimeofday(&precise, NULL);
+    memcpy(machine.system_ram.data, (uint32_t[]){time(NULL), precise.tv_sec}, 8);
+}
+
 void retro_run(void)
 {
     uint16_t pads[PLAYERS] = {0};
 
+    misbehave_at(machine.counters->state.frame + 1);
+    if (machine.layout.clock)
+        show_clock();
     input_poll();
     for (unsigned player = 0; player < PLAYERS; player++)
         for (unsigned button = 0; button < 16; button++)
@@ -102,6 +127,10 @@ bool retro_unserialize(const void *data, size_t size)
 {
     if (size < sizeof(struct state))
         return false;
+    uint32_t frame;
+
+    memcpy(&frame, data, sizeof(frame));
+    misbehave_at(frame);
     machine_load(&machine, data);
     return true;
 }

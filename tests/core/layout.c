@@ -84,6 +84,9 @@ static bool parse_line(struct layout *layout, size_t *map, char *line)
         {"frame_at", &layout->frame_at},
         {"swap", &layout->swap},
         {"seed", &layout->seed},
+        {"crash_at", &layout->crash_at},
+        {"hang_at", &layout->hang_at},
+        {"clock", &layout->clock},
     };
     char *value = strchr(line, '=');
 

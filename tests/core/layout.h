@@ -34,6 +34,8 @@ struct layout {
     size_t frame_at; /* SIZE_MAX: nowhere */
     size_t swap;
     size_t seed;
+    size_t crash_at, hang_at; /* frames; 0: never */
+    size_t clock;
 };
 
 /* Returns false, having named the line on stderr, if the text is not understood. */

@@ -34,7 +34,8 @@ void lr_standing_end(struct lr *lr, uint64_t generation)
     if (!lr->standing.bindings || lr->standing.generation != generation)
         return;
     lr_standing_drop(lr);
-    lr->standing.ended(lr->standing.data);
+    if (lr->standing.ended)
+        lr->standing.ended(lr->standing.data);
 }
 
 /* An empty list too is told of its generation's end: a watch may find a place in the next game. */

@@ -72,7 +72,7 @@ static void offer(struct sampler *sampler)
         .generation = sampler->game ? sampler->game->status.generation : EMU_ANY_GENERATION,
         .bindings = sampler->bindings,
         .sampled = report_sample,
-        .ended = look_again,
+        .ended = sampler->clients.length > 0 ? look_again : NULL,
         .data = sampler,
     };
     struct emu_error outcome = {.code = EMU_OK};
