@@ -1,6 +1,7 @@
 /* The built-in emulator, a libretro core in a process of ours, behind the back-end interface. */
 #include "backends/libretro/backend.h"
 
+#include "backends/libretro/check.h"
 #include "backends/libretro/controls.h"
 #include "backends/libretro/cores.h"
 #include "backends/libretro/games.h"
@@ -10,7 +11,6 @@
 #include "backends/libretro/standing.h"
 #include "backends/libretro/states.h"
 #include "backends/libretro/video.h"
-#include "emulator/diagnosis.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -139,11 +139,8 @@ static void on_close(void *backend)
 
 static void on_diagnose(void *backend, struct emu_diagnosis *diagnosis)
 {
-    struct emu_error err;
-    if (lr_games.start(backend, &err))
-        diagnosis_add(diagnosis, EMU_VERDICT_OK, "emulator", "the built-in one starts");
-    else
-        diagnosis_add(diagnosis, EMU_VERDICT_FAULT, "emulator", "%s", err.text);
+    const struct lr *lr = backend;
+    lr_check(lr->loop, lr->options, diagnosis);
 }
 
 const struct backend_type lr_backend = {

@@ -3,6 +3,7 @@ nci_sources += files(
   'battery.c',
   'binding_codec.c',
   'channel.c',
+  'check.c',
   'client.c',
   'controls.c',
   'cores.c',

@@ -165,7 +165,9 @@ static bool take_ours(const uint8_t *file, const struct lr_block parts[PARTS],
         return damaged("its checksum is wrong", err);
 
     const uint8_t *about = parts[ABOUT].data;
-    uint64_t version = parts[ABOUT].size >= 4 ? lr_get_number(about + ABOUT_VERSION, 4) : 0;
+    if (!about || parts[ABOUT].size < 4)
+        return damaged("its header is missing", err);
+    uint64_t version = lr_get_number(about + ABOUT_VERSION, 4);
     if (version > VERSION)
         return emu_fail(err, EMU_INVALID,
                         "the state has format %u, and this emufs reads up to %d; use a newer emufs",
