@@ -55,6 +55,9 @@ bool retro_load_game(const struct retro_game_info *game)
     snprintf(path, sizeof(path), "%s/counters", folder);
     if (!layout_parse(&machine.layout, game->data, game->size) || !machine_init(&machine, path))
         return false;
+    struct retro_hw_render_callback gpu = {.context_type = RETRO_HW_CONTEXT_OPENGL};
+    if (machine.layout.gpu && !environment(RETRO_ENVIRONMENT_SET_HW_RENDER, &gpu))
+        return false;
     if (machine.layout.region_count > 0)
         announce_map();
     return true;

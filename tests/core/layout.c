@@ -87,6 +87,7 @@ static bool parse_line(struct layout *layout, size_t *map, char *line)
         {"crash_at", &layout->crash_at},
         {"hang_at", &layout->hang_at},
         {"clock", &layout->clock},
+        {"gpu", &layout->gpu},
     };
     char *value = strchr(line, '=');
 

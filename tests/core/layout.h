@@ -36,6 +36,7 @@ struct layout {
     size_t seed;
     size_t crash_at, hang_at; /* frames; 0: never */
     size_t clock;
+    size_t gpu;
 };
 
 /* Returns false, having named the line on stderr, if the text is not understood. */
