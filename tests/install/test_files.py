@@ -25,6 +25,10 @@ def test_the_man_page_has_every_option(program):
 @pytest.mark.parametrize("words, offered", [
     ("emufs --ch", ["--check"]),
     ("emufs --backend b", ["bizhawk"]),
+    ("emufs --backend l", ["libretro"]),
+    ("emufs --game ma", ["map"]),
+    ("emufs --bios m", ["mnt"]),
+    ("emufs-mcp --core gam", ["gambatte"]),
     ("emufs --system game_", ["game_boy", "game_boy_advance"]),
     ("emufs --system = sup", ["super_nes", "supervision"]),
     ("emufs --port 5", []),
@@ -46,6 +50,17 @@ def test_check_names_the_installed_bridge():
     bridge = SHARE / "emufs/bridge.lua"
     assert str(bridge) in run(PROGRAMS / "emufs", "--backend", "bizhawk", "--check").stdout
     assert bridge.read_bytes() == (SOURCE / "nci/backends/bizhawk/bridge.lua").read_bytes()
+
+
+def test_check_names_the_installed_child():
+    child = PROGRAMS.parent / "libexec/emufs/emufs-host"
+    assert str(child) in run(PROGRAMS / "emufs", "--backend", "libretro", "--check").stdout
+
+
+@both
+def test_only_the_child_loads_the_heavy_libraries(program):
+    libraries = run("ldd", PROGRAMS / program, check=True).stdout
+    assert "libglib" in libraries and not re.search("libzip|libpng|libcrypto", libraries)
 
 
 def test_the_manual_is_there_with_all_that_it_links_to():

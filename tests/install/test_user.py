@@ -1,41 +1,24 @@
 """An ordinary user, in a fresh clone of their own. Run by scripts/test-install, as root."""
 import os
-import pwd
-import stat
-import subprocess
 
 import pytest
 
 from rig import wait_until
 from rig.host import PROGRAMS
+from rig.user import run_as
 
 CLONE = PROGRAMS.parent
+pytestmark = pytest.mark.usefixtures("own_fuse_device")
 
 
 def as_user(name, line):
-    user = pwd.getpwnam(name)
-    return subprocess.run(
-        ["bash", "-ec", line], user=user.pw_uid, group=user.pw_gid, extra_groups=[], cwd=CLONE,
-        env={"HOME": str(CLONE), "PATH": f"{PROGRAMS}:/usr/bin:/bin"}, stdin=subprocess.DEVNULL,
-        capture_output=True, text=True, timeout=900)
+    return run_as(name, line, CLONE)
 
 
 def succeeds(line):
     result = as_user("nobody", line)
     assert result.returncode == 0, result.stdout + result.stderr
     return result.stdout
-
-
-@pytest.fixture(scope="module", autouse=True)
-def own_fuse_device(tmp_path_factory):
-    """The machine's may be root's alone. This one is seen only in the run's mount namespace."""
-    folder = tmp_path_factory.mktemp("dev")
-    subprocess.run(["mount", "-t", "tmpfs", "tmpfs", folder], check=True)
-    os.mknod(folder / "fuse", stat.S_IFCHR, os.stat("/dev/fuse").st_rdev)
-    (folder / "fuse").chmod(0o666)
-    subprocess.run(["mount", "--bind", folder / "fuse", "/dev/fuse"], check=True)
-    yield
-    subprocess.run(["umount", "--lazy", "/dev/fuse", folder], check=True)
 
 
 @pytest.fixture(scope="module")
