@@ -244,4 +244,14 @@ def test_core_options_are_set_and_listed(mount, rom):
               "--core-option", "gambatte_gb_hwmode=GBA")
     assert key in os.listdir(m / "config")
     assert m.read(f"config/{key}") + m.read("config/gambatte_gb_hwmode") == "auto\nGBA\n"
-    assert "wramx" in os.listdir(m / "regions")
+
+
+def test_banks_that_the_bus_does_not_show_are_regions(mount, rom, tmp_path):
+    colour = bytearray((BUILD / "tests/game.gb").read_bytes())
+    colour[0x143], colour[0x149] = 0x80, 3  # for the Game Boy Color, with 32 KiB of save RAM
+    (tmp_path / "colour.gbc").write_bytes(colour)
+    m = mount(rom("gambatte", tmp_path / "colour.gbc"))
+    for region, in_ram in ("wramx", 0x2000), ("sramx", 0xA000):
+        assert (m / "regions" / region).stat().st_size == 0x6000
+        m.pwrite(f"regions/{region}", 0x5FFC, region[:4].encode())
+        assert m.pread("ram", in_ram + 0x5FFC, 4) == region[:4].encode()

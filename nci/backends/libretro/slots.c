@@ -7,7 +7,8 @@
 
 #include <string.h>
 
-/* The path of each of the running game's slots, but for its number. */
+/* The path of each of the running game's slots, but for its number. As in RetroArch, slot 0 has
+ * none. */
 static char *slot_prefix(struct lr *lr, int *slot, struct emu_error *err)
 {
     g_autoptr(lr_line) player = lr_player(lr, err);
@@ -23,7 +24,9 @@ static char *slot_prefix(struct lr *lr, int *slot, struct emu_error *err)
 static char *slot_path(struct lr *lr, int *slot, struct emu_error *err)
 {
     g_autofree char *prefix = slot_prefix(lr, slot, err);
-    return prefix ? g_strdup_printf("%s%d", prefix, *slot) : NULL;
+    if (!prefix || *slot == 0)
+        return g_steal_pointer(&prefix);
+    return g_strdup_printf("%s%d", prefix, *slot);
 }
 
 static bool on_describe(void *backend, const struct emu_status *status, struct emu_slots *slots,
@@ -126,8 +129,10 @@ static bool on_occupied(void *backend, GArray *slots, struct emu_error *err)
     g_autoptr(GDir) folder = g_dir_open(path, 0, NULL);
     for (const char *name; folder && (name = g_dir_read_name(folder));) {
         guint64 slot = 0;
-        if (g_str_has_prefix(name, start) &&
-            g_ascii_string_to_unsigned(name + strlen(start), 10, 0, EMU_SLOT_MAX, &slot, NULL))
+        if (!g_str_has_prefix(name, start))
+            continue;
+        const char *number = name + strlen(start);
+        if (!*number || g_ascii_string_to_unsigned(number, 10, 1, EMU_SLOT_MAX, &slot, NULL))
             g_array_append_vals(slots, &(int){(int)slot}, 1);
     }
     g_array_sort(slots, by_number);

@@ -3,7 +3,8 @@
 
 #include "backends/libretro/protocol.h"
 
-#define SAVING_CACHE_LIMIT ((size_t)64 * 1024 * 1024)
+/* With the copies of a state that is on its way, this stays within the 64 MiB that are stated. */
+#define SAVING_CACHE_LIMIT ((size_t)56 * 1024 * 1024)
 
 GBytes *saving_save(struct emu_error *err);
 
