@@ -26,6 +26,8 @@ static void line_clear(void *data)
     struct lr_line *line = data;
     lr_link_clear(&line->link);
     g_ptr_array_unref(line->options);
+    if (line->tray)
+        munmap(line->tray, LR_TRAY_SIZE);
     if (line->board)
         munmap((void *)line->board, sizeof *line->board);
 }

@@ -16,6 +16,8 @@ struct lr_line {
     struct lr_description description;
     GPtrArray *options; /* keys and values in turn */
     bool listened_to;
+    uint8_t *tray; /* for large reads, which a socket would copy twice more; NULL until the first */
+    bool tray_in_use;
 };
 
 struct lr_line *lr_line_ref(struct lr_line *line);

@@ -38,7 +38,11 @@ static void take_reply(struct lr_link *link, struct lr_message *message)
         if (call->id != message->header.id)
             continue;
         call->reply = *message;
-        call->reply_bytes = g_bytes_new(message->body.next, message->body.left);
+        if (call->take && message->header.code == EMU_OK) {
+            call->take(call->data, &call->reply.body);
+            call->reply.body.left = 0;
+        }
+        call->reply_bytes = g_bytes_new(message->body.next, call->reply.body.left);
         const uint8_t *body = g_bytes_get_data(call->reply_bytes, NULL);
         call->reply.body.next = body ? body : (const uint8_t *)"";
         task_event_fire(&link->moved);

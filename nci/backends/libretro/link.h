@@ -27,6 +27,8 @@ struct lr_call {
 
     /* For a run, which is told of a cancellation. Called now and then; true renews the patience. */
     bool (*progress)(void *data);
+    /* Reads a successful reply where it arrived, which is then not kept. It does not wait. */
+    void (*take)(void *data, struct lr_reader *reply);
     void *data;
 
     bool hung_up; /* out: the other end went before it answered */

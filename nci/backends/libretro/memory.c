@@ -2,9 +2,18 @@
 
 #include "backends/libretro/client.h"
 #include "backends/libretro/games.h"
+#include "backends/libretro/shared_memory.h"
 #include "emulator/status.h"
 
 #include <string.h>
+#include <unistd.h>
+
+#define LARGE_READ ((size_t)64 * 1024)
+
+struct exchange {
+    struct emu_transfer *transfer;
+    const uint8_t *tray; /* NULL if the bytes come in the reply */
+};
 
 static void put_spans(const struct emu_transfer *transfer, GByteArray *out)
 {
@@ -23,9 +32,11 @@ static void put_spans(const struct emu_transfer *transfer, GByteArray *out)
     }
 }
 
-static bool take_spans(struct lr_reader *reply, struct emu_transfer *transfer,
-                       struct emu_error *err)
+static void take_spans(void *data, struct lr_reader *reply)
 {
+    const struct exchange *exchange = data;
+    struct emu_transfer *transfer = exchange->transfer;
+    struct lr_reader tray = {exchange->tray, .left = LR_TRAY_SIZE};
     uint64_t frame;
     LR_GET(reply, frame);
     if (transfer->status)
@@ -37,9 +48,51 @@ static bool take_spans(struct lr_reader *reply, struct emu_transfer *transfer,
         span->done = (size_t)MIN(moved.done, span->length);
         span->stop = moved.stop;
         if (!span->write && span->done > 0)
-            lr_get(reply, span->data, span->done);
+            lr_get(exchange->tray ? &tray : reply, span->data, span->done);
     }
-    return !reply->bad || emu_fail(err, EMU_IO, "the built-in emulator's reply was cut short");
+}
+
+static bool suits_tray(const struct emu_transfer *transfer)
+{
+    size_t read = 0;
+    for (size_t i = 0; i < transfer->count; i++)
+        read += transfer->spans[i].write ? 0 : transfer->spans[i].length;
+    return read >= LARGE_READ && read <= LR_TRAY_SIZE;
+}
+
+/* Without a tray, reads are only slower. */
+static bool lay_tray(struct lr_line *player)
+{
+    if (player->tray)
+        return true;
+    int fd = lr_shared_new("emufs-tray", LR_TRAY_SIZE);
+    if (fd < 0)
+        return false;
+    player->tray = lr_shared_map(fd, LR_TRAY_SIZE);
+    if (player->tray) {
+        lr_channel_begin(&player->link.channel, LR_LAY_TRAY, 0);
+        lr_channel_attach(&player->link.channel, fd);
+        lr_channel_end(&player->link.channel);
+    }
+    close(fd);
+    return player->tray != NULL;
+}
+
+/* The player serves in order, so a request that was given up cannot spoil the next one's tray. */
+static bool exchange_spans(struct lr *lr, struct lr_line *player, struct emu_transfer *transfer,
+                           struct lr_call *call, struct emu_error *err)
+{
+    bool on_tray = !player->tray_in_use && suits_tray(transfer) && lay_tray(player);
+    struct exchange exchange = {transfer, on_tray ? player->tray : NULL};
+    call->take = take_spans;
+    call->data = &exchange;
+    LR_PUT(call->request, on_tray);
+    put_spans(transfer, call->request);
+    player->tray_in_use |= on_tray;
+    bool ok = lr_call_on(lr, player, call, err);
+    player->tray_in_use &= !on_tray;
+    call->data = NULL;
+    return ok;
 }
 
 /* `follow` is set if the game changed under a read that is meant for whichever runs. */
@@ -50,14 +103,14 @@ static bool transfer_once(struct lr *lr, struct emu_transfer *transfer, bool *fo
     if (!player || !emu_require_generation(transfer->generation, player->generation, err))
         return false;
     g_auto(lr_call) call = lr_call_new(LR_TRANSFER);
-    put_spans(transfer, call.request);
-    if (!lr_call_on(lr, player, &call, err)) {
+    if (transfer->status)
+        lr_describe(player, transfer->status);
+    if (!exchange_spans(lr, player, transfer, &call, err)) {
         *follow = call.hung_up && !emu_transfer_writes(transfer);
         return false;
     }
-    if (transfer->status)
-        lr_describe(player, transfer->status);
-    return take_spans(&call.reply.body, transfer, err);
+    return !call.reply.body.bad ||
+           emu_fail(err, EMU_IO, "the built-in emulator's reply was cut short");
 }
 
 bool lr_transfer(void *backend, struct emu_transfer *transfer, struct emu_error *err)

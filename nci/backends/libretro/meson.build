@@ -13,6 +13,7 @@ nci_sources += files(
   'memory.c',
   'rzip.c',
   'share.c',
+  'shared_memory.c',
   'slots.c',
   'standing.c',
   'state_file.c',

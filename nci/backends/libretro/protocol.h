@@ -13,7 +13,8 @@
 #define LR_BUILD "emufs " EMUFS_VERSION ", protocol 1"
 
 #define LR_FRAME_LIMIT 10000000U
-#define LR_FILM_WINDOW 8U /* frames sent and not yet taken */
+#define LR_TRAY_SIZE ((size_t)1024 * 1024) /* memory that a client shares with the player */
+#define LR_FILM_WINDOW 8U                  /* frames sent and not yet taken */
 
 /* The descriptors that emufs-host is started with. */
 #define LR_FD_LINE 3     /* to the first client, or to the keeper */
@@ -40,12 +41,14 @@ enum lr_kind {
     LR_ADD_CLIENT,   /* a descriptor; no reply */
 
     /* To the player, at any time */
-    LR_TRANSFER,    /* lr_spans, each with a write's bytes -> frame; for each, lr_moved, bytes */
+    LR_TRANSFER,    /* bool (what is read goes on the tray), lr_spans, each with a write's bytes
+                       -> frame; for each, lr_moved, bytes */
     LR_SPACE_SIZE,  /* int -> uint64_t */
     LR_STAND,       /* the list's number, bindings */
     LR_PIXELS,      /* -> pixels */
     LR_PNG,         /* -> the file */
     LR_CHECK_STATE, /* the file */
+    LR_LAY_TRAY,    /* its descriptor; no reply */
     LR_CANCEL,      /* ends the sender's run; no reply */
     LR_FILM_OPEN,   /* the film's number */
     LR_FILM_TAKEN,  /* the same; no reply */

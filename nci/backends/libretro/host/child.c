@@ -1,5 +1,6 @@
 #include "backends/libretro/host/child.h"
 
+#include "backends/libretro/shared_memory.h"
 #include "base/printable.h"
 
 #include <errno.h>
@@ -147,25 +148,13 @@ static void watch(void *data)
     bury(child, status);
 }
 
-static int shared_file(const char *name, size_t size)
-{
-    int fd = memfd_create(name, MFD_CLOEXEC);
-    if (fd >= 0 && ftruncate(fd, (off_t)size) != 0) {
-        close(fd);
-        return -1;
-    }
-    return fd;
-}
-
 static bool prepare(struct child *child, bool has_battery, struct emu_error *err)
 {
-    child->board_fd = shared_file("emufs-board", sizeof *child->board);
-    void *board =
-        mmap(NULL, sizeof *child->board, PROT_READ | PROT_WRITE, MAP_SHARED, child->board_fd, 0);
-    child->board = board == MAP_FAILED ? NULL : board;
+    child->board_fd = lr_shared_new("emufs-board", sizeof *child->board);
+    child->board = lr_shared_map(child->board_fd, sizeof *child->board);
     if (has_battery) {
-        child->mirror_fd = shared_file("emufs-save", save_mirror_size());
-        child->mirror = save_mirror_map(child->mirror_fd);
+        child->mirror_fd = lr_shared_new("emufs-save", save_mirror_size());
+        child->mirror = lr_shared_map(child->mirror_fd, save_mirror_size());
     }
     if (!child->board || (has_battery && !child->mirror))
         return emu_fail(err, EMU_IO, "cannot share memory with the core");

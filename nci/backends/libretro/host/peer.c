@@ -6,6 +6,7 @@
 #include "base/loop.h"
 
 #include <string.h>
+#include <sys/mman.h>
 
 #define LONG_BACKLOG ((size_t)2 * 1024 * 1024)
 #define PATIENCE (2 * SECONDS)
@@ -34,6 +35,8 @@ struct peer *peer_new(int fd)
 void peer_free(struct peer *peer)
 {
     lr_channel_clear(&peer->channel);
+    if (peer->tray)
+        munmap(peer->tray, LR_TRAY_SIZE);
     g_ptr_array_unref(peer->watched);
     g_ptr_array_unref(peer->frozen);
     g_array_unref(peer->places);

@@ -9,6 +9,8 @@ struct peer {
     bool has_news;   /* its backlog should leave now, and not with the next batch of samples */
     int64_t clogged; /* since when its backlog has been too long; else 0 */
 
+    uint8_t *tray; /* NULL until it has sent one */
+
     uint32_t list_number;
     GPtrArray *watched, *frozen; /* bindings */
     GArray *places;              /* of each watched one in the client's list */

@@ -109,11 +109,11 @@ static void serve_peer(struct player *player, struct peer *peer, bool may_act)
         if (message.header.kind == LR_RUN || (message.header.kind >= LR_FIRST_ACTION && !may_act))
             return;
         lr_channel_next(&peer->channel, &message);
-        lr_message_close_fds(&message);
         if (message.header.kind == LR_CANCEL)
             player->cancelled |= peer == player->runner;
         else
             requests_serve(&player->stage, peer, &message);
+        lr_message_close_fds(&message);
     }
 }
 

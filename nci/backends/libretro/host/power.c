@@ -3,10 +3,10 @@
 #include "backends/libretro/host/core.h"
 #include "backends/libretro/host/core_options.h"
 #include "backends/libretro/host/spaces.h"
+#include "backends/libretro/shared_memory.h"
 
 #include <errno.h>
 #include <string.h>
-#include <sys/mman.h>
 
 static bool power_on(struct stage *stage, struct lr_message *message, GByteArray *out,
                      struct emu_error *err)
@@ -17,11 +17,10 @@ static bool power_on(struct stage *stage, struct lr_message *message, GByteArray
     const char *path = lr_get_text(&message->body);
     const char *scratch = lr_get_text(&message->body);
 
-    void *board =
-        mmap(NULL, sizeof *stage->board, PROT_READ | PROT_WRITE, MAP_SHARED, message->fds[0], 0);
+    struct lr_board *board = lr_shared_map(message->fds[0], sizeof *board);
     bool has_battery = message->header.fd_count > 1;
-    stage->mirror = has_battery ? save_mirror_map(message->fds[1]) : NULL;
-    if (board == MAP_FAILED || (has_battery && !stage->mirror))
+    stage->mirror = has_battery ? lr_shared_map(message->fds[1], save_mirror_size()) : NULL;
+    if (!board || (has_battery && !stage->mirror))
         return emu_fail_errno(err, errno, "cannot share memory with the core");
 
     struct lr_description description;

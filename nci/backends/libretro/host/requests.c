@@ -4,10 +4,11 @@
 #include "backends/libretro/host/saving.h"
 #include "backends/libretro/host/screen.h"
 #include "backends/libretro/host/spaces.h"
+#include "backends/libretro/shared_memory.h"
 
 #include <string.h>
 
-#define LONGEST_SPAN ((uint64_t)64 * 1024 * 1024)
+#define LONGEST_SPAN ((size_t)64 * 1024 * 1024)
 
 struct request {
     struct stage *stage;
@@ -18,39 +19,45 @@ struct request {
     struct emu_error err;
 };
 
-static bool move_span(struct request *request)
+/* What is read goes on the tray, if there is one, after the `*used` bytes that are on it. */
+static bool move_span(struct request *request, uint8_t *tray, size_t *used)
 {
     struct lr_span asked;
     LR_GET(request->in, asked);
-    const uint8_t *written = asked.write ? lr_get_bytes(request->in, (size_t)asked.length) : NULL;
-    if (request->in->bad || asked.length > LONGEST_SPAN)
+    size_t length = (size_t)asked.length;
+    size_t limit = tray && !asked.write ? LR_TRAY_SIZE - *used : LONGEST_SPAN;
+    const uint8_t *written = asked.write ? lr_get_bytes(request->in, length) : NULL;
+    if (request->in->bad || asked.length > limit)
         return emu_fail(&request->err, EMU_IO, "a request for memory arrived damaged");
 
     struct lr_moved moved;
-    size_t start = request->out->len;
-    uint8_t *room = lr_put_room(request->out, sizeof moved + (written ? 0 : (size_t)asked.length));
-    struct emu_span span = {.space = asked.space,
-                            .write = asked.write,
-                            .one_block = asked.one_block,
-                            .address = asked.address,
-                            .length = (size_t)asked.length,
-                            .data = written ? (uint8_t *)written : room + sizeof moved};
+    bool in_reply = !written && !tray;
+    uint8_t *room = lr_put_room(request->out, sizeof moved + (in_reply ? length : 0));
+    struct emu_span span = {asked.space,   asked.write, asked.one_block,
+                            asked.address, length,      .data = (uint8_t *)written};
+    if (!written)
+        span.data = tray ? tray + *used : room + sizeof moved;
     spaces_move(&span);
     memset(&moved, 0, sizeof moved);
     moved.done = span.done;
     moved.stop = span.stop;
     memcpy(room, &moved, sizeof moved);
-    g_byte_array_set_size(request->out,
-                          (unsigned)(start + sizeof moved + (written ? 0 : span.done)));
+    if (in_reply)
+        g_byte_array_set_size(request->out, request->out->len - (unsigned)(length - span.done));
+    *used += written ? 0 : span.done;
     request->changed |= asked.write;
     return true;
 }
 
 static bool on_transfer(struct request *request)
 {
+    bool on_tray;
+    LR_GET(request->in, on_tray);
+    if (on_tray && !request->peer->tray)
+        return emu_fail(&request->err, EMU_IO, "cannot share memory with the core");
     LR_PUT(request->out, core.frame);
-    while (request->in->left > 0) {
-        if (!move_span(request))
+    for (size_t used = 0; request->in->left > 0;) {
+        if (!move_span(request, on_tray ? request->peer->tray : NULL, &used))
             return false;
     }
     return true;
@@ -182,18 +189,27 @@ static bool answer(struct request *request, unsigned kind)
     return handlers[kind](request);
 }
 
+/* False if it is not one of those that get no reply. */
+static bool take_notice(struct request *request, const struct lr_message *message)
+{
+    struct peer *peer = request->peer;
+    if (message->header.kind == LR_FILM_TAKEN)
+        peer_film_taken(peer, film_number(request));
+    else if (message->header.kind == LR_FILM_CLOSE)
+        peer_close_film(peer, film_number(request));
+    else if (message->header.kind == LR_LAY_TRAY && !peer->tray)
+        peer->tray = lr_shared_map(message->fds[0], LR_TRAY_SIZE);
+    else
+        return false;
+    return true;
+}
+
 void requests_serve(struct stage *stage, struct peer *peer, struct lr_message *message)
 {
     struct request request = {stage, peer, .in = &message->body};
     unsigned kind = message->header.kind;
-    if (kind == LR_FILM_TAKEN) {
-        peer_film_taken(peer, film_number(&request));
+    if (take_notice(&request, message))
         return;
-    }
-    if (kind == LR_FILM_CLOSE) {
-        peer_close_film(peer, film_number(&request));
-        return;
-    }
     request.out = lr_channel_begin(&peer->channel, LR_REPLY, message->header.id);
     if (!answer(&request, kind))
         lr_channel_fail(&peer->channel, &request.err);

@@ -19,12 +19,6 @@ size_t save_mirror_size(void)
     return sizeof(struct save_mirror);
 }
 
-struct save_mirror *save_mirror_map(int fd)
-{
-    void *mirror = mmap(NULL, save_mirror_size(), PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
-    return mirror == MAP_FAILED ? NULL : mirror;
-}
-
 void save_mirror_unmap(struct save_mirror *mirror)
 {
     munmap(mirror, save_mirror_size());

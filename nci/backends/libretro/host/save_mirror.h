@@ -6,10 +6,8 @@
 
 struct save_mirror;
 
+/* Shared memory of this size, all zero, is an empty one. */
 size_t save_mirror_size(void);
-
-/* NULL on failure. */
-struct save_mirror *save_mirror_map(int fd);
 void save_mirror_unmap(struct save_mirror *mirror);
 
 /* For one process at a time. Where nothing changed, it costs one comparison. */
