@@ -52,7 +52,7 @@ static uint64_t size_of(struct call *call)
 
 /* A copy gets its source's mode, and without the owner's write bit it could not be replaced by the
  * next. So files that can only be read have that bit too, and opening them to write is what fails.
- * Only among the regions does its absence tell ROM from RAM. */
+ * In a region that is ROM, the write fails. */
 static mode_t permissions_of(const struct inode *inode)
 {
     if (inode->node->kind == &kind_directory)
@@ -61,7 +61,7 @@ static mode_t permissions_of(const struct inode *inode)
         return 0777;
     if (!node_is_readable(inode->node))
         return 0200;
-    return inode->read_only ? 0444 : 0644;
+    return 0644;
 }
 
 /* An editor will not write a file whose time has moved since it was read. The other files are

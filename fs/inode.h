@@ -13,7 +13,6 @@ struct inode {
     uint64_t references;
     uint64_t size; /* as last seen */
     bool has_size;
-    bool read_only; /* as last seen, though its node can be written */
 };
 
 struct inodes {

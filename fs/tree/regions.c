@@ -27,7 +27,6 @@ static bool region_size(struct call *call, uint64_t *size)
     const struct region *region =
         game ? map_region(game->map, call->inode->name, &call->err) : NULL;
     *size = region ? region->size : 0;
-    call->inode->read_only = region && !(region->flags & REGION_WRITABLE);
     return region != NULL;
 }
 

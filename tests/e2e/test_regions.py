@@ -77,7 +77,8 @@ def test_a_region_ends_where_it_ends_and_rom_stays_as_it_is(retroarch, mount):
         m.pwrite("regions/sram", 8192, b"x")
     with fails_with(errno.EROFS):
         m.pwrite("regions/rom", 0x200, b"x")
-    assert m.sh("stat -c %a regions/rom regions/sram") == "444\n644\n"
+    # A copy gets the mode, and an ordinary user could not copy over one of 444.
+    assert m.sh("cp regions/rom ~/copy; stat -c %a regions/rom ~/copy") == "644\n644\n"
     for value in "u8@0x200", "u8@rom:0x200", "u16@0x7fff":
         with fails_with(errno.EROFS):
             m.write(f"at/{value}", 1)
