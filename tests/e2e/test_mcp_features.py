@@ -30,6 +30,21 @@ def test_typed_values_both_ways(mcp, launch):
         "values": {"f32@0xC900": "nan", "bcd8@0xC900": "0xff", "str1@0xC900": "\\xff"}}
 
 
+def test_a_variable_serves_the_calls_that_are_sent_along_after_its_definition(mcp, launch):
+    emulator = launch("gambatte")
+    emulator.write(FREE, b"\x01\x02")
+    server = mcp(emulator)
+    calls = [server.message("tools/call", name=tool, arguments=arguments) for tool, arguments in (
+        ("emu_vars", {"action": "define", "name": "low", "value": "u8@0xC900"}),
+        ("emu_vars", {"action": "define", "name": "both", "value": "u16@low"}),
+        ("emu_vars", {"action": "list"}),
+        ("emu_read", {"values": ["both"]}))]
+    server.send(*calls)
+    *_, listed, read = (text_of(server.reply(call["id"])["result"]) for call in calls)
+    assert json.loads(listed)["vars"] == {"low": "u8@0xC900", "both": "u16@low"}
+    assert json.loads(read) == {"values": {"both": 0x0201}}
+
+
 def test_values_come_from_one_frame(mcp, launch):
     server = mcp(launch("test"))
     stamps = [f"u32@{testcore.STAMPED + 0x4000 * index}" for index in range(64)]

@@ -12,6 +12,7 @@
 struct variables {
     struct name_file *file;
     struct task_lock loading; /* or each of a crowd would load its own copy */
+    struct task_lock editing;
 };
 
 /* Whose names are looked up, and whether a file that has changed can be left to the worker. */
@@ -19,6 +20,7 @@ struct scope {
     struct session *session;
     const struct game *game;
     bool may_wait;
+    bool is_edit; /* it holds `editing` */
 };
 
 struct variables *variables_new(void)
@@ -58,16 +60,35 @@ struct name_file *variables_own(struct session *session, const struct game *game
 {
     if (!task_lock(emu_loop(session->emu), &session->variables->loading, err))
         return NULL;
-    struct name_file *file = load_own((struct scope){session, game, true}, err);
+    struct name_file *file = load_own((struct scope){session, game, .may_wait = true}, err);
     task_unlock(&session->variables->loading);
     return file;
+}
+
+/* An edit is stored by the worker, and a request sent after it must not get ahead meanwhile. */
+static struct name_file *load_after_edits(struct session *session, const struct game *game,
+                                          struct emu_error *err)
+{
+    if (!task_lock(emu_loop(session->emu), &session->variables->editing, err))
+        return NULL;
+    task_unlock(&session->variables->editing);
+    return variables_own(session, game, err);
+}
+
+static struct name_file *own_in(struct scope scope, struct emu_error *err)
+{
+    if (!scope.may_wait)
+        return load_own(scope, err);
+    if (scope.is_edit)
+        return variables_own(scope.session, scope.game, err);
+    return load_after_edits(scope.session, scope.game, err);
 }
 
 bool variables_each(struct session *session, const struct game *game, variable_fn *fn, void *data,
                     struct emu_error *err)
 {
     struct loop *loop = emu_loop(session->emu);
-    g_autoptr(name_file_t) own = variables_own(session, game, err);
+    g_autoptr(name_file_t) own = load_after_edits(session, game, err);
     g_autoptr(GPtrArray) labels = own ? stored_labels_load(session, game, err) : NULL;
     if (!labels)
         return false;
@@ -91,8 +112,7 @@ bool variables_each(struct session *session, const struct game *game, variable_f
  * variable is from. Both are to be freed. */
 static char *find(struct scope scope, const char *name, char **label_file, struct emu_error *err)
 {
-    g_autoptr(name_file_t) own =
-        scope.may_wait ? variables_own(scope.session, scope.game, err) : load_own(scope, err);
+    g_autoptr(name_file_t) own = own_in(scope, err);
     if (!own)
         return NULL;
     const char *value = g_hash_table_lookup(own->values, name);
@@ -117,7 +137,7 @@ static char *find(struct scope scope, const char *name, char **label_file, struc
 char *variables_get(struct session *session, const struct game *game, const char *name,
                     struct emu_error *err)
 {
-    return find((struct scope){session, game, true}, name, NULL, err);
+    return find((struct scope){session, game, .may_wait = true}, name, NULL, err);
 }
 
 /* `avoid`, if set, is a name that the value must not rest on. */
@@ -142,7 +162,7 @@ bool variables_resolve(struct session *session, const struct game *game, const c
                        struct value *value, struct emu_error *err)
 {
     return value_parse(text, value, err) &&
-           substitute((struct scope){session, game, false}, text, NULL, value, err);
+           substitute((struct scope){session, game, .may_wait = false}, text, NULL, value, err);
 }
 
 bool variables_substitute(struct session *session, const struct game *game, const char *text,
@@ -151,7 +171,7 @@ bool variables_substitute(struct session *session, const struct game *game, cons
     if (value->place.base != PLACE_VARIABLE)
         return true;
     return task_yield(emu_loop(session->emu), err) &&
-           substitute((struct scope){session, game, true}, text, NULL, value, err);
+           substitute((struct scope){session, game, .may_wait = true}, text, NULL, value, err);
 }
 
 /* Takes `from` away, if set, and makes `to`, if set, stand for `value` or for what `from` did. */
@@ -241,16 +261,26 @@ static bool rewrite(struct scope scope, struct edit edit, struct emu_error *err)
     return ok;
 }
 
+static bool rewrite_locked(struct session *session, const struct game *game, struct edit edit,
+                           struct emu_error *err)
+{
+    int lock = store_lock(session, game, err);
+    if (lock < 0)
+        return false;
+    bool ok = rewrite((struct scope){session, game, .may_wait = true, .is_edit = true}, edit, err);
+    store_unlock(session, lock);
+    return ok;
+}
+
 static bool apply(struct session *session, struct edit edit, struct emu_error *err)
 {
     if (edit.to && !value_check_name(edit.to, err))
         return false;
     g_autoptr(game_t) game = session_game(session, err);
-    int lock = game ? store_lock(session, game, err) : -1;
-    if (lock < 0)
+    if (!game || !task_lock(emu_loop(session->emu), &session->variables->editing, err))
         return false;
-    bool ok = rewrite((struct scope){session, game, true}, edit, err);
-    store_unlock(session, lock);
+    bool ok = rewrite_locked(session, game, edit, err);
+    task_unlock(&session->variables->editing);
     return ok;
 }
 
