@@ -81,9 +81,30 @@ static bool serve_read(struct call *call)
     return true;
 }
 
+/* A stream's reader goes at the game's pace, so serving it sooner would gain it nothing. */
+static void expect_no_hurry(fuse_req_t request)
+{
+    const struct fs *fs = fuse_req_userdata(request);
+    loop_rest(fs->loop);
+}
+
+static bool reply_if_ready(fuse_req_t request, struct handle *handle, size_t size)
+{
+    if (!handle->kind->read_ready)
+        return false;
+    expect_no_hurry(request);
+    g_autoptr(GString) out = g_string_new(NULL);
+    if (!handle->kind->read_ready(handle, size, out))
+        return false;
+    fuse_reply_buf(request, out->str, out->len);
+    return true;
+}
+
 static void on_read(fuse_req_t request, fuse_ino_t id, size_t size, off_t offset,
                     struct fuse_file_info *info)
 {
+    if (reply_if_ready(request, handle_of(info), size))
+        return;
     call_start(request, id, serve_read,
                (struct call){.handle = handle_of(info),
                              .flags = info->flags,
@@ -137,6 +158,7 @@ static void on_poll(fuse_req_t request, fuse_ino_t id, struct fuse_file_info *in
     (void)id;
     struct handle *handle = handle_of(info);
     if (handle->kind->poll) {
+        expect_no_hurry(request);
         fuse_reply_poll(request, handle->kind->poll(handle, poller));
         return;
     }

@@ -21,6 +21,8 @@ struct kind {
     /* Appends at most `size` bytes to `out`. */
     bool (*read)(struct call *call, struct handle *handle, uint64_t offset, size_t size,
                  GString *out);
+    /* For what comes unasked: as `read`, if there is some already. Then no task is needed. */
+    bool (*read_ready)(struct handle *handle, size_t size, GString *out);
     bool (*write)(struct call *call, struct handle *handle, uint64_t offset, const char *data,
                   size_t size, size_t *done);
     bool (*truncate)(struct call *call, struct handle *handle, uint64_t size);

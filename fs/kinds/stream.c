@@ -37,23 +37,32 @@ static bool is_ready(const struct stream *stream)
     return stream->rest->len > 0 || watch_has_line(stream->watch);
 }
 
-static bool stream_read(struct call *call, struct handle *handle, uint64_t offset, size_t size,
-                        GString *out)
+static bool stream_read_ready(struct handle *handle, size_t size, GString *out)
 {
-    (void)offset;
     struct stream *stream = (struct stream *)handle;
-    /* Ctrl-C is how a stream ends. */
-    call->quiet = true;
-    if (call->flags & O_NONBLOCK && !is_ready(stream))
-        return emu_fail(&call->err, EMU_NOT_YET, "nothing has changed yet");
+    if (!is_ready(stream))
+        return false;
     if (stream->rest->len == 0) {
-        g_autofree char *line = watch_next(stream->watch, &call->err);
-        if (!line)
-            return false;
+        g_autofree char *line = watch_take(stream->watch);
         g_string_append(stream->rest, line);
     }
     files_slice(stream->rest, 0, size, out);
     g_string_erase(stream->rest, 0, (gssize)out->len);
+    return true;
+}
+
+static bool stream_read(struct call *call, struct handle *handle, uint64_t offset, size_t size,
+                        GString *out)
+{
+    (void)offset;
+    /* Ctrl-C is how a stream ends. */
+    call->quiet = true;
+    while (!stream_read_ready(handle, size, out)) {
+        if (call->flags & O_NONBLOCK)
+            return emu_fail(&call->err, EMU_NOT_YET, "nothing has changed yet");
+        if (!watch_await(((struct stream *)handle)->watch, &call->err))
+            return false;
+    }
     return true;
 }
 
@@ -80,6 +89,7 @@ const struct kind kind_stream = {
     .handle_size = sizeof(struct stream),
     .open = stream_open,
     .read = stream_read,
+    .read_ready = stream_read_ready,
     .poll = stream_poll,
     .release = stream_release,
 };

@@ -128,6 +128,11 @@ static int wait_for_events(struct loop *loop, struct pollfd *polled, nfds_t coun
     return ready;
 }
 
+void loop_rest(struct loop *loop)
+{
+    loop->brisk = false;
+}
+
 /* Each descriptor is listed once, since poll refuses more entries than the process may open. */
 static unsigned add_polled(GArray *polled, struct pollfd wanted)
 {

@@ -33,6 +33,10 @@ void loop_free(struct loop *loop);
 /* Runs `main` as a task and returns when it has. Other tasks stay as they are. */
 void loop_run(struct loop *loop, task_fn *main, void *data);
 
+/* While events follow each other closely, the loop spins for the next, which is quicker than waking
+ * up but costs more. This has it sleep at once the next time. */
+void loop_rest(struct loop *loop);
+
 /* Starts `fn` once the caller waits. The handle is valid until `fn` returns. */
 struct task *task_spawn(struct loop *loop, task_fn *fn, void *data);
 

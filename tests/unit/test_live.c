@@ -22,7 +22,7 @@ static void expect_line(struct watch *watch, const char *values)
 {
     fake_settle();
     FAKE_AWAIT(watch_has_line(watch));
-    g_autofree char *line = watch_next(watch, NULL);
+    g_autofree char *line = watch_take(watch);
     g_assert_cmpstr(g_strchomp(strchr(line, '\t') + 1), ==, values);
 }
 

@@ -164,14 +164,19 @@ bool watch_has_line(const struct watch *watch)
     return watch->lines.length > 0;
 }
 
-char *watch_next(struct watch *watch, struct emu_error *err)
+bool watch_await(struct watch *watch, struct emu_error *err)
 {
     struct loop *loop = emu_loop(watch->session->emu);
     while (!watch_has_line(watch)) {
         task_event_wait(loop, &watch->arrived, -1, NEVER);
         if (!task_may_continue(loop, err))
-            return NULL;
+            return false;
     }
+    return true;
+}
+
+char *watch_take(struct watch *watch)
+{
     if (watch->missed > 0) {
         char *notice = g_strdup_printf("# missed %" PRIu64 "\n", watch->missed);
         watch->missed = 0;

@@ -21,5 +21,8 @@ void watch_close(struct watch *watch);
 
 bool watch_has_line(const struct watch *watch);
 
-/* Waits for the next line, and returns it, with its line feed, to be freed. */
-WAITS char *watch_next(struct watch *watch, struct emu_error *err);
+/* Waits until it has a line. */
+WAITS bool watch_await(struct watch *watch, struct emu_error *err);
+
+/* Returns the line that it has, with its line feed, to be freed. */
+char *watch_take(struct watch *watch);
