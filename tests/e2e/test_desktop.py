@@ -84,6 +84,19 @@ def test_a_setting_that_was_changed_in_the_menu_makes_no_step_up(desktop, mount)
     assert emulator.frame() == frame
 
 
+def test_a_menu_that_is_drawn_at_any_rate_gets_no_press_and_no_step(desktop, mount):
+    emulator = desktop("gambatte", settings={
+        "pause_nonactive": False, "menu_driver": "rgui", "video_scale": 2,
+        "network_remote_enable": True, "network_remote_enable_user_p1": True})
+    fs = mount(emulator, config=False)
+    fs.sh("echo 1 > ctl/step; sleep 0.1; echo up > pad/1; echo > pad/1")
+    emulator.press("MENU_TOGGLE")
+    for name, text in [("ctl/step", 1), ("pad/1", "down")] * 3:
+        with fails_with(errno.ETIMEDOUT):
+            fs.write(name, text)
+        assert "menu" in fs.error()
+
+
 def test_a_still_screen_steps_with_focus_and_fails_without(desktop, mount, tmp_path):
     rom = bytearray((BUILD / "tests/game.gb").read_bytes())
     rom[0x100:0x104] = bytes.fromhex("f3 18 fe 00")  # di, then a jump to itself

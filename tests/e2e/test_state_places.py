@@ -94,6 +94,30 @@ def test_a_game_that_only_the_history_names_is_found(retroarch, mount):
     assert "states: verified" in fs.read("status")
 
 
+@pytest.mark.parametrize("beside", [True, False])
+def test_a_game_whose_folder_is_unknown_is_not_verified_on_settings_alone(retroarch, mount, beside):
+    """As one loaded from the menu with the history off, after a change there that no file shows."""
+    def by_link(ra):
+        (ra.home / "gone").symlink_to(ra.rom.parent)
+        ra.rom_argument = ra.home / "gone" / ra.rom.name
+    emulator = retroarch("test", frame_at=0, prepare=by_link, settings=BESIDE if beside else {})
+    with_players_state(emulator)
+    state = emulator.state_file(0).resolve()
+    players = state.read_bytes()
+    os.utime(state, (1000, 1000))
+    emulator.config.write_text(emulator.config.read_text().replace("in_content_dir", "unknown"))
+    os.utime(emulator.config, (1000, 1000))
+    (emulator.home / "gone").unlink()
+
+    fs = mount(emulator)
+    assert "states: unverified" in fs.read("status")
+    fs.sh("echo 2 > ctl/step")
+    assert state.read_bytes() == players
+    if not beside:
+        fs.write("ctl/save", "\n")
+        assert replaced(fs) == [players] and "states: verified" in fs.read("status")
+
+
 @pytest.mark.once
 def test_an_override_that_may_apply_unseen_makes_states_unverified(retroarch, relay, mount):
     emulator = retroarch("test", frame_at=0, **in_override("emufs-test"))

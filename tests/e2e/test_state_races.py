@@ -169,6 +169,15 @@ def test_hidden_frames_leave_nothing_in_the_battery_save(retroarch, mount, tmp_p
     assert next(emulator.home.rglob("battery.srm")).read_bytes()[0] == saved
 
 
+@pytest.mark.once
+def test_taking_frames_back_writes_nothing_to_a_super_nes_work_ram(retroarch, relay, mount):
+    """bsnes runs on a little as it saves, which is not to be mixed with the RAM from before."""
+    link = relay(retroarch("bsnes"))
+    mount(link).sh("for i in 1 2 3; do echo 1 > ctl/step; echo 1 > ctl/save; done")
+    assert b"LOAD_STATE" in link.commands()
+    assert not [command for command in link.commands() if command.startswith(b"WRITE")]
+
+
 def test_a_folder_that_the_first_release_left_is_recovered(game, mount):
     emulator = game()
     state = emulator.state_file(0)

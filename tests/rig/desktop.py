@@ -4,7 +4,6 @@ import shutil
 import subprocess
 
 from .checks import wait_until
-from .games import GAMES
 from .host import Missing, spawn
 from .retroarch import RetroArch, config_text
 
@@ -44,7 +43,7 @@ class Display:
 
 
 class DesktopRetroArch(RetroArch):
-    """Has only the distribution's defaults, network commands, and the given settings."""
+    """Has only the distribution's defaults, network commands, its core's folder and `settings`."""
 
     def __init__(self, display, core, rom=None, settings=None):
         self.display = display
@@ -53,11 +52,11 @@ class DesktopRetroArch(RetroArch):
     def _write_config(self):
         self.pad_port, self.arguments = 55400, []
         self.env["DISPLAY"] = self.display.name
-        self.core_file = self._release.core(GAMES[self.core].core)
         self.config = self.home / ".config/retroarch/retroarch.cfg"
         self.config.parent.mkdir(parents=True, exist_ok=True)
         defaults = (self._release.root / "etc/retroarch.cfg").read_text()
-        chosen = config_text({"network_cmd_enable": True, **self.settings})
+        chosen = config_text({"network_cmd_enable": True,
+                              "libretro_directory": self.core_file.parent, **self.settings})
         self.config.write_text(chosen + defaults)
 
     def _wait_for_game(self):

@@ -56,7 +56,7 @@ class RetroArch(Client):
         self.screenshot_dir = self.home / "screenshots"
         self.settings = dict(settings or {})
         self.arguments, self.wrapper = ["-c", self.config], []
-        self.core_file = None
+        self.core_file = self.rom_argument = None
         self.env = {"HOME": str(self.home), "TMPDIR": str(self.home), "PATH": os.environ["PATH"],
                     "LC_ALL": "C.UTF-8"}
         self._rom_dir, self._prepare = rom_dir, prepare
@@ -88,7 +88,7 @@ class RetroArch(Client):
         assert core == "test" or not options, f"only the test core takes {options}"
         self.core, self._options = core, options
         self._game = None if rom else GAMES.get(core)
-        self.rom, self.symbols, self._arguments = None, {}, ["--menu"]
+        self.rom, self.symbols = None, {}
         if core is None:
             return
 
@@ -112,7 +112,6 @@ class RetroArch(Client):
         self.core_file.unlink(missing_ok=True)
         shutil.copy(library, self.core_file)
         self._install_info(info_file, info, systemid)
-        self._arguments = [self.rom]
 
     def _install_info(self, source, wanted, systemid):
         text, target = source.read_text(), self._folder("info") / source.name
@@ -136,9 +135,8 @@ class RetroArch(Client):
         self.config.write_text(config_text(settings))
 
     def _command(self):
-        core = ["-L", self.core_file] if self.core else []
-        return [*self.wrapper, *self._release.command, "-v", *self.arguments, *core,
-                *self._arguments]
+        game = ["-L", self.core_file, self.rom_argument or self.rom] if self.core else ["--menu"]
+        return [*self.wrapper, *self._release.command, "-v", *self.arguments, *game]
 
     def start(self):
         """Returns once the game is running. Sends nothing but VERSION and memory reads."""

@@ -14,6 +14,8 @@
 #define RHYTHM_MISSES 15 /* more than the hits */
 #define SLEEP_MIN (9 * MILLISECONDS + 500)
 #define SLEEP_MAX (12 * MILLISECONDS)
+/* A menu in a window can keep any rhythm, but drawing it takes longer than this. */
+#define IDLE_WORK 700 /* microseconds */
 #define DISPLAY_MIN (15 * MILLISECONDS)
 #define DISPLAY_MAX (18 * MILLISECONDS + 500)
 
@@ -36,12 +38,15 @@ bool ra_frames_have_rhythm_of_pause(struct ra_sequencer *sequencer)
 {
     unsigned hits = 0;
     unsigned misses = 0;
+    const struct ra_process *process = &sequencer->ra->process;
     for (unsigned polls = 0; polls < RHYTHM_POLLS && misses < hits + RHYTHM_MISSES; polls++) {
         int64_t last = sequencer->heard;
+        int64_t busy = ra_process_busy_time(process);
         if (!ra_sequencer_look(sequencer, NULL, NULL))
             return false;
         int64_t interval = sequencer->heard - last;
-        hits += interval >= SLEEP_MIN && interval <= SLEEP_MAX;
+        bool idle = ra_process_busy_time(process) - busy < IDLE_WORK;
+        hits += idle && interval >= SLEEP_MIN && interval <= SLEEP_MAX;
         misses += interval >= DISPLAY_MIN && interval <= DISPLAY_MAX;
         if (hits >= RHYTHM_HITS && hits > misses)
             return true;

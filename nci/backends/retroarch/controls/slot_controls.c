@@ -3,6 +3,7 @@
 #include "backends/retroarch/controls/controls.h"
 #include "backends/retroarch/controls/frame_check.h"
 #include "backends/retroarch/states/slots.h"
+#include "backends/retroarch/states/state_backup.h"
 
 /* What an unseen save or load is given to finish. */
 #define UNSEEN_POLLS 20
@@ -65,9 +66,17 @@ static bool act_on_trust(struct ra_sequencer *sequencer, int slot, enum ra_wire_
     return ra_sequencer_do(sequencer, STEP_WAIT, UNSEEN_POLLS, err);
 }
 
+/* Whatever is overwritten in a folder that can be seen goes to the replaced states. */
 static bool save_on_trust(struct ra_sequencer *sequencer, int slot, struct emu_error *err)
 {
-    return act_on_trust(sequencer, slot, WIRE_SAVE_SLOT, err);
+    g_autoptr(ra_places) places = ra_places_of_some_states(sequencer->ra, &sequencer->game);
+    if (!places)
+        return act_on_trust(sequencer, slot, WIRE_SAVE_SLOT, err);
+    struct ra_backup backup;
+    bool ok = ra_backup_open(&backup, sequencer->ra, places, err) &&
+              ra_backup_prepare(&backup, slot, err) && ra_backup_answered(&backup, err) &&
+              act_on_trust(sequencer, slot, WIRE_SAVE_SLOT, err);
+    return ra_backup_close(&backup, err) && ok;
 }
 
 static bool load_on_trust(struct ra_sequencer *sequencer, int slot, struct emu_error *err)

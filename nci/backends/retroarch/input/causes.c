@@ -54,7 +54,10 @@ char *ra_likely_causes(const struct ra_settings *settings, enum ra_request reque
         return g_strdup_printf("close its menu if that is open; and %s changed after it started, "
                                "so pause_nonactive, hardcore mode or run-ahead may still be on",
                                settings->edited);
-    if (paused && request != RA_ASKED_PICTURE && ra_settings_has_window(settings))
+    if (!paused && ra_settings_has_window(settings))
+        return g_strdup("close its menu if that is open, or see whether run-ahead or hardcore mode "
+                        "was turned on there");
+    if (request != RA_ASKED_PICTURE && ra_settings_has_window(settings))
         return g_strdup("close its menu if that is open, or see whether pause_nonactive or "
                         "hardcore mode was turned on there");
     return g_strdup("close its menu if that is open");

@@ -29,7 +29,9 @@ static void check_file(const struct ra_settings *settings, const struct ra_proce
                       "force, and which overrides are, is unknown",
                       files->str);
     else
-        diagnosis_add(diagnosis, EMU_VERDICT_OK, "config", "%s; quit RetroArch before editing",
+        diagnosis_add(diagnosis, EMU_VERDICT_OK, "config",
+                      "%s; changes made in the menu show there only once saved, and quit RetroArch "
+                      "before editing",
                       files->str);
 }
 
@@ -72,10 +74,11 @@ void ra_check_picture_settings(const struct ra_settings *settings, struct emu_di
     if (ra_settings_has_window(settings) && ra_settings_on(settings, "video_gpu_screenshot", true))
         diagnosis_add(diagnosis, EMU_VERDICT_WARNING, "screenshots",
                       "screen.png is the size of the window, with shaders and messages; for the "
-                      "game's own pixels turn off Settings > Video > Output > Screenshot: Use "
-                      "GPU, " HOW_TO_EDIT " video_gpu_screenshot = \"false\"");
+                      "game's own pixels turn off Settings > Video > GPU Screenshot, " HOW_TO_EDIT
+                      " video_gpu_screenshot = \"false\"");
     if (ra_settings_on(settings, "history_list_enable", true))
-        diagnosis_add(diagnosis, EMU_VERDICT_WARNING, "screenshots",
-                      "each screen.png adds a dead entry to RetroArch's image history, and pushes "
-                      "out the oldest; history_list_enable = \"false\" stops that");
+        diagnosis_add(
+            diagnosis, EMU_VERDICT_WARNING, "screenshots",
+            "each screen.png adds a dead entry to RetroArch's image history, and pushes "
+            "out the oldest; leave the history on, since it tells emufs the game's folder");
 }

@@ -218,6 +218,12 @@ bool ra_process_activity(const struct ra_process *process, struct ra_activity *a
     return true;
 }
 
+int64_t ra_process_busy_time(const struct ra_process *process)
+{
+    g_autoptr(GString) times = read_entry(process, "schedstat");
+    return times ? g_ascii_strtoll(times->str, NULL, 10) / 1000 : 0;
+}
+
 uint64_t ra_process_bytes_written(const struct ra_process *process)
 {
     g_autoptr(GString) io = read_entry(process, "io");

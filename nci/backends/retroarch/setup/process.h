@@ -47,6 +47,9 @@ struct ra_activity {
 
 bool ra_process_activity(const struct ra_process *process, struct ra_activity *activity);
 
+/* The processor time of that thread so far, in microseconds; 0 if that cannot be seen. */
+int64_t ra_process_busy_time(const struct ra_process *process);
+
 /* How many bytes it has written so far, to anything; 0 if that cannot be seen. */
 uint64_t ra_process_bytes_written(const struct ra_process *process);
 

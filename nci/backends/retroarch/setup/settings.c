@@ -8,6 +8,9 @@
 #define CHECK_EVERY (200 * MILLISECONDS)
 /* A process's start is known to a clock tick. */
 #define START_MARGIN (30 * MILLISECONDS)
+/* Some releases write a short file out in full as they start. */
+#define OWN_WRITE_MARGIN (5 * SECONDS)
+#define KEYS_OF_A_FULL_FILE 1000
 #define OVERRIDES_LIMIT 2000
 
 /* Relative to the home folder unless absolute. */
@@ -97,11 +100,13 @@ static void read_main_files(struct ra_settings *settings, const struct ra_option
 /* Overrides are read whenever a game loads, so only these files can be known to be too new. */
 static char *find_edited(const struct ra_settings *settings, int64_t started)
 {
+    bool full = g_hash_table_size(settings->config.values) > KEYS_OF_A_FULL_FILE;
+    int64_t margin = full ? OWN_WRITE_MARGIN : START_MARGIN;
     GHashTableIter each;
     g_hash_table_iter_init(&each, settings->config.files);
     for (void *path, *modified; g_hash_table_iter_next(&each, &path, &modified);) {
         int64_t when = *(int64_t *)modified;
-        if (when > started + START_MARGIN && when <= g_get_real_time())
+        if (when > started + margin && when <= g_get_real_time())
             return g_strdup(path);
     }
     return NULL;

@@ -199,8 +199,19 @@ static struct ra_places *within_limit(struct ra_places *places, struct emu_error
     return NULL;
 }
 
-struct ra_places *ra_places_of_states(struct retroarch *ra, const struct emu_status *status,
-                                      struct emu_error *err)
+/* A game's folder is chosen as it loads, so a state that this RetroArch wrote shows the choice. */
+static bool has_saved_here(const struct ra_places *places, const struct ra_process *process)
+{
+    g_autoptr(GPtrArray) files = ra_places_files(places);
+    for (unsigned i = 0; i < files->len; i++) {
+        if (ra_paths_modified(files->pdata[i]) > ra_process_started(process))
+            return true;
+    }
+    return false;
+}
+
+static struct ra_places *find_for_states(struct retroarch *ra, const struct emu_status *status,
+                                         bool all, struct emu_error *err)
 {
     g_autoptr(ra_settings) settings = ra_settings_now(ra);
     g_autofree char *reported = NULL;
@@ -227,16 +238,31 @@ struct ra_places *ra_places_of_states(struct retroarch *ra, const struct emu_sta
                  "RetroArch's savestate_directory, %s, cannot be seen from here", reported);
         return NULL;
     }
-    if (!beside && (in_content || settings->states_may_stray)) {
+    /* The menu can turn savestates_in_content_dir on unseen. */
+    bool may_stray = settings->states_may_stray;
+    if (!beside && ra->process.pid && *status->game && !has_saved_here(places, &ra->process))
+        may_stray = true;
+    if (!beside && (in_content || (all && may_stray))) {
         emu_fail(err, EMU_UNSUPPORTED,
-                 "RetroArch may keep states beside the game, whose folder is unknown; turn off "
-                 "savestates_in_content_dir, also in overrides, or turn on history_list_enable");
+                 "RetroArch may keep states beside the game, whose folder is unknown; turn on "
+                 "history_list_enable, or name the game on its command line");
         return NULL;
     }
     const char *root = in_content ? beside : configured;
     places->expected = expected_for_states(places, settings, root, status->version);
     places->likeliest = g_strdup(places->expected ? places->expected : root);
     return within_limit(g_steal_pointer(&places), err);
+}
+
+struct ra_places *ra_places_of_states(struct retroarch *ra, const struct emu_status *status,
+                                      struct emu_error *err)
+{
+    return find_for_states(ra, status, true, err);
+}
+
+struct ra_places *ra_places_of_some_states(struct retroarch *ra, const struct emu_status *status)
+{
+    return find_for_states(ra, status, false, NULL);
 }
 
 static char *screenshot_directory(const struct ra_settings *settings)

@@ -25,7 +25,11 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(ra_places, ra_places_free)
 WAITS struct ra_places *ra_places_of_states(struct retroarch *ra, const struct emu_status *status,
                                             struct emu_error *err);
 
-/* The same. With `create`, a folder that RetroArch is about to make is made now. */
+/* The same, but those that can be seen are enough. */
+WAITS struct ra_places *ra_places_of_some_states(struct retroarch *ra,
+                                                 const struct emu_status *status);
+
+/* As ra_places_of_states. With `create`, a folder that RetroArch is about to make is made now. */
 struct ra_places *ra_places_of_pictures(struct retroarch *ra, const char *game, bool create,
                                         struct emu_error *err);
 

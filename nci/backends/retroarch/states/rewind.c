@@ -2,6 +2,7 @@
 
 /* Save RAM is the last block of ram, and none is larger than this. */
 #define SAVE_RAM_LIMIT ((uint64_t)512 * 1024)
+#define SNES_WORK_RAM 0x20000
 /* With a login, ram has the console's standard layout, which may lack a Game Boy Advance's. */
 #define GBA_SAVE_RAM 0x0e000000
 #define GBA_SAVE_RAM_SIZE ((size_t)128 * 1024)
@@ -13,7 +14,16 @@ static void add(struct ra_rewind *rewind, int space, uint64_t address, size_t le
     rewind->size += length;
 }
 
-static bool find_spans(struct ra_rewind *rewind, struct emu_error *err)
+/* bsnes runs on a little as it saves, so its work RAM rightly differs afterwards. */
+static uint64_t start_of_save_ram(const struct emu_status *game, uint64_t size)
+{
+    if (g_str_equal(game->system, "super_nes") || g_str_has_prefix(game->system, "bsnes"))
+        return SNES_WORK_RAM;
+    return size - MIN(size, SAVE_RAM_LIMIT);
+}
+
+static bool find_spans(struct ra_rewind *rewind, const struct emu_status *game,
+                       struct emu_error *err)
 {
     struct retroarch *ra = rewind->ra;
     uint64_t size = 0;
@@ -21,7 +31,7 @@ static bool find_spans(struct ra_rewind *rewind, struct emu_error *err)
         return false;
     const GArray *edges = ra->memory.ram.edges;
     for (unsigned i = 0; i + 1 < edges->len; i += 2) {
-        uint64_t start = MAX(g_array_index(edges, uint64_t, i), size - MIN(size, SAVE_RAM_LIMIT));
+        uint64_t start = MAX(g_array_index(edges, uint64_t, i), start_of_save_ram(game, size));
         uint64_t end = g_array_index(edges, uint64_t, i + 1);
         if (start < end)
             add(rewind, EMU_SPACE_RAM, start, end - start);
@@ -41,13 +51,14 @@ static bool read_all(const struct ra_rewind *rewind, uint8_t *data, struct emu_e
     return ra_transfer(rewind->ra, &transfer, err);
 }
 
-bool ra_rewind_begin(struct ra_rewind *rewind, struct retroarch *ra, struct emu_error *err)
+bool ra_rewind_begin(struct ra_rewind *rewind, struct retroarch *ra, const struct emu_status *game,
+                     struct emu_error *err)
 {
     if (rewind->ra)
         return true;
     *rewind =
         (struct ra_rewind){ra, g_array_new(FALSE, FALSE, sizeof(struct emu_span)), NULL, NULL, 0};
-    if (!ra_write_gate_close(&ra->gate, err) || !find_spans(rewind, err))
+    if (!ra_write_gate_close(&ra->gate, err) || !find_spans(rewind, game, err))
         return false;
     rewind->before = g_malloc0(rewind->size + 1);
     rewind->lasting = g_malloc0(rewind->size + 1);

@@ -14,7 +14,8 @@ struct ra_rewind {
 };
 
 /* Called on the paused game, before the first frame. Needs ra_rewind_end even after a failure. */
-WAITS bool ra_rewind_begin(struct ra_rewind *rewind, struct retroarch *ra, struct emu_error *err);
+WAITS bool ra_rewind_begin(struct ra_rewind *rewind, struct retroarch *ra,
+                           const struct emu_status *game, struct emu_error *err);
 
 /* Called once the state from before the frames is loaded. */
 WAITS bool ra_rewind_finish(struct ra_rewind *rewind, struct emu_error *err);

@@ -39,7 +39,7 @@ static bool press_in_frames(struct ra_press *press, struct emu_error *err)
 {
     struct ra_state_action *action = press->action;
     action->with_frames = true;
-    if (!ra_rewind_begin(&action->rewind, action->sequencer->ra, err))
+    if (!ra_rewind_begin(&action->rewind, action->sequencer->ra, &action->sequencer->game, err))
         return false;
     action->ahead = true;
     return ra_sequencer_run(action->sequencer, ra_steps_to_save, err) &&
@@ -71,8 +71,9 @@ static bool press_for_slot(struct ra_press *press, int slot, struct emu_error *e
     press->expected = press->named ? slot : press->expected;
     if (!(press->named ? ra_press_await(press, RA_PRESS_PATIENCE, err) : press_key(press, err)))
         return false;
-    return press->written->len > 0 ||
-           ra_sequencer_ignored(sequencer, RA_ASKED_SAVE, "write a state", err);
+    const char *what =
+        slot == RA_SLOT_TRIAL ? "make the trial save that this takes" : "write a state";
+    return press->written->len > 0 || ra_sequencer_ignored(sequencer, RA_ASKED_SAVE, what, err);
 }
 
 static char *copy_for(const struct ra_state_action *action, const char *kind, unsigned index)
