@@ -85,12 +85,11 @@ static void read_main_files(struct ra_settings *settings, const struct ra_option
                             const struct ra_process *process)
 {
     g_autofree char *path = choose_config(settings, options, process);
-    struct emu_error *err = options->config ? &settings->failure : NULL;
     if (!path)
         return;
     /* A portable install keeps this file in RetroArch's own folder. */
     settings->config.program = g_path_get_dirname(path);
-    if (!ra_config_add_file(&settings->config, path, err))
+    if (!ra_config_add_file(&settings->config, path, options->config ? &settings->failure : NULL))
         return;
     settings->path = g_steal_pointer(&path);
     for (char **appended = settings->launch.appended; *appended; appended++)
