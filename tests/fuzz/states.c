@@ -1,6 +1,6 @@
 /* A save state, RetroArch's or the built-in emulator's. What is read must survive a rewrite. */
-#include "backends/libretro/little_endian.h"
-#include "backends/libretro/state_file.h"
+#include "backends/common/little_endian.h"
+#include "backends/common/state_file.h"
 #include "fuzz.h"
 
 #include <zlib.h>

@@ -1,5 +1,5 @@
-#include "backends/libretro/little_endian.h"
-#include "backends/libretro/state_file.h"
+#include "backends/common/little_endian.h"
+#include "backends/common/state_file.h"
 #include "unit.h"
 
 #include <string.h>

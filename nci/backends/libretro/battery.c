@@ -1,6 +1,6 @@
 #include "backends/libretro/battery.h"
 
-#include "backends/libretro/rzip.h"
+#include "backends/common/rzip.h"
 #include "base/file.h"
 
 #include <errno.h>

@@ -11,12 +11,10 @@ nci_sources += files(
   'launch.c',
   'link.c',
   'memory.c',
-  'rzip.c',
   'share.c',
   'shared_memory.c',
   'slots.c',
   'standing.c',
-  'state_file.c',
   'states.c',
   'video.c',
 )

@@ -1,6 +1,6 @@
 #include "backends/libretro/slots.h"
 
-#include "backends/libretro/state_file.h"
+#include "backends/common/state_file.h"
 #include "backends/libretro/states.h"
 #include "base/file.h"
 #include "base/work.h"

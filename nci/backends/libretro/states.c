@@ -1,6 +1,6 @@
 #include "backends/libretro/states.h"
 
-#include "backends/libretro/state_file.h"
+#include "backends/common/state_file.h"
 
 static bool put_state(GByteArray *out, GBytes *state, struct emu_error *err)
 {

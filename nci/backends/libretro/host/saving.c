@@ -1,11 +1,11 @@
 #include "backends/libretro/host/saving.h"
 
+#include "backends/common/state_file.h"
 #include "backends/libretro/host/core.h"
 #include "backends/libretro/host/frontend.h"
 #include "backends/libretro/host/spaces.h"
 #include "backends/libretro/host/trial.h"
 #include "backends/libretro/rom.h"
-#include "backends/libretro/state_file.h"
 
 #include <inttypes.h>
 #include <string.h>

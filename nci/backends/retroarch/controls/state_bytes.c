@@ -1,6 +1,6 @@
 #include "backends/retroarch/controls/state_bytes.h"
 
-#include "backends/libretro/state_file.h"
+#include "backends/common/state_file.h"
 #include "backends/retroarch/generation.h"
 #include "backends/retroarch/states/loading.h"
 #include "backends/retroarch/states/saving.h"

@@ -1,6 +1,6 @@
 #include "backends/retroarch/states/slot_files.h"
 
-#include "backends/libretro/state_file.h"
+#include "backends/common/state_file.h"
 #include "backends/retroarch/generation.h"
 #include "backends/retroarch/states/files.h"
 #include "backends/retroarch/states/state_backup.h"

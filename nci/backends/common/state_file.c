@@ -1,7 +1,7 @@
-#include "backends/libretro/state_file.h"
+#include "backends/common/state_file.h"
 
-#include "backends/libretro/little_endian.h"
-#include "backends/libretro/rzip.h"
+#include "backends/common/little_endian.h"
+#include "backends/common/rzip.h"
 
 #include <string.h>
 #include <zlib.h>

@@ -1,7 +1,8 @@
 /* A save state as a file that RetroArch loads, with no I/O. docs/formats.md has the layout. */
 #pragma once
 
-#include "backends/libretro/picture.h"
+#include "backends/common/raw_picture.h"
+#include "base/error.h"
 
 #define LR_STATE_LIMIT ((size_t)256 * 1024 * 1024) /* uncompressed */
 

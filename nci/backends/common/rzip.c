@@ -1,6 +1,6 @@
-#include "backends/libretro/rzip.h"
+#include "backends/common/rzip.h"
 
-#include "backends/libretro/little_endian.h"
+#include "backends/common/little_endian.h"
 
 #include <string.h>
 #include <zlib.h>
