@@ -199,7 +199,12 @@ def test_check_lists_the_cores_and_tries_the_game(emufs, game, tmp_path):
     report = emufs("--game", game, "--sram", "a.srm", "--check")
     assert report.returncode == 0 and "FAULT" not in report.stdout
     assert "game (game_boy) runs in Gambatte" in report.stdout and "was saved" in report.stdout
-    assert not (tmp_path / "a.srm").exists()
+    assert not (tmp_path / "a.srm").exists() and "keeps nothing" not in report.stdout
+
+    (tmp_path / "plain.txt").write_text(testcore.game_text(save_ram=0))
+    report = emufs("--game", "plain.txt", "--core", TEST_CORE, "--bios", ".", "--sram", "a.srm",
+                   "--check")
+    assert report.returncode == 0 and "--sram keeps nothing" in report.stdout
 
     (tmp_path / "cut.zip").write_bytes(b"PK\3\4")
     report = emufs("--game", "cut.zip", "--check")

@@ -3,6 +3,7 @@
 #include "backends/libretro/battery.h"
 #include "backends/libretro/cores.h"
 #include "backends/libretro/launch.h"
+#include "backends/libretro/protocol.h"
 #include "emulator/control.h"
 #include "emulator/diagnosis.h"
 #include "emulator/games.h"
@@ -50,7 +51,7 @@ static void check_battery(const char *path, const char *game, struct emu_diagnos
     struct emu_error err;
     struct lr_battery *battery = lr_battery_open(path, game, &err);
     if (battery && lr_battery_load(battery, NULL, 0, &err))
-        diagnosis_add(diagnosis, EMU_VERDICT_OK, "battery save", "kept in %s", path);
+        diagnosis_add(diagnosis, EMU_VERDICT_OK, "battery save", "%s can be written", path);
     else
         diagnosis_add(diagnosis, err.code == EMU_BUSY ? EMU_VERDICT_WARNING : EMU_VERDICT_FAULT,
                       "battery save", "%s", err.text);
@@ -71,6 +72,14 @@ static void check_memory(struct emu *emu, struct emu_diagnosis *diagnosis)
         diagnosis_add(diagnosis, EMU_VERDICT_FAULT, "memory",
                       "this core shows none of its memory; use another core");
     map_unref(map);
+}
+
+static void check_save_ram(struct emu *emu, struct emu_diagnosis *diagnosis)
+{
+    uint64_t size = 0;
+    if (emu_space_size(emu, LR_SPACE_SAVE, &size, NULL) && size == 0)
+        diagnosis_add(diagnosis, EMU_VERDICT_WARNING, "battery save",
+                      "the core shows no save RAM for this game, so --sram keeps nothing");
 }
 
 static void check_states(struct emu *emu, struct emu_diagnosis *diagnosis)
@@ -100,6 +109,8 @@ static void check_game(struct loop *loop, const struct emu_options *options,
                       status.system, status.core);
         check_memory(emu, diagnosis);
         check_states(emu, diagnosis);
+        if (emu_own_option(options, "sram"))
+            check_save_ram(emu, diagnosis);
     } else {
         diagnosis_add(diagnosis, EMU_VERDICT_FAULT, "game", "%s", err.text);
     }
