@@ -81,14 +81,24 @@ bool bus_exists(void)
     return descriptor_count > 0;
 }
 
+/* Then it means all between them, although mGBA's mask for OAM leaves out the middle. */
+static bool selects_both_ends(const descriptor *one)
+{
+    size_t last = one->len - 1;
+    return !(((one->start + last) ^ one->start) & one->select) &&
+           !(with_lower_bits(last) & one->disconnect);
+}
+
 static bool index_in(const descriptor *one, size_t address, size_t *index)
 {
     if (!one->select) {
         *index = address - one->start;
         return address >= one->start && *index < one->len;
     }
-    if ((address ^ one->start) & one->select)
-        return false;
+    if ((address ^ one->start) & one->select) {
+        *index = address - one->start;
+        return *index < one->len && selects_both_ends(one);
+    }
     *index = squeeze(address - one->start, one->disconnect);
     return *index < one->len;
 }
