@@ -215,8 +215,6 @@ void requests_serve(struct stage *stage, struct peer *peer, struct lr_message *m
         lr_channel_fail(&peer->channel, &request.err);
     lr_channel_end(&peer->channel);
     peer->has_news = true;
-    if (request.changed)
+    if (request.changed || kind == LR_STAND)
         stage_changed(stage);
-    else if (kind == LR_STAND)
-        peer_sample(peer);
 }

@@ -17,13 +17,18 @@ static void publish(struct stage *stage)
         peer_sample(stage->peers->pdata[i]);
 }
 
+static void write_frozen(struct stage *stage)
+{
+    for (unsigned i = 0; i < stage->peers->len; i++)
+        peer_write_frozen(stage->peers->pdata[i]);
+}
+
 void stage_run_frame(struct stage *stage)
 {
     uint16_t pads[EMU_PLAYERS];
     for (unsigned player = 0; player < EMU_PLAYERS; player++)
         pads[player] = stage->board->pads[player];
-    for (unsigned i = 0; i < stage->peers->len; i++)
-        peer_write_frozen(stage->peers->pdata[i]);
+    write_frozen(stage);
     core_run_frame(pads);
     stage->board->pulse++;
     publish(stage);
@@ -33,6 +38,8 @@ void stage_run_frame(struct stage *stage)
 
 void stage_changed(struct stage *stage)
 {
+    /* A paused game has no next frame to put them back. */
+    write_frozen(stage);
     stage->board->changes++;
     publish(stage);
 }
