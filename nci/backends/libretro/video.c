@@ -1,5 +1,8 @@
 #include "backends/libretro/video.h"
 
+#include "base/file.h"
+#include "base/work.h"
+
 #define WHILE_AWAY (250 * MILLISECONDS)
 
 struct emu_film {
@@ -28,14 +31,41 @@ static bool on_pixels(void *backend, struct emu_pixels *pixels, struct emu_error
            emu_fail(err, EMU_IO, "the built-in emulator's picture was cut short");
 }
 
+struct picture_file {
+    const char *path;
+    GBytes *png;
+};
+
+static bool write_picture(void *data, struct emu_error *err)
+{
+    const struct picture_file *file = data;
+    return file_write(file->path, g_bytes_get_data(file->png, NULL), g_bytes_get_size(file->png),
+                      err);
+}
+
+static bool keep_picture(struct lr *lr, GBytes *png, struct emu_error *err)
+{
+    g_autoptr(lr_line) player = lr_player(lr, err);
+    if (!player)
+        return false;
+    g_autofree char *folder = file_state_folder();
+    g_autofree char *game = g_strdelimit(g_strdup(player->description.status.game), "/", '_');
+    g_autoptr(GDateTime) now = g_date_time_new_now_local();
+    g_autofree char *time = g_date_time_format(now, "%y%m%d-%H%M%S-%f");
+    g_autofree char *path = g_strdup_printf("%s/screenshots/%s-%s.png", folder, game, time);
+    task_shield(lr->loop);
+    bool ok = work_run(lr->loop, write_picture, &(struct picture_file){path, png}, err);
+    task_unshield(lr->loop);
+    return ok;
+}
+
 bool lr_screenshot(void *backend, GBytes **png, struct emu_error *err)
 {
-    if (!png)
-        return emu_fail(err, EMU_UNSUPPORTED,
-                        "the built-in emulator has no screenshot folder; copy screen.png");
     g_auto(lr_call) call = lr_call_new(LR_PNG);
     if (!lr_look(backend, &call, err))
         return false;
+    if (!png)
+        return keep_picture(backend, call.reply_bytes, err);
     *png = g_bytes_ref(call.reply_bytes);
     return true;
 }
