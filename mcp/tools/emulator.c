@@ -79,11 +79,11 @@ static bool status(struct call *call)
         return false;
     if (!emu_may_change(call->emu, NULL))
         cJSON_AddTrueToObject(call->data, "read_only");
+    tool_describe_game_file(call);
     const char *state = json_string(call->data, "state");
     if (!g_str_equal(state, emu_state_name(EMU_STATE_OFFLINE)) &&
         !g_str_equal(state, emu_state_name(EMU_STATE_CONTENTLESS)))
         describe_game(call);
-    tool_describe_game_file(call);
     if (arg_boolean(call->args, "check"))
         add_checks(call);
     return task_may_continue(emu_loop(call->emu), &call->err);

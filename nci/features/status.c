@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "emulator/control.h"
+#include "emulator/games.h"
 
 #include <inttypes.h>
 
@@ -12,12 +13,24 @@ static void add(cJSON *report, const char *key, const char *value)
         cJSON_AddStringToObject(report, key, printable);
 }
 
+/* The built-in emulator's status comes from shared memory, which a stopped core leaves as it was.
+ */
+static bool ask_status(struct emu *emu, struct emu_status *status, struct emu_error *err)
+{
+    uint64_t size = 0;
+    if (emu_loads_games(emu) && !emu_space_size(emu, EMU_SPACE_RAM, &size, err)) {
+        *status = (struct emu_status){.state = EMU_STATE_OFFLINE};
+        return false;
+    }
+    return emu_status(emu, status, err);
+}
+
 cJSON *status_report(struct session *session, struct emu_error *err)
 {
     struct emu *emu = session->emu;
     struct emu_status status;
     struct emu_error failure;
-    bool online = emu_status(emu, &status, &failure);
+    bool online = ask_status(emu, &status, &failure);
     if (!task_may_continue(emu_loop(emu), err))
         return NULL;
 

@@ -133,6 +133,8 @@ void lr_check(struct loop *loop, const struct emu_options *options, struct emu_d
     check_cores(emu_own_option(options, "core"), diagnosis);
     check_bios(emu_own_option(options, "bios"), diagnosis);
     check_battery(emu_own_option(options, "sram"), game, diagnosis);
+    diagnosis_add(diagnosis, EMU_VERDICT_OK, "pad", "%d players, with nothing to set up",
+                  EMU_PLAYERS);
     if (game)
         check_game(loop, options, diagnosis);
     else

@@ -147,7 +147,8 @@ bool lr_link_call(struct lr_link *link, struct lr_call *call, struct emu_error *
     if (result == WAIT_CANCELLED)
         return task_may_continue(link->loop, err);
     if (result == WAIT_DEADLINE)
-        return emu_fail(err, EMU_TIMEOUT, "the built-in emulator did not answer in time");
+        return emu_fail(err, EMU_TIMEOUT,
+                        "the built-in emulator did not answer in time; see --timeout");
     call->hung_up = !call->reply_bytes;
     if (call->hung_up)
         return emu_fail(err, EMU_REFUSED,
