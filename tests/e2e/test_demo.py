@@ -2,6 +2,7 @@
 import os
 import pty
 import re
+import shutil
 import subprocess
 
 import pytest
@@ -18,6 +19,15 @@ def demo(tmp_path, retroarch, mount):
     yield {"args": [SOURCE / "scripts/demo"], "timeout": 120, "check": True,
            "env": {**os.environ, "EMUFS_BUILD": str(BUILD), "TMPDIR": str(tmp_path)}}
     assert os.listdir(tmp_path) == []
+
+
+def type_in_shell(demo, cleanup, line, **options):
+    ours, theirs = pty.openpty()
+    cleanup.callback(os.close, ours)
+    cleanup.callback(os.close, theirs)
+    os.write(ours, f"{line}; exit\n".encode())
+    subprocess.run(**demo, **options, stdin=theirs, stdout=theirs, stderr=theirs,
+                   start_new_session=True)
 
 
 def test_the_tour_shows_a_live_game_a_poke_a_pause_and_the_hunt(demo):
@@ -38,11 +48,24 @@ def test_a_terminal_gets_a_shell_where_the_docs_can_be_pasted(demo, cleanup, tmp
     typed, shown = transcript.split(f"$ {fresh}".join([readme, *recipes]))
     home = tmp_path_factory.mktemp("shell")
     (home / "typed").write_text(typed)
-
-    ours, theirs = pty.openpty()
-    cleanup.callback(os.close, ours)
-    cleanup.callback(os.close, theirs)
-    os.write(ours, f"HOME={home}; . ~/typed > ~/seen 2>&1; exit\n".encode())
-    subprocess.run(**demo, stdin=theirs, stdout=theirs, stderr=theirs, start_new_session=True)
+    type_in_shell(demo, cleanup, f"HOME={home}; . ~/typed > ~/seen 2>&1")
     seen = (home / "seen").read_text()
     assert re.fullmatch(shown, seen), seen
+
+
+def test_a_game_of_ones_own_gets_a_shell_on_the_built_in_emulator(demo, cleanup, tmp_path_factory):
+    home = tmp_path_factory.mktemp("shell")
+    shutil.copy(BUILD / "tests/game.gb", home / "my game.gb")
+    demo["args"].append("my game.gb")
+    demo["env"]["XDG_STATE_HOME"] = str(home / "state")
+    type_in_shell(demo, cleanup, f"cat status frame at/u8@0xC006 > {home}/seen", cwd=home)
+    seen = (home / "seen").read_text()
+    assert "emulator: libretro\n" in seen and "game: my game\n" in seen
+    assert seen.endswith("\n600\n3\n")
+
+
+@pytest.mark.parametrize("game, cause", [("LICENSE", "core"), ("nothing.gb", "no file nothing.gb")])
+def test_what_is_no_game_is_refused_with_the_reason(demo, game, cause):
+    demo["args"].append(game)
+    result = subprocess.run(**{**demo, "check": False}, cwd=SOURCE, capture_output=True, text=True)
+    assert (result.returncode, result.stdout) == (1, "") and cause in result.stderr
