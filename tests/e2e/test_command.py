@@ -9,6 +9,7 @@ from pathlib import Path
 
 import pytest
 
+from backends import with_a_port
 from rig import BUILD, fails_with, free_port, wait_until
 from rig.mount import ASAN_NOTICE
 from rig.testcore import BIG, pattern
@@ -104,6 +105,7 @@ def test_the_mount_point_may_be_reached_through_a_link(emufs, point, tmp_path, n
 
 
 @pytest.mark.parametrize("redirect", ["", "<&- >&- 2>&-"], ids=["pipes", "closed"])
+@with_a_port
 def test_it_returns_with_a_usable_mount_and_ends_with_it(emufs, point, launch, redirect):
     ra = launch("test")
     assert emufs("--backend", ra.backend, "--port", ra.port, point, redirect=redirect) == (
@@ -115,6 +117,7 @@ def test_it_returns_with_a_usable_mount_and_ends_with_it(emufs, point, launch, r
     wait_until(lambda: not daemon_of(point), "the daemon to end")
 
 
+@with_a_port
 def test_options_come_before_the_environment(emufs, point, launch):
     ra = launch("test")
     port, host = f"{ra.backend.upper()}_PORT", f"{ra.backend.upper()}_HOST"

@@ -29,6 +29,7 @@ def frames_run_by(emulator, action):
 
 def start_writer(fs, emulator, name, text):
     """Returns a shell that is in the middle of its write."""
+    emulator.real_time()
     before = emulator.frame()
     shell = subprocess.Popen(["sh", "-c", f'echo "$0" > {name}', text], cwd=fs.path)
     wait_until(lambda: emulator.frame() > before + 3, "the first frames")
@@ -106,7 +107,7 @@ def test_a_paused_reset_always_ends_on_the_same_frame(launch, mount, core):
         assert emulator.paused()
         fs.write("ctl/step", 0 if core == "test" else 25)
         frames.append(emulator.frame())
-    first = {"retroarch": 1, "bizhawk": 0}[emulator.backend]
+    first = {"retroarch": 1, "bizhawk": 0, "libretro": 0}[emulator.backend]
     assert frames == [first if core == "test" else frames[0]] * 3
     assert frames[0] <= 26
 

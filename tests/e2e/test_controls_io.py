@@ -12,8 +12,8 @@ def mask(names):
 
 
 def pads(emulator):
-    """What a playing game sees. BizHawk confirms a change just before the frame that gets it."""
-    if emulator.backend == "bizhawk":
+    """What a playing game sees. Only RetroArch confirms a change after a frame has got it."""
+    if emulator.backend != "retroarch":
         emulator.wait_frames(2)
     return emulator.value("pads")
 

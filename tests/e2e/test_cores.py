@@ -5,6 +5,7 @@ import random
 
 import pytest
 
+from backends import with_libretro_memory
 from rig import fails_with, wait_until
 from rig.games import GAMES
 
@@ -89,8 +90,9 @@ def test_a_bulk_write_lands_whole(launch, mount, core):
     assert ra.read(start, size) == before[:1] + data + before[-1:]
 
 
-def test_a_write_stops_where_the_snes_mirror_of_work_ram_does(retroarch, mount):
-    ra = retroarch("bsnes")
+@with_libretro_memory
+def test_a_write_stops_where_the_snes_mirror_of_work_ram_does(launch, mount):
+    ra = launch("bsnes")
     m = mount(ra)
     beyond = ra.read(0x7E2000, 4096)
     for data in (b"mirrored", b"long" * 1000):
@@ -98,8 +100,9 @@ def test_a_write_stops_where_the_snes_mirror_of_work_ram_does(retroarch, mount):
         assert ra.read(0x7E1FFC, 4100) == data[:4] + beyond
 
 
-def test_nestopia_has_2_kib_of_ram_and_no_map(retroarch, mount):
-    ra = retroarch("nestopia")
+@with_libretro_memory
+def test_nestopia_has_2_kib_of_ram_and_no_map(launch, mount):
+    ra = launch("nestopia")
     ra.pause()
     m = mount(ra)
     assert m.sh("cat ram | wc -c") == "2048\n"
@@ -111,8 +114,9 @@ def test_nestopia_has_2_kib_of_ram_and_no_map(retroarch, mount):
         assert "use ram" in m.error()
 
 
-def test_gambatte_ram_is_work_ram_then_cartridge_ram(retroarch, mount):
-    ra = retroarch("gambatte")
+@with_libretro_memory
+def test_gambatte_ram_is_work_ram_then_cartridge_ram(launch, mount):
+    ra = launch("gambatte")
     ra.pause()
     m = mount(ra)
     ra.write(0xA000, b"cartridge")

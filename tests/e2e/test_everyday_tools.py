@@ -39,8 +39,8 @@ def edit(m, name, line):
                    timeout=30, check=True)
 
 
-def test_vim_saves_values_freezes_and_label_files(retroarch, mount):
-    ra = retroarch("gambatte")
+def test_vim_saves_values_freezes_and_label_files(launch, mount):
+    ra = launch("gambatte")
     m = mount(ra)
     m.sh("ln -s u8@0xC006 vars/lives; echo 1 > freeze/u8@0xC900")
     m.write("labels/game.sym", "00:c800 wOne\n")
@@ -55,8 +55,8 @@ def test_vim_saves_values_freezes_and_label_files(retroarch, mount):
     assert ra.paused()
 
 
-def test_what_changes_by_itself_is_always_newer_than_its_copy(retroarch, mount):
-    m = mount(retroarch("gambatte"))
+def test_what_changes_by_itself_is_always_newer_than_its_copy(launch, mount):
+    m = mount(launch("gambatte"))
     for name in "status", "screen.png", "ram":
         assert os.stat(m / name).st_mtime_ns < os.stat(m / name).st_mtime_ns, name
 

@@ -5,6 +5,7 @@ import random
 
 import pytest
 
+from backends import with_libretro_memory
 from rig import BUILD, SOURCE, testcore
 from rig.host import shared_data
 
@@ -79,9 +80,10 @@ def cheats(*entries):
 
 
 @pytest.mark.parametrize("sample", SAMPLES)
-def test_a_name_reads_the_byte_written_from_outside(retroarch, mount, sample):
+@with_libretro_memory
+def test_a_name_reads_the_byte_written_from_outside(launch, mount, sample):
     core, omitted, names = SAMPLES[sample]
-    ra = retroarch(core)
+    ra = launch(core)
     m = mount(ra)
     m.sh(f"cp {CORPUS / sample} labels/")
     found = definitions(m)
@@ -136,8 +138,9 @@ def test_a_bank_is_bound_only_where_it_can_be_reached(retroarch, mount):
         "third": "u8@wramx:0x1004", "high": "u8@hram:0x10"}
 
 
-def test_a_super_nes_has_long_banks_and_a_mirror(retroarch, mount):
-    ra = retroarch("bsnes")
+@with_libretro_memory
+def test_a_super_nes_has_long_banks_and_a_mirror(launch, mount):
+    ra = launch("bsnes")
     m = mount(ra)
     assert list(take(m, """[labels]\n007e:2009 state\n007f:0001 far\n0000:0300 low\n0000:8000 reset
                            0000:2100 display\n0001:0300 hirom""")) == [

@@ -171,8 +171,8 @@ def test_labels_belong_to_one_game_and_need_a_known_console(retroarch, mount):
 
 
 @once
-def test_importing_a_cheat_does_not_turn_it_on(retroarch, mount):
-    ra = retroarch("gambatte")
+def test_importing_a_cheat_does_not_turn_it_on(launch, mount):
+    ra = launch("gambatte")
     ra.write(0xC900, b"\x05")
     m = mount(ra, "--read-only")
     m.sh(f"cp {CORPUS / 'retroarch.cht'} labels/")

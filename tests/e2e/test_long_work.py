@@ -66,8 +66,8 @@ def test_an_export_is_of_one_set_of_names_while_they_are_replaced(retroarch, mou
 
 @pytest.mark.parametrize("command", ["ln -s u8@0xC000 vars/new", "mkdir snap/new",
                                      "cp ../game.sym labels"])
-def test_a_freeze_holds_while_the_disk_is_slow(retroarch, mount, command):
-    ra = retroarch("gambatte")
+def test_a_freeze_holds_while_the_disk_is_slow(launch, mount, command):
+    ra = launch("gambatte")
     m = mount(ra)
     (m.path.parent / "game.sym").write_text("00:c000 new\n")
     m.write("freeze/u8@0xC900", 7)

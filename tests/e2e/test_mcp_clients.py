@@ -58,7 +58,7 @@ def use_emu_tools(server, emulator):
     emulator.write_ram(PLACE, b"\x30\x12")
     assert server.data("emu_read", values=["it"]) == {"values": {"it": 0x1230}}
     # BizHawk's main memory is a region even on an unknown console.
-    space = {"retroarch": "ram", "bizhawk": "wram"}[emulator.backend]
+    space = {"retroarch": "ram", "bizhawk": "wram", "libretro": "ram"}[emulator.backend]
     assert server.data("emu_search", action="filter", filter="decreased 4") == {
         "count": 1, "results": [f"u16@{space}:{PLACE:#x} {0x1230} {0x1234}"]}
     server.call("emu_snapshot", action="restore", name="before")
@@ -76,12 +76,15 @@ def use_emu_tools(server, emulator):
 
 def test_an_official_client_uses_everything(official, launch):
     emulator = launch("test")
+    emulator.real_time()
     if emulator.backend == "retroarch":
         client = official(emulator)
         use_retroarch_tools(client, emulator)
     else:  # test_bizhawk_tools.py uses its other tools
         client = official(emulator, "--tools", "emu")
         emulator.pause()
+    if emulator.backend == "libretro":
+        client.call("emu_game", action="reload")
     use_emu_tools(client, emulator)
     assert client.called == set(client.tools())
 

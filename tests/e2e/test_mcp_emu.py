@@ -9,7 +9,8 @@ def test_status(mcp, launch):
     server = mcp(emulator)
     status = server.data("emu_status")
     own = {"retroarch": {"slot": 0, "memory_map": False},
-           "bizhawk": {"slot": 1, "memory_map": True}}[emulator.backend]
+           "bizhawk": {"slot": 1, "memory_map": True},
+           "libretro": {"slot": 0, "memory_map": False}}[emulator.backend]
     assert status.items() >= {"state": "playing", "system": "nes", "game": "counter",
                               "byte_order": "little", **own}.items()
     assert {"name": "wram", "bus": "0x0", "size": 2048, "writable": True} in status["regions"]
@@ -20,8 +21,8 @@ def test_status(mcp, launch):
         emulator.restart("test")
         assert "--system" in server.data("emu_status")["hint"]
     emulator.restart(None)
-    assert server.data("emu_status") == {
-        "state": "contentless", "emulator": type(emulator).__name__, "version": emulator.version}
+    assert server.data("emu_status") == {"state": "contentless", **emulator.identity(), **(
+        {"speed": "1"} if emulator.backend == "libretro" else {})}
 
 
 def test_controls(mcp, launch):
@@ -77,7 +78,9 @@ def test_buttons_that_a_mount_holds_outlast_the_server(mcp, mount, retroarch):
 
 
 def test_progress_rises_and_comes_only_when_asked_for(mcp, launch):
-    server = mcp(launch("test"))
+    emulator = launch("test")
+    emulator.real_time()
+    server = mcp(emulator)
     server.call("emu_control", action="step", frames=20)
     assert not server.inbox
     server.reply(server.begin("emu_control", {"progressToken": "t"}, action="step", frames=40))

@@ -1,10 +1,12 @@
 """The emu_* tools for values, play, searches, snapshots, variables and freezes."""
 import json
 import random
+import re
 import struct
 
 import pytest
 
+from backends import with_libretro_memory
 import rig
 from rig import testcore
 from rig.mcp import frame_shown, mask, text_of
@@ -59,8 +61,9 @@ def test_ranges_of_bytes(mcp, launch):
         "This stretch of memory ends after 11 of 64 bytes")
 
 
-def test_the_edges_of_memory(mcp, retroarch):
-    emulator = retroarch("test")
+@with_libretro_memory
+def test_the_edges_of_memory(mcp, launch):
+    emulator = launch("test")
     server = mcp(emulator)
     edge = testcore.HOLE - 2
     before = testcore.pattern(edge, 2)
@@ -120,6 +123,7 @@ def test_play_stops_at_its_condition(mcp, launch):
 
 def test_play_reports_progress_and_can_be_cancelled(mcp, launch):
     emulator = launch("test")
+    emulator.real_time()
     server = mcp(emulator)
     call = server.begin("emu_play", {"progressToken": 7}, script="left 3; a 29997")
     report = server.receive(lambda note: note["params"]["progress"] > 4)["params"]
@@ -134,18 +138,24 @@ def test_play_reports_progress_and_can_be_cancelled(mcp, launch):
 
 
 @pytest.mark.once
-def test_a_play_that_breaks_off_says_how_far_it_got(mcp, retroarch):
-    emulator = retroarch("test")
+@with_libretro_memory
+def test_a_play_that_breaks_off_says_how_far_it_got(mcp, launch):
+    emulator = launch("test")
     server = mcp(emulator)
     emulator.write(testcore.BIG, testcore.HOLE.to_bytes(4, "little"))
     assert server.error("emu_play", script="- 2", values=[f"u8@[{testcore.BIG}]"]).startswith(
         "2 frames were played, but then: `values`")
 
+    emulator.real_time()
+    start = emulator.frame()
     call = server.begin("emu_play", script="left 3; a 29997")
     rig.wait_until(lambda: emulator.value("pads")[0] == mask("a"))
     emulator.kill()
     result = server.reply(call)["result"]
-    assert result["isError"] and text_of(result).startswith("at least 3 frames were played, but")
+    # RetroArch vouches for whole lines of a script, and the built-in emulator for each frame.
+    most = {"retroarch": 3, "libretro": emulator.frame() - start}[emulator.backend]
+    played = re.match(r"at least (\d+) frames were played, but", text_of(result))
+    assert result["isError"] and 3 <= int(played[1]) <= most
 
 
 def test_searching(mcp, launch):
@@ -333,8 +343,9 @@ def test_no_success_with_the_emulator_gone(mcp, launch, gone):
     assert server.data("emu_status")["state"] == "offline"
     # A name is ours to store, and goes to the game that was seen a moment ago.
     rig.wait_until(lambda: "isError" in server.result("emu_vars", action="list"))
+    subject = "the core|built-in emulator" if emulator.backend == "libretro" else emulator.name
     for tool, arguments in [*CHANGERS, *LOOKERS, ("emu_screenshot", {})]:
-        assert type(emulator).__name__ in server.error(tool, **arguments)
+        assert re.search(subject, server.error(tool, **arguments))
 
 
 @pytest.mark.once

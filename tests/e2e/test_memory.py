@@ -6,6 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
+from backends import only_on, with_libretro_memory
 from rig import fails_with, testcore
 from rig.testcore import BIG, pattern, ram_pattern
 
@@ -13,8 +14,8 @@ SIZES = (1, 673, 674, 675, 4096, 100_000)
 KIB = 1024
 RAM_SIZE = testcore.SYSTEM_RAM_SIZE + testcore.SAVE_RAM_SIZE
 
-# For holes, which BizHawk's buses do not have, and for what is counted in datagrams.
-retroarch_only = pytest.mark.parametrize("backend", ["retroarch"])
+# For what is paced by RetroArch's polls, or counted in datagrams.
+retroarch_only = only_on("retroarch")
 
 
 @pytest.fixture
@@ -86,7 +87,7 @@ def test_reads_and_writes_go_on_across_adjacent_regions(emu, m):
 
 @pytest.mark.parametrize("hole, size", [(testcore.HOLE, testcore.HOLE_SIZE),
                                         (testcore.NO_DATA, testcore.NO_DATA_SIZE)])
-@retroarch_only
+@with_libretro_memory
 def test_a_hole_cuts_short_and_fails_only_the_first_byte(emu, m, hole, size):
     assert m.pread("mem", hole - 5, 8192) == pattern(hole - 5, 5)
     for address in (hole, hole + size - 1):
@@ -312,7 +313,7 @@ class TestTools:
         assert result.returncode != 0 and "No space left" in result.stderr
         assert emu.read_ram(0, RAM_SIZE) == bytes(RAM_SIZE)
 
-    @retroarch_only
+    @with_libretro_memory
     def test_cat_and_cp_of_mem_stop_at_the_first_hole_with_an_error(self, m, tmp_path):
         for command in (f"cat mem > {tmp_path}/copy", f"cp mem {tmp_path}/copy"):
             result = m.sh(command, check=False)

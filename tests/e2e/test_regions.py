@@ -6,6 +6,7 @@ import re
 
 import pytest
 
+from backends import with_libretro_memory
 from rig import fails_with, testcore, wait_until
 from rig.testcore import pattern, ram_pattern
 
@@ -66,8 +67,9 @@ def test_a_real_core_has_its_consoles_regions_with_the_right_bytes(retroarch, mo
     assert m.read(f"at/u8@{ra.symbols['lives']:#x}") == "9\n"
 
 
-def test_a_region_ends_where_it_ends_and_rom_stays_as_it_is(retroarch, mount):
-    ra = retroarch("gambatte")
+@with_libretro_memory
+def test_a_region_ends_where_it_ends_and_rom_stays_as_it_is(launch, mount):
+    ra = launch("gambatte")
     m = mount(ra)
     beyond = ra.read(0xC010, 16)
     assert m.pwrite("regions/sram", 8190, b"abcdefghijklmnopqrstuvwxyz0123456789") == 2

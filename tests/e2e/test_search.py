@@ -144,7 +144,7 @@ def test_a_large_search_bounds_its_undo_and_resumes_the_game_when_interrupted(la
     m.sh(f"mkdir search/s; echo {testcore.BIG}..{testcore.BIG + testcore.BIG_SIZE - 1} "
          "> search/s/scope")
     with subprocess.Popen(["sh", "-c", "echo changed > search/s/filter"], cwd=m) as writer:
-        wait_until(emulator.paused)
+        wait_until(lambda: emulator.paused() or writer.poll() is not None)
         writer.send_signal(signal.SIGINT)
     wait_until(lambda: not emulator.paused())
     if m.read("search/s/count") == "0\n":  # the signal came too late

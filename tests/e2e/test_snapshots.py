@@ -5,6 +5,7 @@ import shutil
 
 import pytest
 
+from backends import with_libretro_memory
 from rig import SOURCE, fails_with, testcore, wait_until
 
 SAMPLES = SOURCE / "tests/samples"
@@ -78,14 +79,15 @@ def test_a_snapshot_shows_one_frame(launch, mount, size):
     emulator = launch("test", systemid="toaster", system_ram=size, stamp_ram=True)
     m = mount(emulator)
     m.sh("mkdir snap/a snap/b")
-    region = "ram" if emulator.backend == "retroarch" else "wram"
+    region = "wram" if emulator.backend == "bizhawk" else "ram"
     (first,), (second,) = (testcore.stamps((m / f"snap/{n}/{region}").read_bytes()) for n in "ab")
     assert first < second and not emulator.paused()
 
 
 @pytest.mark.once
-def test_swapped_memory_is_searched_kept_and_restored_in_the_consoles_order(retroarch, mount):
-    ra = retroarch("test", systemid="mega_drive", map=False, system_ram=65536, save_ram=0, swap=2)
+@with_libretro_memory
+def test_swapped_memory_is_searched_kept_and_restored_in_the_consoles_order(launch, mount):
+    ra = launch("test", systemid="mega_drive", map=False, system_ram=65536, save_ram=0, swap=2)
     m = mount(ra)
     m.sh("mkdir snap/a search/s; echo u16 > search/s/type")
     plain = testcore.ram_pattern(0, 65536)

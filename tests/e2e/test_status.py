@@ -9,6 +9,8 @@ import zlib
 
 import pytest
 
+from backends import with_a_port
+from backends import with_libretro_memory
 from rig import fails_with, free_port, testcore, wait_until
 from rig.testcore import BIG, pattern, ram_pattern
 
@@ -59,8 +61,9 @@ def test_settings(retroarch, mount):
 
 
 @pytest.mark.once
-def test_error_holds_the_last_failure_in_one_line(retroarch, mount):
-    m = mount(retroarch("test"))
+@with_libretro_memory
+def test_error_holds_the_last_failure_in_one_line(launch, mount):
+    m = mount(launch("test"))
     assert m.read("error") == ""
     with fails_with(errno.EIO):
         m.pread("mem", testcore.UNMAPPED, 1)
@@ -73,6 +76,7 @@ def test_error_holds_the_last_failure_in_one_line(retroarch, mount):
     assert m.read("error").count("\n") == 1 and "\x1b" not in m.error()
 
 
+@with_a_port
 def test_the_mount_follows_an_emulator_that_comes_changes_and_goes(launch, backend, mount):
     port = free_port()
     m = mount(port, "--backend", backend)
@@ -103,16 +107,16 @@ def test_the_mount_follows_an_emulator_that_comes_changes_and_goes(launch, backe
 def test_no_game(launch, mount):
     ra = launch(None)
     m = mount(ra)
-    assert status(m) == {"state": "contentless", "emulator": type(ra).__name__,
-                         "version": ra.version}
+    assert status(m) == {"state": "contentless", **ra.identity()}
     assert os.stat(m / "ram").st_size == 0
     assert_memory_fails(m, errno.ENOMEDIUM, "no game")
     ra.restart("test")
     assert m.pread("ram", 0, 4) == ram_pattern(0, 4)
 
 
-def test_a_core_that_shows_no_memory(retroarch, mount):
-    m = mount(retroarch("test", map=False, system_ram=0, save_ram=0))
+@with_libretro_memory
+def test_a_core_that_shows_no_memory(launch, mount):
+    m = mount(launch("test", map=False, system_ram=0, save_ram=0))
     assert_memory_fails(m, errno.ENOMEDIUM, "does not expose")
 
 

@@ -55,7 +55,7 @@ def test_a_watch_gives_a_line_at_once_and_one_for_each_change(launch, mount, wat
     elapsed, *changed = line(stream).split()
     assert int(elapsed) > 0 and changed == ["-1", "xyz"]
     emulator.pause()
-    emulator.write(FREE, b"\2")
+    emulator.write_paused(FREE, b"\2")
     assert values(stream) == ["2", "xyz"]
 
     for name, code in ("livs", errno.ENOENT), ("hex65@0", errno.EFBIG), ("u8@9999999", errno.EIO):
@@ -152,7 +152,8 @@ def test_the_most_watches_and_freezes_work_and_more_are_refused(launch, mount, w
     m.sh(f"for i in {{0..255}}; do echo $i > freeze/u8@{testcore.BIG}+$i; done", timeout=200)
     with fails_with(errno.EFBIG):
         m.write("freeze/u8@0", 1)
-    returns(emulator, testcore.BIG, bytes(256), bytes(range(256)))
+    emulator.write_paused(testcore.BIG, bytes(256))
+    wait_until(lambda: emulator.read(testcore.BIG, 256) == bytes(range(256)), "the freeze")
 
 
 def test_a_freeze_holds_until_it_is_removed(launch, mount):

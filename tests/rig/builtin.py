@@ -26,6 +26,7 @@ class Builtin(RetroArch):
 
     backend = name = "libretro"
     backend_args = ("--share", "rig")
+    version = None
 
     def __init__(self, *args, **options):
         self.owner = self._tap = None
@@ -47,7 +48,7 @@ class Builtin(RetroArch):
     @property
     def state_home(self):
         """Programs find a share through their XDG_STATE_HOME."""
-        return self.home / "state"
+        return self.home / "state-home"
 
     @property
     def client_env(self):
@@ -66,18 +67,35 @@ class Builtin(RetroArch):
 
     def start(self):
         if not self.owner:
-            # Any other core is left to be chosen by the ROM, so that restart() can change it.
-            core = ("--core", "mgba") if self.core == "mgba" else ()
-            self.owner = Mcp(None, *self.backend_args, *core, "--bios", self._folder("system"),
-                             state_home=self.state_home, env=self.client_env, validate=False)
-        if self.core:
+            self._start_owner()
+        elif self.core:
             self.owner.call("emu_game", action="load", path=str(self.rom))
-            self.pid = self._tap.view.pid
-            self.resume()
-            self._wait_for_game()
         else:
             self.owner.call("emu_game", action="close")
-        self.version = self.owner.data("emu_status").get("version")
+        if self.core:
+            self.resume()
+            self.pid = self._tap.view.pid
+            self._wait_for_game()
+
+    def _start_owner(self):
+        self.screenshot_dir = self.state_home / "emufs/screenshots"
+        self.screenshot_dir.mkdir(parents=True)
+        self.state_dir = self.state_home / "emufs/slots"
+        options = ["--bios", self._folder("system")]
+        if self.core:
+            options += ["--game", self.rom]
+        # Any other core is left to be chosen by the ROM, so that restart() can change it.
+        if self.core == "mgba":
+            options += ["--core", "mgba"]
+        self.owner = Mcp(None, *self.backend_args, *options, state_home=self.state_home,
+                         env=self.client_env, validate=False)
+
+    def real_time(self):
+        self._tap.view.delay = int(POLL * 1e6)
+
+    def write_paused(self, address, data):
+        """Only another program of the share can change a paused game."""
+        self.owner.call("emu_write", address=address, hex=data.hex())
 
     def alive(self):
         return bool(self._tap and self._tap.view.pid) and self._process_state() not in "ZX"

@@ -212,6 +212,17 @@ class RetroArch(Client):
     def thaw(self):
         self._process.send_signal(signal.SIGCONT)
 
+    def real_time(self):
+        """Keeps steps from running faster than the console, for a test that acts in mid-step."""
+
+    def write_paused(self, address, data):
+        """Changes a paused game's memory, as something that shares the emulator could."""
+        self.write(address, data)
+
+    def identity(self):
+        """What a status says of the emulator."""
+        return {"emulator": self.name, **({"version": self.version} if self.version else {})}
+
     def ram_joints(self):
         if self.core != "test":
             return ()

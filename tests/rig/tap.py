@@ -14,7 +14,8 @@ class Span(ctypes.Structure):
 
 
 class View(ctypes.Structure):
-    _fields_ = [("pid", ctypes.c_uint64), ("runs", ctypes.c_uint64), ("pads", ctypes.c_uint16 * 4),
+    _fields_ = [("pid", ctypes.c_uint64), ("runs", ctypes.c_uint64), ("delay", ctypes.c_uint64),
+                ("pads", ctypes.c_uint16 * 4),
                 ("system_ram", Span), ("save_ram", Span), ("map", Span * 128)]
 
 

@@ -23,6 +23,7 @@ struct span {
 
 struct view {
     uint64_t pid, runs;
+    uint64_t delay;         /* microseconds added to each frame */
     uint16_t pads[PLAYERS]; /* buttons that a test holds, as a player would */
     struct span system_ram, save_ram, map[MAX_SPANS];
 };
@@ -114,6 +115,8 @@ bool retro_load_game(const struct retro_game_info *game)
 
 void retro_run(void)
 {
+    if (view->delay)
+        usleep(view->delay);
     REAL(retro_run)();
     /* A process that is being replaced may still run a frame. */
     if (view->pid != (uint64_t)getpid())
@@ -135,8 +138,9 @@ void retro_set_input_state(retro_input_state_t callback)
 }
 
 /* clang-format off */
-#define PASS(name, parameters, arguments) void name parameters { REAL(name) arguments; }
-#define RETURN(type, name, parameters, arguments) type name parameters { return REAL(name) arguments; }
+#define UNPACK(...) __VA_ARGS__
+#define PASS(name, parameters, call) void name parameters { REAL(name)(UNPACK call); }
+#define RETURN(type, name, parameters, call) type name parameters { return REAL(name)(UNPACK call); }
 
 PASS(retro_init, (void), ())
 PASS(retro_deinit, (void), ())
