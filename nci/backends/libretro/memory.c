@@ -138,8 +138,8 @@ bool lr_space_size(void *backend, int space, uint64_t *size, struct emu_error *e
 /* One of the core's blocks. Where the bus shows only its first banks, the rest has a name too. */
 struct block {
     enum lr_space space;
-    const char *name, *rest;
     unsigned flags;
+    const char *name, *rest;
 };
 
 static void add_block(struct memory_map *map, const struct block *block, uint64_t size)
@@ -161,10 +161,10 @@ static void add_block(struct memory_map *map, const struct block *block, uint64_
 bool lr_extend_map(void *backend, struct memory_map *map, struct emu_error *err)
 {
     static const struct block blocks[] = {
-        {LR_SPACE_SYSTEM, "wram", "wramx", REGION_RAM},
-        {LR_SPACE_SAVE, "sram", "sramx", REGION_RAM},
-        {LR_SPACE_VIDEO, "vram", "vramx", REGION_RAM},
-        {LR_SPACE_CLOCK, "rtc", NULL, 0},
+        {LR_SPACE_SYSTEM, REGION_RAM, "wram", "wramx"},
+        {LR_SPACE_SAVE, REGION_RAM, "sram", "sramx"},
+        {LR_SPACE_VIDEO, REGION_RAM, "vram", "vramx"},
+        {LR_SPACE_CLOCK, 0, "rtc", NULL},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(blocks); i++) {
         /* On an unknown console, ram has these two, and nothing tells what they are. */

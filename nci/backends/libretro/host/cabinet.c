@@ -33,6 +33,7 @@ static bool store(struct cabinet *cabinet, struct emu_error *err)
  * player's progress. */
 static bool store_before_leaving(struct cabinet *cabinet, struct emu_error *err)
 {
+    err = EMU_ERROR_OR_OWN(err);
     return store(cabinet, err) || err->code == EMU_BUSY;
 }
 

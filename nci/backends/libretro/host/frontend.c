@@ -99,7 +99,7 @@ void frontend_keep_picture(const struct lr_picture *picture)
         room = row * picture->height;
         kept = g_realloc(kept, room);
     }
-    for (size_t y = 0; row > 0 && y < picture->height; y++)
+    for (size_t y = 0; kept && row > 0 && y < picture->height; y++)
         memcpy(kept + y * row, (const uint8_t *)picture->pixels + y * picture->pitch, row);
     frontend.picture = *picture;
     frontend.picture.pitch = row;

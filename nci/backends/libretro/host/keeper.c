@@ -176,6 +176,8 @@ static void listen_for_clients(void *data)
     while (keeper->listener >= 0) {
         task_wait_fd(keeper->loop, keeper->listener, POLLIN, NEVER);
         admit(keeper);
+        /* The listener stays readable while there is no descriptor to accept with. */
+        task_sleep(keeper->loop, MILLISECONDS, NULL);
     }
 }
 
