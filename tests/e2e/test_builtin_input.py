@@ -156,6 +156,16 @@ def test_damaged_states(m):
     assert (m / "states/good").read_bytes() == good
 
 
+def test_retroarchs_state_of_another_core(m, mount, rom):
+    """Nothing in it names its core."""
+    other = mount(rom("mgba"))
+    other.write("ctl/save", 1)
+    state = (other / "states/1").read_bytes()
+    with refused(m, errno.EINVAL, "another core"):
+        m.write("states/other", state[:state.rindex(b"EFHD")] + b"END \0\0\0\0")
+        m.write("ctl/load", "other")
+
+
 @pytest.mark.parametrize("args, words", [
     (["--core-option", "no_such=1"], "no_such"),
     (["--core-option", "gambatte_gb_hwmode=Toaster"], "Toaster"),
