@@ -47,9 +47,10 @@ static const struct option long_options[] = {
 
 static void set_path(const struct ra_launch *launch, char **path, const char *given)
 {
-    g_autofree char *old = *path;
+    char *old = *path;
     *path =
         g_path_is_absolute(given) ? g_strdup(given) : g_build_filename(launch->folder, given, NULL);
+    g_free(old);
 }
 
 static void set_appended(struct ra_launch *launch, const char *list)
