@@ -9,6 +9,7 @@ from rig.games import GAMES
 from test_cores import SPARE, STRETCHES, bytewise
 
 SAVE_POINTS = 16
+MID_OAM = 0xFE50
 BUTTONS = ["-", "b", "right", "left", "up", "down", "b+right", "a+start"]
 
 
@@ -103,7 +104,7 @@ def test_the_test_core_replays_the_same_input_from_16_points(builtin, mount):
 
 def beside_retroarch(retroarch, rom, mount, core, **settings):
     """A paused RetroArch with marks in its memory, and a mount that has loaded its state."""
-    ra = retroarch(core, settings=settings)
+    ra = retroarch(core, settings=settings, installed_cores=True)
     ra.pause()
     if core in SPARE:
         ra.write(SPARE[core][0], random.Random(0).randbytes(0x1000))
@@ -133,9 +134,9 @@ def test_mem_ram_and_the_games_name_are_retroarchs(retroarch, rom, mount, core):
     for start, size in STRETCHES.get(core, ()):
         edges = (edge + step for edge in range(start + 0x1000 & ~0xFFF, start + size, 0x1000)
                  for step in (-1, 0))
-        addresses = sorted({0xFE50, *edges, *(rng.randrange(start, start + size) for _ in range(100))})
+        addresses = sorted({MID_OAM, *edges, *rng.sample(range(start, start + size), 100)})
         for address, value in bytewise(ra, addresses).items():
-            # RetroArch takes mGBA's mask at its word, so no read of its can start in mid-OAM.
+            # By mGBA's mask, RetroArch cannot start a read in the middle of OAM.
             if value is None and core == "mgba" and address in range(0xFE20, 0xFE80):
                 assert m.pread("mem", address, 1)[0] == ra.read(0xFE00, 160)[address - 0xFE00]
             elif value is None:

@@ -72,7 +72,6 @@ def test_the_video_shows_the_game_moving(shell, tmp_path):
 
 
 def test_a_state_goes_to_and_from_retroarch(shell, retroarch):
-    emulator = retroarch("gambatte")
-    shell(STATE, RETROARCH_PORT=str(emulator.port), RETROARCH_CONFIG=str(emulator.config),
-          LIBRETRO_DIRECTORY=str(emulator.core_file.parent))
+    emulator = retroarch("gambatte", installed_cores=True)
+    shell(STATE, RETROARCH_PORT=str(emulator.port), RETROARCH_CONFIG=str(emulator.config))
     assert (emulator.value("score"), emulator.value("lives")) == (10, 9)

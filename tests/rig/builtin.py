@@ -176,7 +176,7 @@ class Rom:
     def __init__(self, core, path=None):
         self.game = GAMES[core]
         self.path = path or BUILD / "tests" / self.game.rom
-        self.core_file = Release(os.environ.get("EMUFS_RETROARCH")).core(self.game.core)
+        self.core_file = Release(None).core(self.game.core)
         self.symbols = self.game.symbols()
         self.backend_args = ("--game", str(self.path), "--core", str(self.core_file))
 

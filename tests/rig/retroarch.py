@@ -40,15 +40,17 @@ class RetroArch(Client):
     rom_dir   the name of the game's folder
     prepare   a function of the emulator, called before each start, to add files or `arguments`
     poses_as  a version, as long as the real one, for a copy of the program to report instead
+    installed_cores  True for this system's cores, which emufs can run too, not the release's own
     options   the test core's; see testcore.game_text()
     """
 
     backend, name = "retroarch", "RetroArch"
 
     def __init__(self, core, rom=None, *, port=None, settings=None, rom_dir="roms", prepare=None,
-                 poses_as=None, **game):
+                 poses_as=None, installed_cores=False, **game):
         assert isolated(), "RetroArch is open to the whole network: use scripts/isolate"
         self._release = Release(os.environ.get("EMUFS_RETROARCH"))
+        self._cores = Release(None) if installed_cores else self._release
         super().__init__(port or free_port(), free_port())
         self.home = Path(tempfile.mkdtemp(prefix="emufs-retroarch-"))
         self.config = self.home / "retroarch.cfg"
@@ -99,7 +101,7 @@ class RetroArch(Client):
             content = source.read_bytes() if rom else testcore.game_text(**options).encode()
             self.symbols = testcore.SYMBOLS
         else:
-            library = self._release.core(GAMES[core].core)
+            library = self._cores.core(GAMES[core].core)
             info_file = self._release.info(GAMES[core].core)
             source = Path(rom or BUILD / "tests" / GAMES[core].rom)
             content = source.read_bytes()
