@@ -103,6 +103,7 @@ bool bz_bytes_check(void *backend, GBytes *state, struct emu_error *err)
 /* The scratch file's name means nothing to the user, and a refusal is the state's fault. */
 static void blame_state(const char *path, struct emu_error *err)
 {
+    err = EMU_ERROR_OR_OWN(err);
     g_autoptr(GString) text = g_string_new(err->text);
     if (g_string_replace(text, path, "the state", 0) > 0)
         emu_fail(err, err->code == EMU_IO ? EMU_INVALID : err->code, "%s", text->str);
@@ -111,7 +112,6 @@ static void blame_state(const char *path, struct emu_error *err)
 bool bz_bytes_load(void *backend, GBytes *state, const char *key, struct emu_error *err)
 {
     (void)key;
-    err = EMU_ERROR_OR_OWN(err);
     g_autofree char *path = NULL;
     if (!bz_bytes_check(backend, state, err) || !begin_scratch(backend, BZ_SLOT_NONE, &path, err))
         return false;

@@ -251,6 +251,7 @@ static char *cache_key(const struct named *named, struct store_stamp stamp)
 
 static bool load(struct named *named, struct emu_error *err)
 {
+    err = EMU_ERROR_OR_OWN(err);
     struct emu *emu = named->session->emu;
     struct store_stamp stamp = store_stamp_of(named->path);
     if (!state_file_read_header(named->path, &named->header, err))
@@ -272,7 +273,6 @@ static bool load(struct named *named, struct emu_error *err)
 
 bool named_states_load(struct session *session, const char *name, struct emu_error *err)
 {
-    err = EMU_ERROR_OR_OWN(err);
     struct emu *emu = session->emu;
     g_auto(named_t) named = {0};
     if (!value_check_name(name, err) || !emu_may_change(emu, err) || !emu_lock(emu, err))
