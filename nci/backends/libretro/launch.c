@@ -10,15 +10,6 @@
 
 #define PROGRAM "emufs-host"
 
-#ifdef BUILTIN_CURE
-char *lr_host_program(struct emu_error *err)
-{
-    emu_fail(err, EMU_UNSUPPORTED,
-             "this emufs was built without the built-in emulator; %s, and build it again",
-             BUILTIN_CURE);
-    return NULL;
-}
-#else
 char *lr_host_program(struct emu_error *err)
 {
     g_autofree char *self = g_file_read_link("/proc/self/exe", NULL);
@@ -33,7 +24,6 @@ char *lr_host_program(struct emu_error *err)
              PROGRAM);
     return NULL;
 }
-#endif
 
 /* The keeper is no child of ours, for it may outlive us, and gets none of our streams. */
 static int start_keeper(const char *share, int listener, struct emu_error *err)
