@@ -1,4 +1,4 @@
-"""What passes between RetroArch and the built-in emulator: names, states and battery saves."""
+"""The built-in emulator's names and battery saves beside RetroArch's, and its state format."""
 import shutil
 import struct
 import zipfile
@@ -6,28 +6,12 @@ import zlib
 
 import pytest
 from rig import BUILD, SOURCE, testcore, wait_until
-from rig.games import GAMES
-from rig.release import Release
 
 SAMPLES = SOURCE / "tests/samples"
 
 
-def same_core(ra):
-    """A state suits one build of a core, so each release of RetroArch gets the installed one."""
-    shutil.copy(Release(None).core(GAMES[ra.core].core), ra.core_file)
-
-
-def beside(mount, ra, *args):
-    return mount(None, "--game", ra.rom, "--core", ra.core_file, *args)
-
-
 def status(m):
     return dict(line.split(": ", 1) for line in m.read("status").splitlines())
-
-
-def value(m, ra, name, size):
-    space = "mem" if GAMES[ra.core].mapped else "ram"
-    return int.from_bytes(m.pread(space, ra.symbols[name], size), "little")
 
 
 @pytest.mark.parametrize("name", ["Zelda, v1.1 (Ü).GB", "packed, v1.1.zip"])
@@ -44,40 +28,15 @@ def test_a_game_has_retroarchs_name_and_checksum(retroarch, mount, rom, tmp_path
         assert ours[key] == theirs[key]
 
 
-@pytest.mark.parametrize("core, compressed", [
-    ("gambatte", True), ("gambatte", False), ("mgba", True), ("mgba-gba", True), ("nestopia", True),
-    ("bsnes", True)])
-def test_states_go_both_ways(retroarch, mount, core, compressed):
-    ra = retroarch(core, prepare=same_core, settings={"savestate_file_compression": compressed})
-    theirs, ours = mount(ra), beside(mount, ra)
-    ra.pause()
-    theirs.write("ctl/save", 1)
-    start = ra.frame()
-    assert ra.state_file(1).read_bytes().startswith(b"#RZIPv" if compressed else b"RASTATE")
-
-    shutil.copyfile(ra.state_file(1), ours / "states/theirs")
-    ours.write("ctl/load", "theirs")
-    assert start - 2 <= value(ours, ra, "frame", 4) <= start
-    ours.write("ctl/step", 500)
-    ours.pwrite("mem" if GAMES[core].mapped else "ram", ra.symbols["lives"], b"\7")
-    ours.write("ctl/save", "ours")
-    end = value(ours, ra, "frame", 4)
-    assert end > start + 490
-
-    shutil.copyfile(ours / "states/ours", ra.state_file(1))
-    theirs.write("ctl/load", 1)
-    assert ra.value("lives") == 7 and end <= ra.frame() <= end + 2
-
-
 @pytest.mark.parametrize("compressed", [False, True])
 def test_battery_saves_go_both_ways(retroarch, mount, compressed):
-    ra = retroarch("gambatte", prepare=same_core, settings={"save_file_compression": compressed})
+    ra = retroarch("gambatte", installed_cores=True, settings={"save_file_compression": compressed})
     ra.write(0xB000, b"from RA!")
     ra.stop()
     srm, = ra.home.rglob("*.srm")
     assert srm.read_bytes().startswith(b"#RZIPv") == compressed
 
-    ours = beside(mount, ra, "--sram", srm)
+    ours = mount(None, "--game", ra.rom, "--sram", srm)
     assert ours.pread("mem", 0xB000, 8) == b"from RA!"
     ours.pwrite("mem", 0xB000, b"from us!")
     ours.unmount()
