@@ -8,6 +8,7 @@ import subprocess
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor, wait
+from pathlib import Path
 
 import pytest
 
@@ -37,8 +38,19 @@ def slowed(ra, stopped, running):
     """RetroArch as on a busy machine: kept off the processor, and let on, for so many seconds."""
     done = threading.Event()
 
+    def busy():
+        return int(Path(f"/proc/{ra.pid}/schedstat").read_text().split()[0]) / 1e9
+
+    def wants_the_processor():
+        return "State:\tR" in Path(f"/proc/{ra.pid}/status").read_text()
+
     def cycle():
-        while not done.wait(running):
+        while not done.is_set():
+            before = busy()
+            time.sleep(running)
+            # A machine that is busy already must not take more from it.
+            while wants_the_processor() and busy() - before < running * 0.8:
+                time.sleep(0.001)
             ra.freeze()
             time.sleep(stopped)
             ra.thaw()
