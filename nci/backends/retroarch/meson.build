@@ -7,6 +7,7 @@ nci_sources += files(
   'controls/menu_check.c',
   'controls/pad.c',
   'controls/ram_sample.c',
+  'controls/rhythm.c',
   'controls/screen.c',
   'controls/slot_controls.c',
   'generation.c',

@@ -4,7 +4,7 @@
 #include "backends/retroarch/input/buttons.h"
 
 /* A reset that may have been paused too late is made again. */
-#define RESET_TRIES 8
+#define RESET_TRIES 20
 /* Enough for every kind of evidence. */
 #define FRAMES_BEFORE_RESET 4
 
@@ -106,12 +106,16 @@ static bool reset_paused(struct ra_sequencer *sequencer, int unused, struct emu_
         ok = ra_frames_run(sequencer, FRAMES_BEFORE_RESET, &(uint32_t){0}, NULL, "reset", &failure);
     if (!ok)
         return emu_fail(err, failure.code, "%s", failure.text);
-    for (unsigned tries = 0; ok && tries < RESET_TRIES && (tries == 0 || sequencer->late);
-         tries++) {
+    for (unsigned tries = 0; tries < RESET_TRIES; tries++) {
         sequencer->late = false;
-        ok = ra_sequencer_run(sequencer, ra_release_of(sequencer->game.version)->reset, err);
+        if (!ra_sequencer_run(sequencer, ra_release_of(sequencer->game.version)->reset, err))
+            return false;
+        if (!sequencer->late || sequencer->game.state != EMU_STATE_PAUSED)
+            return true;
     }
-    return ok;
+    return emu_fail(err, EMU_TIMEOUT,
+                    "the game is reset, but the machine is too busy to be sure "
+                    "that it was paused on its first frame");
 }
 
 bool ra_reset(void *backend, struct emu_error *err)

@@ -1,23 +1,12 @@
 #include "backends/retroarch/controls/frame_check.h"
 
+#include "backends/retroarch/controls/rhythm.h"
 #include "backends/retroarch/states/saving.h"
 
 /* The menu can open at any time, but checking a frame doubles its cost. */
 #define CHECK_EVERY 30
 #define TRIAL_FRAMES 2
 #define IDLE_POLLS 1
-
-/* A pause sleeps 10 ms between polls, and the menu runs at the display's rate. On a busy machine
- * either can look like the other for a poll or two, so polls are counted. */
-#define RHYTHM_POLLS 150
-#define RHYTHM_HITS 3
-#define RHYTHM_MISSES 15 /* more than the hits */
-#define SLEEP_MIN (9 * MILLISECONDS + 500)
-#define SLEEP_MAX (12 * MILLISECONDS)
-/* A menu in a window can keep any rhythm, but drawing it takes longer than this. */
-#define IDLE_WORK 700 /* microseconds */
-#define DISPLAY_MIN (15 * MILLISECONDS)
-#define DISPLAY_MAX (18 * MILLISECONDS + 500)
 
 enum core_use {
     CORE_UNKNOWN,
@@ -33,26 +22,6 @@ struct check {
     bool has_window;
     bool watched_core; /* the kernel's note of the core's use was cleared before them */
 };
-
-bool ra_frames_have_rhythm_of_pause(struct ra_sequencer *sequencer)
-{
-    unsigned hits = 0;
-    unsigned misses = 0;
-    const struct ra_process *process = &sequencer->ra->process;
-    for (unsigned polls = 0; polls < RHYTHM_POLLS && misses < hits + RHYTHM_MISSES; polls++) {
-        int64_t last = sequencer->heard;
-        int64_t busy = ra_process_busy_time(process);
-        if (!ra_sequencer_look(sequencer, NULL, NULL))
-            return false;
-        int64_t interval = sequencer->heard - last;
-        bool idle = ra_process_busy_time(process) - busy < IDLE_WORK;
-        hits += idle && interval >= SLEEP_MIN && interval <= SLEEP_MAX;
-        misses += interval >= DISPLAY_MIN && interval <= DISPLAY_MAX;
-        if (hits >= RHYTHM_HITS && hits > misses)
-            return true;
-    }
-    return false;
-}
 
 bool ra_frames_menu_is_reported(struct retroarch *ra)
 {
@@ -129,7 +98,7 @@ static bool check_end(struct check *check, bool *proven, struct emu_error *err)
      * that the processor may not need to note the core's pages anew. */
     enum core_use use = measure_core(check);
     bool doubt = check->doubt || (check->has_window && use == CORE_IDLE);
-    *proven = use == CORE_RAN || (!doubt && ra_frames_have_rhythm_of_pause(sequencer));
+    *proven = use == CORE_RAN || (!doubt && ra_rhythm_is_of_pause(sequencer->ra));
     if (*proven)
         sequencer->ra->frames.needs = RA_NEEDS_SAMPLE;
     return true;

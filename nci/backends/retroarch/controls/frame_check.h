@@ -22,8 +22,5 @@ WAITS bool ra_frames_run(struct ra_sequencer *sequencer, uint32_t frames, uint32
 WAITS bool ra_frames_check_steps(struct ra_sequencer *sequencer, const struct ra_step *steps,
                                  const char *what, struct emu_error *err);
 
-/* Whether polls come as they do in a pause, and not as in the menu. */
-WAITS bool ra_frames_have_rhythm_of_pause(struct ra_sequencer *sequencer);
-
 /* Whether a development build says that its menu is open. Its "no" proves nothing. */
 WAITS bool ra_frames_menu_is_reported(struct retroarch *ra);

@@ -1,7 +1,8 @@
 #include "backends/retroarch/controls/menu_check.h"
 
 #include "backends/retroarch/controls/controls.h"
-#include "backends/retroarch/controls/frame_check.h"
+#include "backends/retroarch/controls/ram_sample.h"
+#include "backends/retroarch/controls/rhythm.h"
 #include "backends/retroarch/states/saving.h"
 
 #define MOTION_POLLS 4
@@ -38,14 +39,15 @@ static bool check_paused(struct ra_sequencer *sequencer, int unused, struct emu_
     (void)unused;
     struct emu_error failure;
     bool heard = false;
-    if (!sequencer->watched || ra_frames_have_rhythm_of_pause(sequencer))
+    struct retroarch *ra = sequencer->ra;
+    if (!sequencer->watched || ra_rhythm_is_of_pause(ra))
         return true;
     if (!try_save_key(sequencer, &heard, &failure))
         return emu_fail(err, failure.code,
                         "only a trial save can show that RetroArch's menu is closed, unless the "
                         "game is stepped or resumed first: %s",
                         failure.text);
-    if (heard || ra_frames_have_rhythm_of_pause(sequencer))
+    if (heard || ra_rhythm_is_of_pause(ra))
         return true;
     return task_may_continue(sequencer->ra->loop, err) &&
            ra_sequencer_ignored(sequencer, RA_ASKED_PICTURE, "show its game", err);
