@@ -108,6 +108,8 @@ static bool reset_paused(struct ra_sequencer *sequencer, int unused, struct emu_
         return emu_fail(err, failure.code, "%s", failure.text);
     for (unsigned tries = 0; tries < RESET_TRIES; tries++) {
         sequencer->late = false;
+        if (tries > 0 && !ra_sequencer_run(sequencer, ra_steps_to_advance, err))
+            return false;
         if (!ra_sequencer_run(sequencer, ra_release_of(sequencer->game.version)->reset, err))
             return false;
         if (!sequencer->late || sequencer->game.state != EMU_STATE_PAUSED)

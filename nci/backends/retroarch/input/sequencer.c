@@ -28,7 +28,8 @@ static bool take_status(struct ra_sequencer *sequencer, const struct emu_status 
            emu_fail(err, EMU_NO_GAME, "another game was loaded in the middle of the action");
 }
 
-static bool see_poll_end(struct ra_sequencer *sequencer)
+/* Moves `*awake` on to when RetroArch was last seen not to sleep. */
+static bool see_poll_end(struct ra_sequencer *sequencer, int64_t *awake)
 {
     struct retroarch *ra = sequencer->ra;
     int64_t patience = sequencer->sleepless ? SAME_POLL : PLAYING_PATIENCE;
@@ -43,6 +44,8 @@ static bool see_poll_end(struct ra_sequencer *sequencer)
             sequencer->sleepless = true;
             return false;
         }
+        if (!now.asleep)
+            *awake = loop_now();
     } while (!now.asleep);
 
     sequencer->late |= sequencer->hurried && now.sleeps != sequencer->sleeps + 1;
@@ -55,10 +58,11 @@ static bool let_poll_end(struct ra_sequencer *sequencer, struct emu_error *err)
     struct loop *loop = sequencer->ra->loop;
     int64_t others_heard = ra_link_hold(sequencer->ra->link, !sequencer->watched);
     int64_t quiet_until = MAX(sequencer->heard, others_heard) + AFTER_REPLY;
-    sequencer->parted = sequencer->watched && see_poll_end(sequencer);
+    int64_t awake = sequencer->heard;
+    sequencer->parted = sequencer->watched && see_poll_end(sequencer, &awake);
     bool ok = sequencer->parted || task_sleep(loop, quiet_until - loop_now(), err);
     ra_link_release(sequencer->ra->link);
-    sequencer->late |= sequencer->hurried && loop_now() - sequencer->heard > SAME_POLL;
+    sequencer->late |= sequencer->hurried && loop_now() - awake > SAME_POLL;
     sequencer->hurried = false;
     return ok;
 }
