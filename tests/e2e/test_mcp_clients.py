@@ -74,6 +74,7 @@ def use_emu_tools(server, emulator):
     assert emulator.read_ram(PLACE, 2) == b"\7\0"
 
 
+@pytest.mark.counts_resets
 def test_an_official_client_uses_everything(official, launch):
     emulator = launch("test")
     if emulator.backend == "retroarch":
@@ -105,6 +106,7 @@ def test_an_official_client_uses_everything(official, launch):
 @pytest.mark.once
 @pytest.mark.skipif(not SCHEMAS, reason="the official schemas are not beside the project")
 @pytest.mark.parametrize("revision", REVISIONS)
+@pytest.mark.counts_resets
 def test_every_reply_fits_the_schema(mcp, retroarch, revision):
     emulator = retroarch("test")
     server = mcp(emulator, revision=revision)

@@ -24,6 +24,7 @@ def test_status(mcp, launch):
         "state": "contentless", "emulator": type(emulator).__name__, "version": emulator.version}
 
 
+@pytest.mark.counts_resets
 def test_controls(mcp, launch):
     emulator = launch("test")
     server = mcp(emulator)

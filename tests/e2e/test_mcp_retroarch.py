@@ -113,6 +113,7 @@ def test_64_reads_at_once_get_their_own_bytes(mcp, retroarch):
             f"0x{address:X} [4096 bytes]:\n{as_hex(testcore.pattern(address, 4096))}")
 
 
+@pytest.mark.counts_resets
 def test_controls_have_happened_when_they_return(mcp, retroarch):
     emulator = retroarch("test")
     server = mcp(emulator)
