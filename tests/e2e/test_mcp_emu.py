@@ -25,6 +25,7 @@ def test_status(mcp, launch):
         {"speed": "1"} if emulator.backend == "libretro" else {})}
 
 
+@pytest.mark.counts_resets
 def test_controls(mcp, launch):
     emulator = launch("test")
     server = mcp(emulator)
