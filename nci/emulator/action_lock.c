@@ -5,7 +5,7 @@
 #include <sys/un.h>
 #include <unistd.h>
 
-/* Longer than the longest single action, a step of the most frames. */
+/* Longer than any action but for a run of millions of frames. */
 #define PATIENCE_MINUTES 20
 #define RETRY (2 * MILLISECONDS)
 
@@ -75,8 +75,8 @@ bool action_lock_take(struct action_lock *lock, struct emu_error *err)
             ok = give_up(lock, err);
     }
     /* Between two of our own actions, a process that is waiting gets its chance. */
-    ok = ok && (!queued || task_sleep(lock->loop, 2 * RETRY, err));
-    if (!ok || !lock_machine(lock, deadline, err)) {
+    ok = ok && (!queued || !lock->name || task_sleep(lock->loop, 2 * RETRY, err));
+    if (!ok || (lock->name && !lock_machine(lock, deadline, err))) {
         leave_queue(lock);
         return false;
     }
@@ -90,7 +90,8 @@ void action_lock_release(struct action_lock *lock)
     if (--lock->depth > 0)
         return;
     task_set_urgent(lock->loop, false);
-    close(lock->fd);
+    if (lock->fd >= 0)
+        close(lock->fd);
     lock->fd = -1;
     leave_queue(lock);
 }

@@ -13,7 +13,7 @@ struct action_lock {
     struct task_event passed;
 };
 
-/* Processes that give the same `name` exclude each other. */
+/* Processes that give the same `name` exclude each other. With NULL, it is only for tasks. */
 void action_lock_init(struct action_lock *lock, struct loop *loop, const char *name);
 void action_lock_clear(struct action_lock *lock);
 

@@ -24,7 +24,9 @@ struct backend_option {
 
 /* What `open` reports. */
 struct backend_info {
-    char identity[64]; /* the same in all processes that act on one emulator, and in no others */
+    /* The same in all processes that act on one emulator, and in no others. Empty if only this one
+     * can. */
+    char identity[64];
     struct emu_limits limits;
 };
 

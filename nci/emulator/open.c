@@ -16,7 +16,7 @@ struct emu *emu_open(struct loop *loop, const struct emu_options *options, struc
         .loop = loop, .options = options, .type = type, .backend = backend, .limits = info.limits};
     /* Other releases of emufs know the lock by this name too. */
     g_autofree char *lock_name = g_strdup_printf("emufs-turn-%s-%s", type->id, info.identity);
-    action_lock_init(&emu->lock, loop, lock_name);
+    action_lock_init(&emu->lock, loop, *info.identity ? lock_name : NULL);
     return emu;
 }
 

@@ -96,11 +96,8 @@ static char *setting_of(const struct emu_options *options, enum lr_setting setti
 
 static bool identify(const char *share, struct backend_info *info, struct emu_error *err)
 {
-    if (!share) {
-        g_autofree char *unique = g_uuid_string_random();
-        g_strlcpy(info->identity, unique, sizeof info->identity);
+    if (!share)
         return true;
-    }
     struct lr_share place;
     if (!lr_share_open(&place, share, err))
         return false;

@@ -11,6 +11,7 @@ host_sources = files(
   'peer.c',
   'player.c',
   'power.c',
+  'prefault.c',
   'requests.c',
   'run.c',
   'save_mirror.c',

@@ -3,6 +3,7 @@
 #include "backends/common/state_file.h"
 #include "backends/libretro/host/core.h"
 #include "backends/libretro/host/frontend.h"
+#include "backends/libretro/host/prefault.h"
 #include "backends/libretro/host/spaces.h"
 #include "backends/libretro/host/trial.h"
 #include "backends/libretro/rom.h"
@@ -48,7 +49,10 @@ static bool apply(const struct lr_state *state)
 {
     if (state->ours)
         core_set_frame(state->frame);
-    if (!core.unserialize(state->core.data, state->core.size))
+    prefault_switch(true);
+    bool taken = core.unserialize(state->core.data, state->core.size);
+    prefault_switch(false);
+    if (!taken)
         return false;
     put_back(LR_SPACE_SAVE, state->save_ram);
     put_back(LR_SPACE_CLOCK, state->clock);
