@@ -202,6 +202,16 @@ def test_zips_as_people_have_them(m, game, tmp_path):
     assert sorted(os.listdir(tmp_path)) == ["Big Game (E).ZIP", "two.zip", "up.zip"]
 
 
+def test_cores_and_bios_files_are_looked_for_where_retroarch_has_them(emufs, tmp_path):
+    own = tmp_path / ".config/retroarch"
+    own.mkdir(parents=True)
+    (own / "retroarch.cfg").write_text('libretro_directory = "~"\n#include "more.cfg"\n')
+    (own / "more.cfg").write_text('system_directory = ":/firmware"\n')
+    shutil.copy(TEST_CORE, tmp_path)
+    report = emufs("--core", "emufs-test", "--check").stdout
+    assert f"core: {tmp_path / TEST_CORE.name}\n" in report and f"in {own}/firmware\n" in report
+
+
 def test_check_lists_the_cores_and_tries_the_game(emufs, game, tmp_path):
     report = emufs("--backend", "libretro", "--check")
     assert report.returncode == 0 and "cores: gambatte" in report.stdout

@@ -1,5 +1,5 @@
 /* retroarch.cfg, and the journal of a backup. */
-#include "backends/retroarch/setup/config.h"
+#include "backends/common/config.h"
 #include "backends/retroarch/states/journal.h"
 #include "fuzz.h"
 

@@ -1,4 +1,4 @@
-#include "backends/retroarch/setup/config.h"
+#include "backends/common/config.h"
 #include "backends/retroarch/setup/launch.h"
 #include "unit.h"
 

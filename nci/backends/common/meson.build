@@ -1,7 +1,8 @@
 nci_sources += files(
-  'config_file.c',
+  'config.c',
   'generations.c',
   'network.c',
+  'paths.c',
   'rzip.c',
   'state_file.c',
 )

@@ -1,11 +1,13 @@
 #include "backends/libretro/cores.h"
 
-#include "backends/common/config_file.h"
+#include "backends/common/config.h"
+#include "base/file.h"
 
 #include <string.h>
 
 #define CORE_SUFFIX "_libretro.so"
 #define FIRMWARE_LIMIT 64
+#define INFO_LIMIT ((size_t)1024 * 1024)
 
 /* The cores that Debian packages, in order of preference. Their extensions are here so that a
  * package can be named before it is installed. Those that many consoles use are left out. */
@@ -72,57 +74,65 @@ static const char *packaged_extensions(const char *name)
     return rank < G_N_ELEMENTS(packaged) ? packaged[rank].extensions : "";
 }
 
-static struct config *retroarch_config(void)
-{
-    g_autoptr(GPtrArray) places = config_usual_places();
-    for (unsigned i = 0; i < places->len; i++) {
-        struct config *config = config_read(places->pdata[i], NULL);
-        if (config)
-            return config;
-    }
-    return config_read(NULL, NULL);
-}
-
 /* The folder that retroarch.cfg gives for `key`, else RetroArch's default. */
-static char *retroarch_folder(const struct config *config, const char *key, const char *usual)
+static char *retroarch_folder(const char *key, const char *usual)
 {
-    char *folder = config_folder(config, key);
-    return folder ? folder : g_build_filename(g_get_user_config_dir(), "retroarch", usual, NULL);
+    g_autofree char *own = g_build_filename(g_get_user_config_dir(), "retroarch", NULL);
+    g_autoptr(GPtrArray) places = ra_config_places(own, g_get_home_dir());
+    unsigned first = 0;
+    while (first < places->len && !g_file_test(places->pdata[first], G_FILE_TEST_EXISTS))
+        first++;
+    if (first == places->len)
+        return g_build_filename(own, usual, NULL);
+
+    struct ra_config config;
+    g_autofree char *program = g_path_get_dirname(places->pdata[first]);
+    ra_config_init(&config, g_get_home_dir(), program, NULL);
+    ra_config_add_file(&config, places->pdata[first], NULL);
+    char *folder = ra_config_path(&config, key);
+    ra_config_clear(&config);
+    return folder ? folder : g_build_filename(own, usual, NULL);
 }
 
-static struct config *read_info_in(const char *folder, const char *name)
+static char *retroarch_info_folder(void)
+{
+    return retroarch_folder("libretro_info_path", "cores");
+}
+
+static GString *read_info_in(const char *folder, const char *name)
 {
     g_autofree char *path = g_strdup_printf("%s/%s_libretro.info", folder, name);
-    return config_read(path, NULL);
+    return file_read(path, INFO_LIMIT, NULL);
 }
 
-static struct config *read_info(const struct lr_core *core, const struct config *retroarch)
+static void read_info(const struct lr_core *core, const char *info_folder, struct ra_config *info)
 {
     g_autofree char *beside = g_path_get_dirname(core->path);
-    g_autofree char *own = retroarch_folder(retroarch, "libretro_info_path", "cores");
-    struct config *info = read_info_in(beside, core->name);
-    if (!info)
-        info = read_info_in(own, core->name);
-    for (size_t i = 0; !info && i < G_N_ELEMENTS(system_info_folders); i++)
-        info = read_info_in(system_info_folders[i], core->name);
-    return info ? info : config_read(NULL, NULL);
+    g_autoptr(GString) text = read_info_in(beside, core->name);
+    if (!text)
+        text = read_info_in(info_folder, core->name);
+    for (size_t i = 0; !text && i < G_N_ELEMENTS(system_info_folders); i++)
+        text = read_info_in(system_info_folders[i], core->name);
+    ra_config_init(info, NULL, NULL, NULL);
+    if (text)
+        ra_config_add_text(info, text->str, text->len);
 }
 
-static char **required_firmware(const struct config *info)
+static char **required_firmware(const struct ra_config *info)
 {
     g_autoptr(GStrvBuilder) files = g_strv_builder_new();
-    int count = config_number(info, "firmware_count", 0, FIRMWARE_LIMIT, 0);
+    int count = ra_config_number(info, "firmware_count", 0, FIRMWARE_LIMIT, 0);
     for (int i = 0; i < count; i++) {
         g_autofree char *path_key = g_strdup_printf("firmware%d_path", i);
         g_autofree char *optional_key = g_strdup_printf("firmware%d_opt", i);
-        const char *file = g_hash_table_lookup(info->values, path_key);
-        if (file && !config_switch(info, optional_key, false))
+        const char *file = ra_config_text(info, path_key);
+        if (file && !ra_config_switch(info, optional_key, false))
             g_strv_builder_add(files, file);
     }
     return g_strv_builder_end(files);
 }
 
-static struct lr_core *describe(const char *path, const struct config *retroarch)
+static struct lr_core *describe(const char *path, const char *info_folder)
 {
     struct lr_core *core = g_new0(struct lr_core, 1);
     core->path = g_canonicalize_filename(path, NULL);
@@ -130,12 +140,14 @@ static struct lr_core *describe(const char *path, const struct config *retroarch
     if (g_str_has_suffix(core->name, CORE_SUFFIX))
         core->name[strlen(core->name) - strlen(CORE_SUFFIX)] = '\0';
 
-    g_autoptr(ra_config) info = read_info(core, retroarch);
-    const char *listed = g_hash_table_lookup(info->values, "supported_extensions");
+    struct ra_config info;
+    read_info(core, info_folder, &info);
+    const char *listed = ra_config_text(&info, "supported_extensions");
     g_autofree char *lower = g_ascii_strdown(listed ? listed : packaged_extensions(core->name), -1);
     core->extensions = g_strsplit(lower, "|", 0);
-    core->system = g_strdup(g_hash_table_lookup(info->values, "systemid"));
-    core->firmware = required_firmware(info);
+    core->system = g_strdup(ra_config_text(&info, "systemid"));
+    core->firmware = required_firmware(&info);
+    ra_config_clear(&info);
     return core;
 }
 
@@ -152,14 +164,14 @@ void lr_core_free(struct lr_core *core)
 }
 
 static void add_folder(GPtrArray *cores, GHashTable *seen, const char *folder,
-                       const struct config *retroarch)
+                       const char *info_folder)
 {
     g_autoptr(GDir) dir = folder ? g_dir_open(folder, 0, NULL) : NULL;
     for (const char *name; dir && (name = g_dir_read_name(dir));) {
         g_autofree char *path = g_build_filename(folder, name, NULL);
         if (g_str_has_suffix(name, CORE_SUFFIX) && g_file_test(path, G_FILE_TEST_IS_REGULAR) &&
             g_hash_table_add(seen, g_strdup(name)))
-            g_ptr_array_add(cores, describe(path, retroarch));
+            g_ptr_array_add(cores, describe(path, info_folder));
     }
 }
 
@@ -176,12 +188,12 @@ GPtrArray *lr_cores_installed(void)
 {
     GPtrArray *cores = g_ptr_array_new_with_free_func((GDestroyNotify)lr_core_free);
     g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    g_autoptr(ra_config) retroarch = retroarch_config();
-    g_autofree char *own = retroarch_folder(retroarch, "libretro_directory", "cores");
-    add_folder(cores, seen, g_getenv("LIBRETRO_DIRECTORY"), retroarch);
-    add_folder(cores, seen, own, retroarch);
+    g_autofree char *info_folder = retroarch_info_folder();
+    g_autofree char *own = retroarch_folder("libretro_directory", "cores");
+    add_folder(cores, seen, g_getenv("LIBRETRO_DIRECTORY"), info_folder);
+    add_folder(cores, seen, own, info_folder);
     for (size_t i = 0; i < G_N_ELEMENTS(system_core_folders); i++)
-        add_folder(cores, seen, system_core_folders[i], retroarch);
+        add_folder(cores, seen, system_core_folders[i], info_folder);
     g_ptr_array_sort(cores, by_preference);
     return cores;
 }
@@ -207,8 +219,8 @@ static struct lr_core *core_in_file(const char *path, struct emu_error *err)
         emu_fail(err, EMU_NOT_FOUND, "there is no core file %s", path);
         return NULL;
     }
-    g_autoptr(ra_config) retroarch = retroarch_config();
-    return describe(path, retroarch);
+    g_autofree char *info_folder = retroarch_info_folder();
+    return describe(path, info_folder);
 }
 
 /* So that bsnes-mercury is enough for bsnes_mercury_performance. */
@@ -320,10 +332,8 @@ char **lr_cores_extensions(void)
 
 char *lr_bios_folder(const char *given, struct emu_error *err)
 {
-    if (!given) {
-        g_autoptr(ra_config) retroarch = retroarch_config();
-        return retroarch_folder(retroarch, "system_directory", "system");
-    }
+    if (!given)
+        return retroarch_folder("system_directory", "system");
     if (!g_file_test(given, G_FILE_TEST_IS_DIR)) {
         emu_fail(err, EMU_NOT_FOUND, "--bios: there is no folder %s", given);
         return NULL;

@@ -1,7 +1,7 @@
 #include "backends/retroarch/controls/screen.h"
 
+#include "backends/common/paths.h"
 #include "backends/retroarch/input/sequencer.h"
-#include "backends/retroarch/setup/paths.h"
 #include "backends/retroarch/states/files.h"
 #include "backends/retroarch/states/state_backup.h"
 #include "base/file.h"

@@ -1,6 +1,6 @@
 #include "backends/retroarch/setup/content.h"
 
-#include "backends/retroarch/setup/paths.h"
+#include "backends/common/paths.h"
 #include "base/file.h"
 #include "base/json.h"
 

@@ -2,7 +2,7 @@
  * on the file's folder. */
 #pragma once
 
-#include "backends/retroarch/setup/config.h"
+#include "backends/common/config.h"
 #include "backends/retroarch/setup/launch.h"
 
 /* The files that may be the running game, the likeliest first, each as RetroArch shortens it: its

@@ -1,7 +1,7 @@
 /* What RetroArch knows of the running core, from the core's .info file. */
 #pragma once
 
-#include "backends/retroarch/setup/config.h"
+#include "backends/common/config.h"
 #include "backends/retroarch/setup/launch.h"
 
 /* RetroArch lists the cores in libretro_directory, and reads an .info file for each of those. */

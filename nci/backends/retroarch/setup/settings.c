@@ -1,7 +1,7 @@
 #include "backends/retroarch/setup/settings.h"
 
+#include "backends/common/paths.h"
 #include "backends/retroarch/setup/content.h"
-#include "backends/retroarch/setup/paths.h"
 #include "base/loop.h"
 
 #define DEFAULT_PORT 55355
@@ -10,25 +10,11 @@
 #define START_MARGIN (30 * MILLISECONDS)
 #define OVERRIDES_LIMIT 2000
 
-/* Relative to the home folder unless absolute. */
-static const char *const usual_places[] = {
-    ".config/retroarch/retroarch.cfg",
-    ".retroarch.cfg",
-    ".var/app/org.libretro.RetroArch/config/retroarch/retroarch.cfg",
-    ".local/share/Steam/steamapps/common/RetroArch/retroarch.cfg",
-    ".steam/steam/steamapps/common/RetroArch/retroarch.cfg",
-    "snap/retroarch/current/.config/retroarch/retroarch.cfg",
-    "/opt/retropie/configs/all/retroarch.cfg",
-};
-
 /* Where RetroArch's process is out of sight: the file in a usual place that has our port. */
 static char *guess_config(struct ra_settings *settings, int port)
 {
     const struct ra_launch *launch = &settings->launch;
-    g_autoptr(GPtrArray) paths = g_ptr_array_new_with_free_func(g_free);
-    g_ptr_array_add(paths, g_build_filename(launch->own_folder, "retroarch.cfg", NULL));
-    for (size_t i = 0; i < G_N_ELEMENTS(usual_places); i++)
-        g_ptr_array_add(paths, g_canonicalize_filename(usual_places[i], launch->home));
+    g_autoptr(GPtrArray) paths = ra_config_places(launch->own_folder, launch->home);
 
     /* RetroArch writes its file on exit, so commands may be on though the file says off. */
     const char *likely = NULL;

@@ -1,6 +1,6 @@
 #include "backends/retroarch/states/held_folder.h"
 
-#include "backends/retroarch/setup/paths.h"
+#include "backends/common/paths.h"
 #include "backends/retroarch/states/backup_folder.h"
 #include "backends/retroarch/states/replaced.h"
 #include "base/work.h"

@@ -1,6 +1,6 @@
 #include "backends/retroarch/states/journal.h"
 
-#include "backends/retroarch/setup/paths.h"
+#include "backends/common/paths.h"
 #include "backends/retroarch/states/files.h"
 #include "base/file.h"
 

@@ -1,8 +1,8 @@
 #include "backends/retroarch/states/places.h"
 
+#include "backends/common/paths.h"
 #include "backends/retroarch/input/releases.h"
 #include "backends/retroarch/setup/content.h"
-#include "backends/retroarch/setup/paths.h"
 
 #include <dirent.h>
 #include <string.h>

@@ -1,6 +1,6 @@
 #include "backends/retroarch/states/put_back.h"
 
-#include "backends/retroarch/setup/paths.h"
+#include "backends/common/paths.h"
 #include "backends/retroarch/states/files.h"
 #include "backends/retroarch/states/replaced.h"
 

@@ -1,6 +1,6 @@
 #include "backends/retroarch/states/slots.h"
 
-#include "backends/retroarch/setup/paths.h"
+#include "backends/common/paths.h"
 #include "backends/retroarch/states/state_backup.h"
 
 bool ra_slots_advance_on_save(struct retroarch *ra)

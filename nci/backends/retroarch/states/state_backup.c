@@ -1,6 +1,6 @@
 #include "backends/retroarch/states/state_backup.h"
 
-#include "backends/retroarch/setup/paths.h"
+#include "backends/common/paths.h"
 #include "backends/retroarch/states/files.h"
 #include "backends/retroarch/states/guardian.h"
 #include "backends/retroarch/states/held_folder.h"

@@ -1,6 +1,6 @@
-#include "backends/retroarch/setup/config.h"
+#include "backends/common/config.h"
 
-#include "backends/retroarch/setup/paths.h"
+#include "backends/common/paths.h"
 #include "base/file.h"
 #include "base/text.h"
 
@@ -10,6 +10,17 @@
 #define INCLUDE "#include "
 #define INCLUDE_DEPTH 16 /* as RetroArch's */
 #define INCLUDES_LIMIT 64
+
+/* Relative to the home folder unless absolute. */
+static const char *const usual_places[] = {
+    ".config/retroarch/retroarch.cfg",
+    ".retroarch.cfg",
+    ".var/app/org.libretro.RetroArch/config/retroarch/retroarch.cfg",
+    ".local/share/Steam/steamapps/common/RetroArch/retroarch.cfg",
+    ".steam/steam/steamapps/common/RetroArch/retroarch.cfg",
+    "snap/retroarch/current/.config/retroarch/retroarch.cfg",
+    "/opt/retropie/configs/all/retroarch.cfg",
+};
 
 /* One file with all that it includes. */
 struct reading {
@@ -166,4 +177,13 @@ char *ra_config_expand(const struct ra_config *config, const char *text)
 char *ra_config_path(const struct ra_config *config, const char *key)
 {
     return ra_config_expand(config, ra_config_text(config, key));
+}
+
+GPtrArray *ra_config_places(const char *own_folder, const char *home)
+{
+    GPtrArray *paths = g_ptr_array_new_with_free_func(g_free);
+    g_ptr_array_add(paths, g_build_filename(own_folder, "retroarch.cfg", NULL));
+    for (size_t i = 0; i < G_N_ELEMENTS(usual_places); i++)
+        g_ptr_array_add(paths, g_canonicalize_filename(usual_places[i], home));
+    return paths;
 }

@@ -1,4 +1,4 @@
-#include "backends/retroarch/setup/paths.h"
+#include "backends/common/paths.h"
 
 #include "base/loop.h"
 

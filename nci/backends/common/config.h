@@ -40,3 +40,6 @@ char *ra_config_expand(const struct ra_config *config, const char *text);
 
 /* The same for the value of `key`. */
 char *ra_config_path(const struct ra_config *config, const char *key);
+
+/* Where retroarch.cfg may be, the likeliest first. `own_folder` is usually ~/.config/retroarch. */
+GPtrArray *ra_config_places(const char *own_folder, const char *home);
