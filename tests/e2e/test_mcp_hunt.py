@@ -8,7 +8,6 @@ import rig
 from rig.mcp import text_of
 
 PAGE = (rig.SOURCE / "docs/mcp.md").read_text()
-RETROARCH_PAGE = (rig.SOURCE / "docs/backends/retroarch.md").read_text()
 SHOWN_PLACE = "wram:0x6"
 
 
@@ -41,4 +40,4 @@ def test_the_page_names_every_tool_and_argument(mcp):
         properties = tool["inputSchema"]["properties"]
         for word in (name.removeprefix("retroarch_"), *properties,
                      *properties.get("action", {}).get("enum", ())):
-            assert f"`{word}`" in (RETROARCH_PAGE if name.startswith("retroarch_") else PAGE), name
+            assert f"`{word}`" in PAGE, name
