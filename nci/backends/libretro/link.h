@@ -8,7 +8,7 @@ struct lr_link {
     struct loop *loop;
     struct lr_channel channel;
     uint32_t last_id;
-    bool quick; /* the last action was done soon enough to await the next one awake */
+    unsigned quick_actions; /* in a row */
     GQueue calls;
     struct task_event moved;
 
