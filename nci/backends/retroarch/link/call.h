@@ -10,7 +10,8 @@ struct ra_link_call {
     size_t room;   /* of `into`, for a string */
 
     bool answered;
-    int64_t sent; /* when the datagram left that was answered */
+    int64_t sent;    /* when the datagram left that was answered */
+    int64_t held_to; /* when its reply came, if that was late; else 0 */
     enum ra_wire_fault fault;
     uint32_t count; /* bytes read or written */
 };

@@ -14,11 +14,12 @@
 #define PROBE_INTERVAL (5 * MILLISECONDS)
 /* Probes must not fill the queue of a RetroArch that has stalled. */
 #define LONGEST_SILENCE (250 * MILLISECONDS)
-/* A probe that took longer, and far longer than usual, may have been held up across a restart. */
+/* What took longer, and far longer than usual, may have been held up across a restart. */
 #define LATE (100 * MILLISECONDS)
 #define REMEMBERED 8192
 
-/* A probe asks for a setting that does not exist. The reply repeats its name, which is the time. */
+/* A probe asks for a setting that does not exist. The reply repeats its name, which holds when it
+ * was sent and when it is due. */
 #define PROBE_PREFIX "emufs_"
 
 void ra_continuity_init(struct ra_continuity *continuity, const struct sockaddr_in *address,
@@ -57,12 +58,19 @@ void ra_continuity_look(struct ra_continuity *continuity)
     ra_process_clear(&process);
 }
 
-void ra_continuity_note(struct ra_continuity *continuity, int64_t sent)
+int64_t ra_continuity_due(int64_t round_trip)
 {
+    return loop_now() + MAX(LATE, 3 * round_trip);
+}
+
+void ra_continuity_note(struct ra_continuity *continuity, int64_t sent, int64_t due)
+{
+    continuity->last_heard = loop_now();
+    if (loop_now() > due)
+        return;
     if (continuity->answered->len >= 2 * REMEMBERED)
         g_array_remove_range(continuity->answered, 0, REMEMBERED);
     ra_addresses_add(continuity->answered, (uint64_t)sent);
-    continuity->last_heard = loop_now();
 }
 
 void ra_continuity_want(struct ra_continuity *continuity, int64_t until)
@@ -82,16 +90,17 @@ static void take_replies(struct ra_continuity *continuity)
         if (!ra_wire_parse(text, (size_t)length, &reply) || reply.verb != WIRE_SETTING ||
             !g_str_has_prefix(reply.name, PROBE_PREFIX))
             continue;
-        int64_t sent = g_ascii_strtoll(reply.name + sizeof PROBE_PREFIX - 1, NULL, 10);
-        if (sent >= loop_now() - MAX(LATE, 3 * continuity->round_trip))
-            ra_continuity_note(continuity, sent);
+        char *rest;
+        int64_t sent = g_ascii_strtoll(reply.name + sizeof PROBE_PREFIX - 1, &rest, 10);
+        if (*rest == '_')
+            ra_continuity_note(continuity, sent, g_ascii_strtoll(rest + 1, NULL, 10));
     }
 }
 
 /* A probe that cannot be sent leaves a gap like one that is lost. */
-static void send_probe(const struct ra_continuity *continuity)
+static void send_probe(const struct ra_continuity *continuity, int64_t round_trip)
 {
-    g_autofree char *name = g_strdup_printf(PROBE_PREFIX "%" PRId64, loop_now());
+    g_autofree char *name = g_strdup_printf(PROBE_PREFIX "%" PRId64 "_%" PRId64, loop_now(), ra_continuity_due(round_trip));
     struct ra_wire_datagram datagram = {0};
     if (ra_wire_append(&datagram, &(struct ra_wire_command){.verb = WIRE_SETTING, .text = name}))
         send(continuity->fd, datagram.bytes, datagram.length, 0);
@@ -100,7 +109,6 @@ static void send_probe(const struct ra_continuity *continuity)
 int64_t ra_continuity_probe(struct ra_continuity *continuity, int64_t round_trip)
 {
     int64_t now = loop_now();
-    continuity->round_trip = round_trip;
     if (now < continuity->last_probe + PROBE_INTERVAL)
         return continuity->last_probe + PROBE_INTERVAL;
     take_replies(continuity);
@@ -116,7 +124,7 @@ int64_t ra_continuity_probe(struct ra_continuity *continuity, int64_t round_trip
     if (continuity->fd < 0)
         continuity->fd = ra_ports_connect(continuity->ports, continuity->address);
     if (continuity->fd >= 0 && now - continuity->last_heard < LONGEST_SILENCE + round_trip)
-        send_probe(continuity);
+        send_probe(continuity, round_trip);
     continuity->last_probe = now;
     return now + PROBE_INTERVAL;
 }

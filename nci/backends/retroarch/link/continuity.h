@@ -19,7 +19,7 @@ struct ra_continuity {
 
     GArray *answered; /* when each of the latest datagrams that got a reply was sent */
     int fd;           /* of the probes; -1 while none are wanted */
-    int64_t wanted_until, last_probe, last_heard, round_trip;
+    int64_t wanted_until, last_probe, last_heard;
 };
 
 void ra_continuity_init(struct ra_continuity *continuity, const struct sockaddr_in *address,
@@ -29,8 +29,12 @@ void ra_continuity_clear(struct ra_continuity *continuity);
 /* Looks at RetroArch's socket, which can vouch only for what is sent after its first sight. */
 void ra_continuity_look(struct ra_continuity *continuity);
 
-/* Counts a datagram that was sent at that time, and has just been answered. */
-void ra_continuity_note(struct ra_continuity *continuity, int64_t sent);
+/* By when a datagram that is sent now must be answered, to count as having gone straight through.
+ * It is settled at the sending, because late replies lengthen `round_trip`. */
+int64_t ra_continuity_due(int64_t round_trip);
+
+/* Counts a datagram that was sent at that time, and has just been answered, unless that is late. */
+void ra_continuity_note(struct ra_continuity *continuity, int64_t sent, int64_t due);
 
 /* Asks for evidence from now until then. */
 void ra_continuity_want(struct ra_continuity *continuity, int64_t until);

@@ -117,6 +117,7 @@ static void deliver(struct ra_flight *flight, const struct ra_wire_reply *reply)
         flight->disordered |= flight->only_queries && waiter->command != flight->replies;
         command = waiter->command;
         waiter->call->sent = flight->sent;
+        waiter->call->held_to = loop_now() > flight->due ? loop_now() : 0;
         answer(waiter->call, reply);
         g_array_remove_index(flight->waiters, i);
     }

@@ -22,6 +22,7 @@ struct ra_flight {
 
     int fd;
     int64_t sent, heard, patience;
+    int64_t due; /* a later reply may have been held up across a restart */
     size_t replies;
     bool disordered; /* replies came twice or out of order: there is more than loopback between */
 };

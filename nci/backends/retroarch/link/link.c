@@ -119,6 +119,7 @@ static void launch(struct ra_link *link, struct ra_flight *flight)
     flight->patience = MAX(flight->patience, patience_for(link, flight));
 
     int fd = ra_ports_connect(&link->ports, &link->address);
+    flight->due = ra_continuity_due(link->round_trip);
     int failure = fd < 0 ? errno : ra_flight_send(flight, fd);
     struct epoll_event event = {.events = EPOLLIN, .data.ptr = flight};
     if (!failure && epoll_ctl(link->epoll, EPOLL_CTL_ADD, fd, &event) != 0)
@@ -168,7 +169,7 @@ static void receive(struct ra_link *link, struct ra_flight *flight)
         link->backoff = FIRST_PATIENCE;
         if (replies == 0) {
             link->round_trip += (link->last_activity - flight->sent - link->round_trip) / 4;
-            ra_continuity_note(&link->continuity, flight->sent);
+            ra_continuity_note(&link->continuity, flight->sent, flight->due);
         }
         note_served(link, flight);
         /* The datagram has arrived, so its other replies come soon or never. */
@@ -562,16 +563,18 @@ static bool is_one_run(struct ra_link *link, const struct ra_link_batch *batch, 
 {
     int64_t first = *reached ? *reached : NEVER;
     int64_t last = *reached;
+    int64_t held_to = 0;
     for (size_t i = 0; i < batch->count; i++) {
         const struct ra_link_call *call = &batch->calls[i];
         if (!call->answered || call->sent < *reached)
             continue;
         first = MIN(first, call->sent);
         last = MAX(last, call->sent);
+        held_to = MAX(held_to, call->held_to);
     }
     /* The replies to probes can be overtaken. */
     int64_t deadline = loop_now() + FIRST_PATIENCE;
-    while (last > first && !ra_continuity_holds(&link->continuity, first, last)) {
+    while (last > first && !ra_continuity_holds(&link->continuity, first, MAX(last, held_to))) {
         if (link->continuity.direct || loop_now() > deadline)
             return false;
         ra_continuity_want(&link->continuity, loop_now() + 2 * QUIET);
