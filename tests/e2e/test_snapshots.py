@@ -78,7 +78,9 @@ def test_another_games_snapshot_is_refused_even_if_its_file_is_copied(launch, mo
 def test_a_snapshot_shows_one_frame(launch, mount, size):
     emulator = launch("test", systemid="toaster", system_ram=size, stamp_ram=True)
     m = mount(emulator)
-    m.sh("mkdir snap/a snap/b")
+    m.sh("mkdir snap/a")
+    emulator.wait_frames(1)
+    m.sh("mkdir snap/b")
     region = "wram" if emulator.backend == "bizhawk" else "ram"
     (first,), (second,) = (testcore.stamps((m / f"snap/{n}/{region}").read_bytes()) for n in "ab")
     assert first < second and not emulator.paused()

@@ -104,7 +104,8 @@ def test_a_game_whose_folder_is_unknown_is_not_verified_on_settings_alone(retroa
     with_players_state(emulator)
     state = emulator.state_file(0).resolve()
     players = state.read_bytes()
-    os.utime(state, (1000, 1000))
+    for file in state.parent.glob(f"{state.name}*"):  # with its thumbnail
+        os.utime(file, (1000, 1000))
     emulator.config.write_text(emulator.config.read_text().replace("in_content_dir", "unknown"))
     os.utime(emulator.config, (1000, 1000))
     (emulator.home / "gone").unlink()

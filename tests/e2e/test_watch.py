@@ -60,7 +60,7 @@ def test_a_watch_gives_a_line_at_once_and_one_for_each_change(launch, mount, wat
 
     # The first byte is waited for, and the rest is there already.
     os.set_blocking(stream.fileno(), True)
-    emulator.write(FREE, b"\3")
+    emulator.write_paused(FREE, b"\3")
     assert b"".join(iter(lambda: stream.read(1), b"\n")).split()[1:] == [b"3", b"xyz"]
 
     for name, code in ("livs", errno.ENOENT), ("hex65@0", errno.EFBIG), ("u8@9999999", errno.EIO):
