@@ -18,7 +18,7 @@ bool value_check_name(const char *name, struct emu_error *err)
         ok = !g_ascii_iscntrl(*c) && !strchr(" /@,[]:+=<>!\\", *c);
     return ok || emu_fail(err, EMU_INVALID,
                           "\"%s\" cannot be a name: use up to %d bytes of letters, digits, _ . and "
-                          "-, start with a letter or _, and leave out blanks",
+                          "-, with no blank; a name is no number, and does not start with . or -",
                           name, VALUE_NAME_LIMIT);
 }
 

@@ -71,8 +71,26 @@ def test_it_is_kept_up_to_date_by_replacing_it_whole(mount, game, srm):
     srm.write_bytes(bytes(SIZE))
     with open(srm, "rb") as old:
         save(mount(None, "--game", game, "--sram", srm), b"live")
-        wait_until(lambda: saved(srm) == b"live", "the save to be written")
+        assert saved(srm) == b"live"
         assert old.read() == bytes(SIZE)
+
+
+def test_a_playing_games_save_is_written_too(mount, game, srm):
+    m = mount(None, "--game", game, "--sram", srm)
+    m.write("ctl/pause", 0)
+    m.pwrite("regions/sram", AT, b"live")
+    wait_until(lambda: saved(srm) == b"live", "the save to be written")
+
+
+@pytest.mark.parametrize("found", [b"my notes\n", b"mine" * (SIZE // 4)], ids=["other", "save"])
+def test_the_file_as_it_was_found_is_kept(mount, game, srm, found):
+    srm.write_bytes(found)
+    m = mount(None, "--game", game, "--sram", srm)
+    save(m, b"1st!")
+    m.write("ctl/game", "\n")
+    save(m, b"2nd!")
+    kept, = Path(m.env["XDG_STATE_HOME"], "emufs/replaced").iterdir()
+    assert kept.name.endswith("-game.srm") and kept.read_bytes() == found
 
 
 @pytest.mark.parametrize("victim", ["core", "mount"])

@@ -255,3 +255,12 @@ def test_banks_that_the_bus_does_not_show_are_regions(mount, rom, tmp_path):
         assert (m / "regions" / region).stat().st_size == 0x6000
         m.pwrite(f"regions/{region}", 0x5FFC, region[:4].encode())
         assert m.pread("ram", in_ram + 0x5FFC, 4) == region[:4].encode()
+
+
+def test_a_frozen_value_reads_as_frozen_after_a_step(mount, rom):
+    game = rom("gambatte")
+    m = mount(game)
+    m.write("ctl/step", 60)
+    m.write(f"freeze/u8@{game.symbols['frame']}", 50)
+    m.write("ctl/step", 3)
+    assert m.pread("mem", game.symbols["frame"], 1) == bytes([50])

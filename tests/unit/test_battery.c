@@ -81,6 +81,8 @@ static void test_another_programs_save_is_not_written_over(void **state)
 
 int main(void)
 {
+    g_autofree char *store = g_canonicalize_filename("battery-store", NULL);
+    g_setenv("XDG_STATE_HOME", store, TRUE);
     const struct CMUnitTest tests[] = {
         scratch_test(test_nothing_is_written_until_the_game_saves),
         scratch_test(test_a_short_file_fills_the_start),

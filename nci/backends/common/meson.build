@@ -3,6 +3,8 @@ nci_sources += files(
   'generations.c',
   'network.c',
   'paths.c',
+  'replaced.c',
   'rzip.c',
+  'saved_files.c',
   'state_file.c',
 )

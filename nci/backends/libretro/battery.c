@@ -1,5 +1,6 @@
 #include "backends/libretro/battery.h"
 
+#include "backends/common/replaced.h"
 #include "backends/common/rzip.h"
 #include "base/file.h"
 
@@ -16,6 +17,7 @@ struct lr_battery {
     int folder;       /* holds the claim */
     GBytes *on_disk;  /* unpacked; empty if there is no file */
     GBytes *save_ram; /* as last loaded or stored */
+    bool ours;        /* the file is as we wrote it */
 };
 
 static char *resolve(const char *path, struct emu_error *err)
@@ -127,6 +129,7 @@ bool lr_battery_load(struct lr_battery *battery, void *save_ram, size_t size, st
     g_autoptr(GBytes) save = read_save(battery->path, err);
     if (!save)
         return false;
+    battery->ours = battery->ours && g_bytes_equal(save, battery->on_disk);
     size_t covered = MIN(size, g_bytes_get_size(save));
     if (covered > 0)
         memcpy(save_ram, g_bytes_get_data(save, NULL), covered);
@@ -169,6 +172,14 @@ static bool replace(const char *path, GBytes *content, struct emu_error *err)
     return true;
 }
 
+/* It may be another game's, named by mistake, or newer than a state that has been loaded. */
+static bool keep_found(const struct lr_battery *battery, GBytes *found, struct emu_error *err)
+{
+    if (battery->ours || g_bytes_get_size(found) == 0)
+        return true;
+    return ra_replaced_keep(battery->path, battery->path, err);
+}
+
 bool lr_battery_store(struct lr_battery *battery, const void *save_ram, size_t size,
                       struct emu_error *err)
 {
@@ -186,8 +197,11 @@ bool lr_battery_store(struct lr_battery *battery, const void *save_ram, size_t s
                         battery->path);
 
     g_autoptr(GBytes) content = laid_over(found, save_ram, size);
-    if (!g_bytes_equal(content, found) && !replace(battery->path, content, err))
-        return false;
+    if (!g_bytes_equal(content, found)) {
+        if (!keep_found(battery, found, err) || !replace(battery->path, content, err))
+            return false;
+        battery->ours = true;
+    }
     remember(battery, content, save_ram, size);
     return true;
 }

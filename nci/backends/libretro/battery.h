@@ -19,6 +19,7 @@ bool lr_battery_load(struct lr_battery *battery, void *save_ram, size_t size,
                      struct emu_error *err);
 
 /* Replaces the file in one step if `save_ram` differs from what was last loaded or stored; else it
- * costs one comparison. Fails with EMU_BUSY, and leaves the file, if another program changed it. */
+ * costs one comparison. Fails with EMU_BUSY, and leaves the file, if another program changed it.
+ * A file that we did not write is first copied to the store's `replaced`. */
 bool lr_battery_store(struct lr_battery *battery, const void *save_ram, size_t size,
                       struct emu_error *err);

@@ -136,12 +136,24 @@ struct lr_line *lr_player(struct lr *lr, struct emu_error *err)
     return ok ? lr_line_ref(lr->player) : NULL;
 }
 
+/* An unmount does not wait for us, so a paused game's save must be on disk before that. A failure
+ * shows in the status. */
+static void store_battery(struct lr *lr, const struct lr_line *player)
+{
+    if (!player->board->paused || player->board->saves_stored == player->board->saves)
+        return;
+    g_auto(lr_call) call = lr_call_new(LR_STORE);
+    lr_call_keeper(lr, &call, NULL);
+}
+
 bool lr_call_on(struct lr *lr, struct lr_line *player, struct lr_call *call, struct emu_error *err)
 {
     int64_t usual = task_timeout(lr->loop, lr->options->timeout_ms * MILLISECONDS);
     call->patience = call->acts ? ACTION_PATIENCE : usual;
-    if (lr_link_call(&player->link, call, err))
+    if (lr_link_call(&player->link, call, err)) {
+        store_battery(lr, player);
         return true;
+    }
     if (!call->hung_up)
         return false;
     /* Only the keeper knows why. */

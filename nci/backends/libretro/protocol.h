@@ -32,6 +32,7 @@ enum lr_kind {
     LR_CLOSE_GAME,
     LR_SET_SPEED, /* double */
     LR_SET_SLOT,  /* int */
+    LR_STORE,     /* the battery save, now */
     LR_LEAVE,     /* answered once the battery save is safe */
 
     /* From the keeper to the player */
@@ -137,6 +138,7 @@ struct lr_board {
     _Atomic uint64_t pulse;        /* stands still if the core hangs */
     _Atomic uint64_t changes;      /* counts what clients did to the game */
     _Atomic uint64_t map_revision; /* counts changes in the size of its memory */
+    _Atomic uint64_t saves;        /* counts changes of the save mirror */
     _Atomic uint64_t runs;         /* counts those that have started */
     _Atomic uint32_t run_frames;   /* these three are of the last run, or of the one under way */
     _Atomic bool run_began, run_stopped;
@@ -144,6 +146,7 @@ struct lr_board {
     _Atomic uint16_t pads[EMU_PLAYERS];
 
     /* The keeper writes these. */
+    _Atomic uint64_t saves_stored; /* `saves`, as of the last try at storing */
     _Atomic bool ended;
     _Atomic double speed;
     _Atomic int slot;

@@ -1,10 +1,10 @@
 #include "backends/retroarch/check.h"
 
+#include "backends/common/replaced.h"
 #include "backends/retroarch/checked_transfer.h"
 #include "backends/retroarch/input/buttons.h"
 #include "backends/retroarch/setup/check_settings.h"
 #include "backends/retroarch/states/places.h"
-#include "backends/retroarch/states/replaced.h"
 #include "emulator/diagnosis.h"
 #include "emulator/status.h"
 

@@ -22,10 +22,12 @@ static bool store(struct cabinet *cabinet, struct emu_error *err)
     if (!child || !child->mirror)
         return true;
     err = EMU_ERROR_OR_OWN(err);
+    uint64_t saves = child->board->saves;
     g_autoptr(GByteArray) ram = save_mirror_get(child->mirror);
     struct battery_job job = {cabinet->battery, ram};
     bool ok = ram->len == 0 || work_run(cabinet->loop, store_job, &job, err);
     g_strlcpy(child->board->warning, ok ? "" : err->text, sizeof child->board->warning);
+    child->board->saves_stored = saves;
     return ok;
 }
 
@@ -79,7 +81,7 @@ static void replace(struct cabinet *cabinet, struct child *child, char *path)
 static bool load(struct cabinet *cabinet, const char *path, struct emu_error *err)
 {
     if (!*path && !cabinet->path)
-        return emu_fail(err, EMU_NO_GAME, "no game has been loaded; give a file's path");
+        return emu_fail(err, EMU_NO_GAME, "there is no game to start again; give a file's path");
     path = *path ? path : cabinet->path;
     bool has_battery = cabinet->battery && is_same_file(path, cabinet->settings[LR_SETTING_GAME]);
     g_autoptr(child_t) child =

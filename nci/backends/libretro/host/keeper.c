@@ -139,6 +139,8 @@ static bool answer(struct client *client, struct lr_message *message, struct emu
         LR_GET(in, cabinet->slot);
         cabinet_post(cabinet);
         return true;
+    case LR_STORE:
+        return cabinet_store(cabinet, err);
     case LR_LEAVE:
         return part(client, err);
     default:

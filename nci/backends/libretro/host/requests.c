@@ -210,6 +210,7 @@ void requests_serve(struct stage *stage, struct peer *peer, struct lr_message *m
     unsigned kind = message->header.kind;
     if (take_notice(&request, message))
         return;
+    stage_write_frozen(stage);
     request.out = lr_channel_begin(&peer->channel, LR_REPLY, message->header.id);
     if (!answer(&request, kind))
         lr_channel_fail(&peer->channel, &request.err);

@@ -24,16 +24,17 @@ void save_mirror_unmap(struct save_mirror *mirror)
     munmap(mirror, save_mirror_size());
 }
 
-void save_mirror_put(struct save_mirror *mirror, const void *data, size_t size)
+bool save_mirror_put(struct save_mirror *mirror, const void *data, size_t size)
 {
     unsigned whole = mirror->version & 1;
     size = MIN(size, LR_BATTERY_LIMIT);
     if (size == 0 ||
         (size == mirror->sizes[whole] && memcmp(mirror->copies[whole], data, size) == 0))
-        return;
+        return false;
     memcpy(mirror->copies[!whole], data, size);
     mirror->sizes[!whole] = size;
     mirror->version++;
+    return true;
 }
 
 GByteArray *save_mirror_get(const struct save_mirror *mirror)

@@ -10,7 +10,7 @@ struct save_mirror;
 size_t save_mirror_size(void);
 void save_mirror_unmap(struct save_mirror *mirror);
 
-/* For one process at a time. Where nothing changed, it costs one comparison. */
-void save_mirror_put(struct save_mirror *mirror, const void *data, size_t size);
+/* For one process at a time. Where nothing changed, it costs one comparison and is false. */
+bool save_mirror_put(struct save_mirror *mirror, const void *data, size_t size);
 
 GByteArray *save_mirror_get(const struct save_mirror *mirror);

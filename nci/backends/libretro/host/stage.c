@@ -11,13 +11,13 @@ static void publish(struct stage *stage)
         stage->board->map_revision++;
     stage->sizes = sizes;
     stage->board->frame = core.frame;
-    if (stage->mirror)
-        save_mirror_put(stage->mirror, save.bytes, save.size);
+    if (stage->mirror && save_mirror_put(stage->mirror, save.bytes, save.size))
+        stage->board->saves++;
     for (unsigned i = 0; i < stage->peers->len; i++)
         peer_sample(stage->peers->pdata[i]);
 }
 
-static void write_frozen(struct stage *stage)
+void stage_write_frozen(struct stage *stage)
 {
     for (unsigned i = 0; i < stage->peers->len; i++)
         peer_write_frozen(stage->peers->pdata[i]);
@@ -28,7 +28,7 @@ void stage_run_frame(struct stage *stage)
     uint16_t pads[EMU_PLAYERS];
     for (unsigned player = 0; player < EMU_PLAYERS; player++)
         pads[player] = stage->board->pads[player];
-    write_frozen(stage);
+    stage_write_frozen(stage);
     core_run_frame(pads);
     stage->board->pulse++;
     publish(stage);
@@ -39,7 +39,7 @@ void stage_run_frame(struct stage *stage)
 void stage_changed(struct stage *stage)
 {
     /* A paused game has no next frame to put them back. */
-    write_frozen(stage);
+    stage_write_frozen(stage);
     stage->board->changes++;
     publish(stage);
 }

@@ -14,6 +14,9 @@ struct stage {
 
 void stage_run_frame(struct stage *stage);
 
+/* Undoes what the last frame did to frozen values, which watches and conditions have seen. */
+void stage_write_frozen(struct stage *stage);
+
 /* After anything else that changed the game's memory. */
 void stage_changed(struct stage *stage);
 

@@ -1,8 +1,8 @@
 #include "backends/retroarch/controls/screen.h"
 
 #include "backends/common/paths.h"
+#include "backends/common/saved_files.h"
 #include "backends/retroarch/input/sequencer.h"
-#include "backends/retroarch/states/files.h"
 #include "backends/retroarch/states/state_backup.h"
 #include "base/file.h"
 

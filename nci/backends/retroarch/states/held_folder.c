@@ -1,8 +1,8 @@
 #include "backends/retroarch/states/held_folder.h"
 
 #include "backends/common/paths.h"
+#include "backends/common/replaced.h"
 #include "backends/retroarch/states/backup_folder.h"
-#include "backends/retroarch/states/replaced.h"
 #include "base/work.h"
 
 #include <errno.h>

@@ -1,7 +1,7 @@
 #include "backends/retroarch/states/journal.h"
 
 #include "backends/common/paths.h"
-#include "backends/retroarch/states/files.h"
+#include "backends/common/saved_files.h"
 #include "base/file.h"
 
 #include <errno.h>

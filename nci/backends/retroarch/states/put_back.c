@@ -1,8 +1,8 @@
 #include "backends/retroarch/states/put_back.h"
 
 #include "backends/common/paths.h"
-#include "backends/retroarch/states/files.h"
-#include "backends/retroarch/states/replaced.h"
+#include "backends/common/replaced.h"
+#include "backends/common/saved_files.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -1,6 +1,6 @@
 #include "backends/retroarch/states/save_press.h"
 
-#include "backends/retroarch/states/files.h"
+#include "backends/common/saved_files.h"
 #include "backends/retroarch/states/slots.h"
 
 #include <sys/stat.h>

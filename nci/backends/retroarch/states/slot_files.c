@@ -1,8 +1,8 @@
 #include "backends/retroarch/states/slot_files.h"
 
+#include "backends/common/saved_files.h"
 #include "backends/common/state_file.h"
 #include "backends/retroarch/generation.h"
-#include "backends/retroarch/states/files.h"
 #include "backends/retroarch/states/state_backup.h"
 #include "base/file.h"
 #include "emulator/status.h"

@@ -1,11 +1,11 @@
 #include "backends/retroarch/states/state_backup.h"
 
 #include "backends/common/paths.h"
-#include "backends/retroarch/states/files.h"
+#include "backends/common/replaced.h"
+#include "backends/common/saved_files.h"
 #include "backends/retroarch/states/guardian.h"
 #include "backends/retroarch/states/held_folder.h"
 #include "backends/retroarch/states/put_back.h"
-#include "backends/retroarch/states/replaced.h"
 #include "base/work.h"
 
 #include <errno.h>

@@ -1,7 +1,7 @@
 #include "backends/retroarch/states/states.h"
 
 #include "backends/common/paths.h"
-#include "backends/retroarch/states/files.h"
+#include "backends/common/saved_files.h"
 #include "backends/retroarch/states/loading.h"
 #include "backends/retroarch/states/saving.h"
 #include "backends/retroarch/states/slots.h"

@@ -1,6 +1,6 @@
-#include "backends/retroarch/states/replaced.h"
+#include "backends/common/replaced.h"
 
-#include "backends/retroarch/states/files.h"
+#include "backends/common/saved_files.h"
 #include "base/file.h"
 
 #include <errno.h>

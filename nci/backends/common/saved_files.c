@@ -1,4 +1,4 @@
-#include "backends/retroarch/states/files.h"
+#include "backends/common/saved_files.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -1,4 +1,4 @@
-/* States that were overwritten, kept in emufs's own store so that the player can have them back. */
+/* Overwritten states and battery saves, kept in emufs's store so the player can have them back. */
 #pragma once
 
 #include "base/error.h"
