@@ -84,7 +84,7 @@ def test_1000_reads_of_a_changing_value_are_never_wrong_or_stale(retroarch, rela
 
 
 @pytest.mark.parametrize("where", ["local", "remote"])
-def test_bulk_transfers_survive_the_faults(retroarch, relay, mount, remote, where):
+def test_bulk_transfers_survive_the_faults(remote, retroarch, relay, mount, where):
     ra = retroarch("test")
     host = remote if where == "remote" else "127.0.0.1"
     m = mount(relay(ra, **FAULTS, host=host), "--host", host, "--timeout", "10000")
@@ -117,7 +117,7 @@ def test_a_small_read_is_never_joined_from_several_tries(retroarch, relay, mount
 
 @pytest.mark.parametrize("where", ["local", "remote"])
 @pytest.mark.parametrize("name, start, truth", [("mem", BIG, pattern), ("ram", 0, ram_pattern)])
-def test_a_read_of_several_tries_is_of_one_game(retroarch, relay, mount, remote, where, name, start,
+def test_a_read_of_several_tries_is_of_one_game(remote, retroarch, relay, mount, where, name, start,
                                                 truth):
     ra = retroarch("test")
     host = remote if where == "remote" else "127.0.0.1"

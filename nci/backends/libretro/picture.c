@@ -15,8 +15,8 @@ static inline void convert_16(const uint8_t *row, size_t width, unsigned green_b
     for (size_t x = 0; x < width; x++) {
         uint16_t pixel = 0;
         memcpy(&pixel, row + x * sizeof pixel, sizeof pixel);
-        *rgb++ = widen(pixel >> (5 + green_bits), 5);
-        *rgb++ = widen(pixel >> 5, green_bits);
+        *rgb++ = widen((unsigned)pixel >> (5 + green_bits), 5);
+        *rgb++ = widen((unsigned)pixel >> 5, green_bits);
         *rgb++ = widen(pixel, 5);
     }
 }
