@@ -284,7 +284,7 @@ def test_a_write_to_ram_that_does_not_take_fails(retroarch, relay, mount):
         assert "did not take" in m.error()
 
 
-def test_nothing_to_or_from_a_remote_host_needs_fragments(retroarch, relay, mount, remote):
+def test_nothing_to_or_from_a_remote_host_needs_fragments(remote, retroarch, relay, mount):
     ra = retroarch("test")
     wire = relay(ra, host=remote)
     m = mount(wire, "--host", remote)
@@ -296,7 +296,7 @@ def test_nothing_to_or_from_a_remote_host_needs_fragments(retroarch, relay, moun
     assert max(map(len, wire.requests + wire.replies)) <= ETHERNET_PAYLOAD
 
 
-def test_a_small_remote_read_shows_one_frame_whatever_the_delays(retroarch, relay, mount, remote):
+def test_a_small_remote_read_shows_one_frame_whatever_the_delays(remote, retroarch, relay, mount):
     wire = relay(retroarch("test", stamp_ram=True), host=remote, delay=0.03)
     m = mount(wire, "--host", remote)
     for name, start, size in [("mem", testcore.STAMPED + 0x1234, 16384), ("ram", 0, 4096),
