@@ -12,6 +12,7 @@ import zlib
 import pytest
 from rig import BUILD, fails_with, testcore
 from rig.host import PROGRAMS
+from rig.mount import ASAN_NOTICE
 
 pytestmark = pytest.mark.once
 
@@ -185,7 +186,8 @@ def test_bad_options_mount_nothing(emufs, game, tmp_path, cleanup, args, words):
     cleanup.callback(subprocess.run, ["fusermount3", "-quz", tmp_path / "mnt"])
     result = emufs("--game", "game.gb", *args, "mnt")
     assert result.returncode in (1, 2) and not os.path.ismount(tmp_path / "mnt")
-    assert words in result.stderr and result.stderr.count("\n") == 1 and not result.stdout
+    said = ASAN_NOTICE.sub("", result.stderr)
+    assert words in said and said.count("\n") == 1 and not result.stdout
 
 
 def test_zips_as_people_have_them(m, game, tmp_path):
