@@ -7,7 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from backends import only_on, with_libretro_memory
-from rig import fails_with, testcore
+from rig import fails_with, testcore, wait_until
 from rig.testcore import BIG, pattern, ram_pattern
 
 SIZES = (1, 673, 674, 675, 4096, 100_000)
@@ -142,6 +142,7 @@ def test_a_read_of_128_kib_shows_one_frame(launch, mount):
         frame, = testcore.stamps(data)
         assert len(data) == 128 * KIB and before - 1 <= frame <= emu.frame()
         seen.add(frame)
+        wait_until(lambda: emu.frame() > frame, "the next frame")
     assert len(seen) > 8
 
 
