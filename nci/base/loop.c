@@ -39,7 +39,6 @@ struct loop {
     struct task *current, *main, *urgent;
     int64_t pass_began;
     bool brisk; /* the last wait ended within LINGER */
-    int64_t awake_until;
 };
 
 int64_t loop_now(void)
@@ -111,11 +110,6 @@ static void run_task(struct loop *loop, struct task *task)
     g_free(task);
 }
 
-void loop_stay_awake(struct loop *loop, int64_t deadline)
-{
-    loop->awake_until = deadline;
-}
-
 /* As ppoll. While events follow each other closely, the next is awaited without going to sleep. */
 static int wait_for_events(struct loop *loop, struct pollfd *polled, nfds_t count, int64_t deadline)
 {
@@ -123,15 +117,14 @@ static int wait_for_events(struct loop *loop, struct pollfd *polled, nfds_t coun
     int ready = 0;
     if (deadline <= start)
         return poll(polled, count, 0);
-    int64_t awake = MAX(loop->brisk ? start + LINGER : 0, loop->awake_until);
-    while (loop_now() < awake && (ready = poll(polled, count, 0)) == 0)
+    while (loop->brisk && loop_now() < start + LINGER && (ready = poll(polled, count, 0)) == 0)
         sched_yield();
     if (ready == 0) {
         int64_t left = MAX(deadline - loop_now(), 0);
         struct timespec timeout = {.tv_sec = left / SECONDS, .tv_nsec = left % SECONDS * 1000};
         ready = ppoll(polled, count, deadline == NEVER ? NULL : &timeout, NULL);
     }
-    loop->brisk = loop_now() < MAX(start + LINGER, loop->awake_until);
+    loop->brisk = loop_now() < start + LINGER;
     return ready;
 }
 

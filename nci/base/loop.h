@@ -82,9 +82,6 @@ void task_progress(struct loop *loop, uint64_t done, uint64_t total);
  * of 0 ends that. */
 void task_progress_within(struct loop *loop, uint64_t before, uint64_t total);
 
-/* An answer is due by `deadline`, which is near: until then the loop polls instead of sleeping. */
-void loop_stay_awake(struct loop *loop, int64_t deadline);
-
 enum wait_result {
     WAIT_READY,
     WAIT_DEADLINE,

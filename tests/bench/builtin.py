@@ -14,7 +14,9 @@ from . import Bench, Figure, median_ms
 
 FRAMES = 10_000
 ROUNDS = 3
-SINGLE_STEPS = 2000
+# A virtual machine's speed drifts from second to second, and more turns find more of its best.
+TURNS = 5
+SINGLE_STEPS = 1000
 STATE_CACHE_MIB = 64
 CORES = {"gambatte": ("Gambatte", 0xC900), "mgba-gba": ("mGBA", 0x02000400)}  # and unused RAM
 
@@ -29,7 +31,7 @@ def against_alone(title: str, rom: rig.Rom, mount: rig.Mount, work: Callable[[],
                   limit: float, frames: int = FRAMES) -> Figure:
     """Takes turns with the core alone, so that both meet the same load, and compares the best."""
     ours, alone = [], []
-    for _ in range(ROUNDS):
+    for _ in range(TURNS if frames == FRAMES else 3 * TURNS):
         alone.append(rom.alone(frames)[0])
         before = int(mount.read("frame"))
         ours.append(timed(work))

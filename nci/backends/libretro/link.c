@@ -6,10 +6,6 @@
 #include <sys/socket.h>
 
 #define PROGRESS_EVERY (100 * MILLISECONDS)
-/* Beside a frame or a load this short, waking an idle processor takes a noticeable time. */
-#define QUICK_ACTION (1 * MILLISECONDS)
-/* On a busy machine staying awake only delays the answer, and there no streak gets this long. */
-#define QUICK_STREAK 32U
 
 struct lr_call lr_call_new(unsigned kind)
 {
@@ -145,14 +141,7 @@ bool lr_link_call(struct lr_link *link, struct lr_call *call, struct emu_error *
     send_request(link, call);
     GList item = {.data = call};
     g_queue_push_tail_link(&link->calls, &item);
-    int64_t soon = loop_now() + QUICK_ACTION;
-    if (call->acts && link->quick_actions == QUICK_STREAK)
-        loop_stay_awake(link->loop, soon);
     enum wait_result result = await_outcome(link, call);
-    if (call->acts) {
-        loop_stay_awake(link->loop, 0);
-        link->quick_actions = loop_now() < soon ? MIN(link->quick_actions + 1, QUICK_STREAK) : 0;
-    }
     g_queue_unlink(&link->calls, &item);
 
     if (result == WAIT_CANCELLED)

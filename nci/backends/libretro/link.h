@@ -8,7 +8,6 @@ struct lr_link {
     struct loop *loop;
     struct lr_channel channel;
     uint32_t last_id;
-    unsigned quick_actions; /* in a row */
     GQueue calls;
     struct task_event moved;
 
