@@ -1,4 +1,5 @@
 """--sram: the one file of the user's that the built-in emulator writes."""
+import errno
 import os
 import shutil
 import signal
@@ -6,7 +7,7 @@ import subprocess
 from pathlib import Path
 
 import pytest
-from rig import wait_until
+from rig import fails_with, wait_until
 from rig.host import PROGRAMS
 from rig.user import running_with
 
@@ -124,3 +125,16 @@ def test_it_has_one_writer(mount, game, srm):
     assert second.returncode == 1 and "another emufs" in second.stderr
     m.unmount()
     mount(None, "--game", game, "--sram", srm)
+
+
+def test_a_game_goes_on_if_its_save_cannot_be_stored_for_a_reload(mount, game, srm):
+    m = mount(None, "--game", game, "--sram", srm)
+    srm.mkdir()
+    save(m, b"kept")
+    with fails_with(errno.EINVAL):
+        m.write("ctl/game", "\n")
+    srm.rmdir()
+    m.write("ctl/step", 1)
+    assert int(m.read("frame")) == 2
+    m.write("ctl/game", "\n")
+    assert saved(srm) == b"kept"

@@ -32,10 +32,12 @@ static bool store(struct cabinet *cabinet, struct emu_error *err)
 }
 
 /* A file that another program has changed is that program's wish; any other failure would lose the
- * player's progress. */
+ * player's progress. The game is left halted, so that it saves nothing more. */
 static bool store_before_leaving(struct cabinet *cabinet, struct emu_error *err)
 {
     err = EMU_ERROR_OR_OWN(err);
+    if (cabinet->child && cabinet->child->mirror)
+        child_halt(cabinet->child, true);
     return store(cabinet, err) || err->code == EMU_BUSY;
 }
 
@@ -89,6 +91,7 @@ static bool load(struct cabinet *cabinet, const char *path, struct emu_error *er
     if (!child)
         return false;
     if (!store_before_leaving(cabinet, err) || !fit_battery(cabinet, child, err)) {
+        child_halt(cabinet->child, false);
         child_stop(child);
         return false;
     }
@@ -167,6 +170,8 @@ bool cabinet_close(struct cabinet *cabinet, struct emu_error *err)
     bool ok = store_before_leaving(cabinet, err);
     if (ok)
         replace(cabinet, NULL, NULL);
+    else
+        child_halt(cabinet->child, false);
     return leave(cabinet, ok);
 }
 

@@ -202,6 +202,12 @@ static void await_death(struct child *child)
         task_event_wait(child->loop, &child->died, -1, NEVER);
 }
 
+void child_halt(const struct child *child, bool halted)
+{
+    if (child && !child->dead)
+        kill(child->pid, halted ? SIGSTOP : SIGCONT);
+}
+
 void child_stop(struct child *child)
 {
     child->board->ended = true;

@@ -36,6 +36,9 @@ WAITS bool child_give_battery(struct child *child, struct emu_error *err);
 /* A new line to it, for a client; -1 on failure. */
 int child_connect(struct child *child, struct emu_error *err);
 
+/* Keeps it from running, even in mid-frame, or lets it go on. */
+void child_halt(const struct child *child, bool halted);
+
 /* Kills it, and returns once it is dead. */
 WAITS void child_stop(struct child *child);
 

@@ -47,13 +47,16 @@ static void put_back(enum lr_space space, struct lr_block saved)
  * no frame count, so it goes on from where it is. */
 static bool apply(const struct lr_state *state)
 {
+    uint64_t frame = core.frame;
     if (state->ours)
         core_set_frame(state->frame);
     prefault_switch(true);
     bool taken = core.unserialize(state->core.data, state->core.size);
     prefault_switch(false);
-    if (!taken)
+    if (!taken) {
+        core_set_frame(frame);
         return false;
+    }
     put_back(LR_SPACE_SAVE, state->save_ram);
     put_back(LR_SPACE_CLOCK, state->clock);
     frontend_keep_picture(&state->picture);
