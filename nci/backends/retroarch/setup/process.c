@@ -220,8 +220,13 @@ bool ra_process_activity(const struct ra_process *process, struct ra_activity *a
 
 int64_t ra_process_busy_time(const struct ra_process *process)
 {
-    g_autoptr(GString) times = read_entry(process, "schedstat");
-    return times ? g_ascii_strtoll(times->str, NULL, 10) / 1000 : 0;
+    /* Of all threads, since a video driver may draw in its own. */
+    clockid_t clock;
+    struct timespec used;
+    if (!process->pid || clock_getcpuclockid(process->pid, &clock) != 0 ||
+        clock_gettime(clock, &used) != 0)
+        return 0;
+    return used.tv_sec * G_USEC_PER_SEC + used.tv_nsec / 1000;
 }
 
 uint64_t ra_process_bytes_written(const struct ra_process *process)

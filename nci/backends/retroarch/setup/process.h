@@ -47,7 +47,7 @@ struct ra_activity {
 
 bool ra_process_activity(const struct ra_process *process, struct ra_activity *activity);
 
-/* The processor time of that thread so far, in microseconds; 0 if that cannot be seen. */
+/* The processor time of the whole process so far, in microseconds; 0 if that cannot be seen. */
 int64_t ra_process_busy_time(const struct ra_process *process);
 
 /* How many bytes it has written so far, to anything; 0 if that cannot be seen. */
