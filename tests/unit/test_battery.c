@@ -79,6 +79,21 @@ static void test_another_programs_save_is_not_written_over(void **state)
     assert_holds("a.srm", "ours");
 }
 
+static void test_the_games_zip_is_no_save(void **state)
+{
+    struct emu_error err;
+    scratch_put("roms.zip", "PK");
+    assert_true(!lr_battery_open("roms.zip", "roms.zip#a.gb", &err) && err.code == EMU_INVALID);
+}
+
+static void test_a_file_that_was_never_read_is_not_written(void **state)
+{
+    g_autoptr(lr_battery) battery = lr_battery_open("a.srm", NULL, NULL);
+    scratch_put("a.srm", "mine");
+    assert_false(lr_battery_store(battery, "late", 4, NULL));
+    assert_holds("a.srm", "mine");
+}
+
 int main(void)
 {
     g_autofree char *store = g_canonicalize_filename("battery-store", NULL);
@@ -87,6 +102,8 @@ int main(void)
         scratch_test(test_nothing_is_written_until_the_game_saves),
         scratch_test(test_a_short_file_fills_the_start),
         scratch_test(test_a_file_keeps_its_tail_its_mode_and_its_link),
+        scratch_test(test_the_games_zip_is_no_save),
+        scratch_test(test_a_file_that_was_never_read_is_not_written),
         scratch_test(test_one_writer_by_any_name),
         scratch_test(test_another_programs_save_is_not_written_over),
     };

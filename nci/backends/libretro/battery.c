@@ -47,7 +47,11 @@ static bool check_file(const char *path, const char *game, struct emu_error *err
         return true;
     if (!S_ISREG(file.st_mode))
         return emu_fail(err, EMU_INVALID, "--sram: %s is not a regular file", path);
-    if (game && stat(game, &rom) == 0 && rom.st_dev == file.st_dev && rom.st_ino == file.st_ino)
+    const char *member = game ? strcasestr(game, ".zip#") : NULL;
+    g_autofree char *archive =
+        member ? g_strndup(game, (size_t)(strchr(member, '#') - game)) : NULL;
+    if (game && stat(archive ? archive : game, &rom) == 0 && rom.st_dev == file.st_dev &&
+        rom.st_ino == file.st_ino)
         return emu_fail(err, EMU_INVALID, "--sram: %s is the game itself; name its .srm file",
                         path);
     return access(path, R_OK | W_OK) == 0 ||
@@ -183,7 +187,9 @@ static bool keep_found(const struct lr_battery *battery, GBytes *found, struct e
 bool lr_battery_store(struct lr_battery *battery, const void *save_ram, size_t size,
                       struct emu_error *err)
 {
-    g_assert(battery->on_disk);
+    if (!battery->on_disk)
+        return emu_fail(err, EMU_BUSY, "the core had no save RAM at power-on, so %s is not used",
+                        battery->path);
     if (size == 0 || is_unchanged(battery, save_ram, size))
         return true;
 

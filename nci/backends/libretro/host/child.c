@@ -138,7 +138,7 @@ static void watch(void *data)
         if (loop_now() < next_look)
             continue;
         next_look = loop_now() + LOOK_EVERY;
-        still = child->board->pulse == pulse ? still + 1 : 0;
+        still = child->board->pulse == pulse && !child->halted ? still + 1 : 0;
         pulse = child->board->pulse;
         if (still == hang_seconds(child) * LOOKS_A_SECOND) {
             child->hung = true;
@@ -202,10 +202,12 @@ static void await_death(struct child *child)
         task_event_wait(child->loop, &child->died, -1, NEVER);
 }
 
-void child_halt(const struct child *child, bool halted)
+void child_halt(struct child *child, bool halted)
 {
-    if (child && !child->dead)
-        kill(child->pid, halted ? SIGSTOP : SIGCONT);
+    if (!child || child->dead)
+        return;
+    child->halted = halted;
+    kill(child->pid, halted ? SIGSTOP : SIGCONT);
 }
 
 void child_stop(struct child *child)

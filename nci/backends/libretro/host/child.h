@@ -20,7 +20,7 @@ struct child {
     struct save_mirror *mirror; /* NULL without a battery save */
     GBytes *description;        /* its reply to LR_POWER_ON; NULL until then */
 
-    bool hung, dead;
+    bool halted, hung, dead;
     char *cause; /* once it is dead: how it ended */
     struct task_event died;
 };
@@ -37,7 +37,7 @@ WAITS bool child_give_battery(struct child *child, struct emu_error *err);
 int child_connect(struct child *child, struct emu_error *err);
 
 /* Keeps it from running, even in mid-frame, or lets it go on. */
-void child_halt(const struct child *child, bool halted);
+void child_halt(struct child *child, bool halted);
 
 /* Kills it, and returns once it is dead. */
 WAITS void child_stop(struct child *child);
