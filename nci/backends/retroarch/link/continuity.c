@@ -100,7 +100,8 @@ static void take_replies(struct ra_continuity *continuity)
 /* A probe that cannot be sent leaves a gap like one that is lost. */
 static void send_probe(const struct ra_continuity *continuity, int64_t round_trip)
 {
-    g_autofree char *name = g_strdup_printf(PROBE_PREFIX "%" PRId64 "_%" PRId64, loop_now(), ra_continuity_due(round_trip));
+    g_autofree char *name = g_strdup_printf(PROBE_PREFIX "%" PRId64 "_%" PRId64, loop_now(),
+                                            ra_continuity_due(round_trip));
     struct ra_wire_datagram datagram = {0};
     if (ra_wire_append(&datagram, &(struct ra_wire_command){.verb = WIRE_SETTING, .text = name}))
         send(continuity->fd, datagram.bytes, datagram.length, 0);
