@@ -1,5 +1,7 @@
 #include "backends/common/saved_files.h"
 
+#include "backends/common/little_endian.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
@@ -44,26 +46,18 @@ bool ra_files_protected(const char *path)
     return !S_ISREG(info.st_mode) || !(info.st_mode & 0222) || access(path, R_OK | W_OK) != 0;
 }
 
-static uint64_t little_endian(const uint8_t *bytes, size_t count)
-{
-    uint64_t value = 0;
-    while (count-- > 0)
-        value = value << 8 | bytes[count];
-    return value;
-}
-
 /* "#RZIPv", a version and '#'; the size of a chunk and, filled in last, of the whole; then each
  * chunk's compressed size and data. */
 static bool compressed_is_whole(int fd, const uint8_t header[20], off_t size)
 {
-    uint64_t chunk = little_endian(header + 8, 4);
-    uint64_t total = little_endian(header + 12, 8);
+    uint64_t chunk = lr_get_number(header + 8, 4);
+    uint64_t total = lr_get_number(header + 12, 8);
     off_t at = 20;
     for (uint64_t covered = 0; chunk > 0 && covered < total; covered += chunk) {
         uint8_t length[4];
-        if (pread(fd, length, sizeof length, at) != sizeof length || !little_endian(length, 4))
+        if (pread(fd, length, sizeof length, at) != sizeof length || !lr_get_number(length, 4))
             return false;
-        at += (off_t)(sizeof length + little_endian(length, 4));
+        at += (off_t)(sizeof length + lr_get_number(length, 4));
     }
     return chunk > 0 && total > 0 && at <= size;
 }
@@ -75,7 +69,7 @@ static bool plain_is_whole(int fd)
     for (off_t at = 8; pread(fd, block, sizeof block, at) == sizeof block && block[0];) {
         if (memcmp(block, "END ", 4) == 0)
             return true;
-        at += (off_t)(sizeof block + (little_endian(block + 4, 4) + 7) / 8 * 8);
+        at += (off_t)(sizeof block + (lr_get_number(block + 4, 4) + 7) / 8 * 8);
     }
     return false;
 }
