@@ -20,6 +20,7 @@ static void map_clear(void *data)
     struct memory_map *map = data;
     g_array_unref(map->regions);
     g_free(map->hint);
+    g_free(map->unreached);
 }
 
 void map_unref(struct memory_map *map)
@@ -49,6 +50,11 @@ void map_add_region(struct memory_map *map, const struct region_spec *spec, stru
         .start = start, .size = size, .flags = spec->flags, .on_bus = true, .bus = spec->bus};
     g_strlcpy(region.name, spec->name, sizeof region.name);
     g_array_append_val(map->regions, region);
+}
+
+const char *map_unreached(const struct memory_map *map)
+{
+    return map->unreached;
 }
 
 bool map_is_big_endian(const struct memory_map *map)

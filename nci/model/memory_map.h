@@ -26,9 +26,10 @@ struct region {
 struct memory_map {
     const struct console *console; /* NULL if unknown */
     GArray *regions;
-    char *hint;   /* why there are no regions, and what to do; else NULL */
-    bool told;    /* the regions are the emulator's own, and were not probed for */
-    bool has_bus; /* mem shows something */
+    char *hint;      /* why there are no regions, and what to do; else NULL */
+    char *unreached; /* see map_unreached */
+    bool told;       /* the regions are the emulator's own, and were not probed for */
+    bool has_bus;    /* mem shows something */
     uint64_t ram_size;
 };
 
@@ -40,6 +41,10 @@ bool map_equal(const struct memory_map *a, const struct memory_map *b);
 
 void map_add_region(struct memory_map *map, const struct region_spec *spec, struct location start,
                     uint64_t size);
+
+/* A sentence naming the RAM that the console has and no region shows, so that no search covers it;
+ * NULL if there is none. It belongs to the map. */
+const char *map_unreached(const struct memory_map *map);
 
 bool map_is_big_endian(const struct memory_map *map);
 
