@@ -70,6 +70,8 @@ static mode_t permissions_of(const struct inode *inode)
  * always new, for programs that go by the time to read or copy them again. */
 static struct timespec time_of(const struct call *call)
 {
+    if (call->inode->modified.tv_sec != 0)
+        return call->inode->modified;
     struct timespec time = call->fs->mounted;
     const struct node *node = call->inode->node;
     if ((!node->apply && !node->accept) || node->flags & NODE_ALWAYS_NEW)

@@ -117,6 +117,8 @@ void call_start(fuse_req_t request, fuse_ino_t id, call_fn *serve, struct call a
 {
     struct fs *fs = fuse_req_userdata(request);
     struct inode *inode = inode_of(&fs->inodes, id);
+    while (inode->successor)
+        inode = inode->successor;
     if (fs->calls.length >= MAX_CALLS) {
         emu_fail(&arguments.err, EMU_BUSY, "%d requests are waiting already", MAX_CALLS);
         note_failure(fs, inode, &arguments.err);

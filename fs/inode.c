@@ -72,13 +72,25 @@ void inode_retire(struct inodes *inodes, struct inode *inode)
         g_hash_table_remove(inodes->by_path, inode->path);
 }
 
+void inode_rename(struct inodes *inodes, struct inode *inode, const char *name)
+{
+    struct inode *replaced = inode_child(inodes, inode->parent, inode->node, name);
+    inode_retire(inodes, replaced);
+    inode_release(inodes, replaced, 1);
+    inode_retire(inodes, inode);
+    inode->successor = inode_child(inodes, inode->parent, inode->node, name);
+}
+
 void inode_release(struct inodes *inodes, struct inode *inode, uint64_t references)
 {
     while (inode->parent && (inode->references -= references) == 0) {
-        struct inode *parent = inode->parent;
+        /* A successor has the same parent, which its own reference keeps alive. */
+        struct inode *next = inode->successor ? inode->successor : inode->parent;
+        if (inode->successor)
+            inode->parent->references--;
         inode_retire(inodes, inode);
         g_hash_table_remove(inodes->all, inode);
-        inode = parent;
+        inode = next;
         references = 1;
     }
 }

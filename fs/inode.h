@@ -13,6 +13,8 @@ struct inode {
     uint64_t references;
     uint64_t size; /* as last seen */
     bool has_size;
+    struct timespec modified; /* as last seen by a `size` hook that knows it; else zero */
+    struct inode *successor;  /* a reference to what it was renamed to */
 };
 
 struct inodes {
@@ -37,5 +39,8 @@ struct inode *inode_child(struct inodes *inodes, struct inode *parent, const str
 /* For a name that was removed. The kernel takes its inode for dead for as long as anyone holds it,
  * so the next of that name must be another. */
 void inode_retire(struct inodes *inodes, struct inode *inode);
+
+/* For a file that was renamed within its folder: whoever has it open goes on under the new name. */
+void inode_rename(struct inodes *inodes, struct inode *inode, const char *name);
 
 void inode_release(struct inodes *inodes, struct inode *inode, uint64_t references);

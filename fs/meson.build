@@ -26,6 +26,7 @@ fs_sources = files(
   'tree/search.c',
   'tree/snapshots.c',
   'tree/states.c',
+  'tree/texts.c',
   'tree/values.c',
   'tree/variables.c',
 )

@@ -209,11 +209,16 @@ static bool serve_rename(struct call *call)
         return false;
     const struct node *node = call->inode->node;
     if (!node->rename || !call->target) {
-        emu_fail(&call->err, EMU_DENIED, "only variables can be renamed, within vars");
+        emu_fail(&call->err, EMU_DENIED,
+                 "only variables can be renamed, and notes and types, each within its folder");
         return note_refusal(call, call->target);
     }
     call_retract_failure(call, call->target);
-    return node->rename(call) ? call_reply_done(call) : note_refusal(call, call->target);
+    if (!node->rename(call))
+        return note_refusal(call, call->target);
+    if (S_ISREG(node->kind->type))
+        inode_rename(&call->fs->inodes, call->inode, call->target);
+    return call_reply_done(call);
 }
 
 /* The kernel itself refuses RENAME_NOREPLACE onto a name that exists. */

@@ -12,6 +12,7 @@
 struct call;
 struct fuse_pollhandle;
 struct handle;
+struct text_kind;
 
 /* How files of one sort behave. */
 struct kind {
@@ -60,8 +61,9 @@ struct node {
     const char *name; /* NULL: stands for every name that `exists` accepts */
     const struct kind *kind;
     unsigned flags;
-    int number;                  /* for hooks that serve several nodes */
-    const struct node *children; /* ends with a node that has no kind */
+    int number;                    /* for hooks that serve several nodes */
+    const struct node *children;   /* ends with a node that has no kind */
+    const struct text_kind *texts; /* for the hooks of tree/texts.h */
 
     bool (*exists)(struct call *call);
     /* Whether its folder lists it; it is found by name either way. Does not wait. */
@@ -82,6 +84,8 @@ struct node {
     bool (*render)(struct call *call, GString *out);
     bool (*apply)(struct call *call, const char *text); /* trimmed, with no NUL inside */
     bool (*accept)(struct call *call, const GString *content);
+    /* Takes each write to a document that was opened to append, so that writers lose no lines. */
+    bool (*append)(struct call *call, const GString *content);
 
     bool (*size)(struct call *call, uint64_t *size);
     bool (*read)(struct call *call, uint64_t offset, void *data, size_t length, size_t *done);

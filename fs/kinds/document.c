@@ -11,11 +11,17 @@ struct document {
     bool too_big;
 };
 
+/* Whether each write goes straight to the end of what is stored by then. */
+static bool appends(const struct call *call)
+{
+    return call->inode->node->append && call->flags & O_APPEND;
+}
+
 static bool document_open(struct call *call, struct handle *handle)
 {
     struct document *document = (struct document *)handle;
     document->content = g_string_new(NULL);
-    document->pending = call->flags & O_TRUNC || call->type != 0;
+    document->pending = call->flags & O_TRUNC || (call->type != 0 && !appends(call));
     return document->pending || call->inode->node->render(call, document->content);
 }
 
@@ -52,10 +58,23 @@ static bool document_truncate(struct call *call, struct handle *handle, uint64_t
     return true;
 }
 
+static bool append_now(struct call *call, struct document *document, const char *data, size_t size,
+                       size_t *done)
+{
+    g_autoptr(GString) added = g_string_new_len(data, (gssize)size);
+    if (!call->inode->node->append(call, added))
+        return false;
+    g_string_append_len(document->content, data, (gssize)size);
+    *done = size;
+    return true;
+}
+
 static bool document_write(struct call *call, struct handle *handle, uint64_t offset,
                            const char *data, size_t size, size_t *done)
 {
     struct document *document = (struct document *)handle;
+    if (appends(call) && !document->pending)
+        return append_now(call, document, data, size, done);
     GString *content = document->content;
     size_t length = content->len;
     offset = call->flags & O_APPEND ? length : offset;
