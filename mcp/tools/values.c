@@ -88,6 +88,7 @@ struct range {
     bool raw;
     int space;
     struct place place;
+    struct place shown; /* the same, but a name's gives way to its address once it is read */
     char *address;
 };
 
@@ -116,6 +117,7 @@ static bool parse_range(struct call *call, struct range *range)
         .raw = space != NULL,
         .space = g_strcmp0(space, "ram") == 0 ? EMU_SPACE_RAM : EMU_SPACE_MEM,
         .place = place,
+        .shown = place,
         .address = g_steal_pointer(&address),
     };
     return true;
@@ -154,15 +156,33 @@ static bool check_form(struct call *call, const char *extent, bool required)
     return emu_fail(&call->err, EMU_INVALID, "give either `values`, or `address` and `%s`", extent);
 }
 
-static bool read_whole(struct call *call, const struct range *range, uint8_t *bytes, size_t length)
+/* Where a value that has been read lies, as a place without pointers if a region holds it. */
+static struct place address_of(const struct binding *binding)
+{
+    const struct place *place = &binding->value.place;
+    const struct location *at = &binding->hops[place->depth];
+    const struct region *region = map_region_holding(binding->map, at, 1);
+    if (place->depth == 0 || !region)
+        return *place;
+    struct place fixed = {.base = PLACE_REGION,
+                          .offsets = {(int64_t)(at->address - region->start.address)}};
+    g_strlcpy(fixed.name, region->name, sizeof fixed.name);
+    return fixed;
+}
+
+static bool read_whole(struct call *call, struct range *range, uint8_t *bytes, size_t length)
 {
     struct listed_value value = range_value(range, length);
     g_autoptr(GArray) values = g_array_new(FALSE, FALSE, sizeof value);
     g_array_append_val(values, value);
     g_autoptr(GPtrArray) bindings = values_read(call->session, values, &call->err);
-    if (bindings)
-        memcpy(bytes, ((struct binding *)bindings->pdata[0])->bytes, length);
-    return bindings != NULL;
+    if (!bindings)
+        return false;
+    const struct binding *binding = bindings->pdata[0];
+    memcpy(bytes, binding->bytes, length);
+    if (range->place.base == PLACE_VARIABLE)
+        range->shown = address_of(binding);
+    return true;
 }
 
 static bool met_an_edge(const struct call *call)
@@ -172,7 +192,7 @@ static bool met_an_edge(const struct call *call)
 
 /* A value is read whole or not at all, so where memory ends first, this bisects for the longest
  * one that fits. The bytes are those of one read. */
-static bool read_range(struct call *call, const struct range *range, uint8_t *bytes, size_t *length)
+static bool read_range(struct call *call, struct range *range, uint8_t *bytes, size_t *length)
 {
     if (range->raw)
         return call_read(call, range->space, raw_start(range), bytes, length);
@@ -210,7 +230,7 @@ static bool read_memory(struct call *call)
         return false;
     for (size_t at = 0; at < length; at += ROW) {
         g_string_append(call->text, at > 0 ? "\n" : "");
-        label_row(call, &range.place, at);
+        label_row(call, &range.shown, at);
         hex_append(call->text, bytes + at, MIN(length - at, ROW));
     }
     return length == wanted ||
