@@ -13,6 +13,7 @@ mcp_sources = files(
   'tools/bizhawk_memory.c',
   'tools/emulator.c',
   'tools/games.c',
+  'tools/notes.c',
   'tools/play.c',
   'tools/retroarch.c',
   'tools/search.c',

@@ -19,6 +19,7 @@ static const struct family {
     {TOOLS_EMU, NULL, play_tools, play_instructions},
     {TOOLS_EMU, NULL, search_tools, search_instructions},
     {TOOLS_EMU, NULL, variable_tools},
+    {TOOLS_EMU, NULL, note_tools},
 };
 
 static bool offers(const struct toolbox *toolbox, const struct family *family)

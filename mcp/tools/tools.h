@@ -29,6 +29,7 @@ extern const struct tool search_tools[];
 extern const char search_instructions[];
 
 extern const struct tool variable_tools[];
+extern const struct tool note_tools[];
 
 /* The argument that names values to read, and what adds them to the result's data. */
 #define VALUES_ARG(description)                                                                    \
