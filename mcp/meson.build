@@ -2,6 +2,7 @@
 mcp_flags = strict + cc.get_supported_arguments('-Wno-missing-field-initializers')
 
 mcp_sources = files(
+  'lenient.c',
   'protocol.c',
   'resources.c',
   'schema.c',

@@ -12,6 +12,8 @@ static const struct {
     [ARG_INTEGER] = {"\"integer\"", "a whole number", "minimum", "maximum"},
     [ARG_INTEGER_OR_STRING] = {"[\"integer\",\"string\"]", "a whole number or a string", "minimum",
                                "maximum"},
+    [ARG_INTEGER_OR_BOOLEAN] = {"[\"integer\",\"boolean\"]", "a whole number, true or false",
+                                "minimum", "maximum"},
     [ARG_NUMBER_OR_STRING] = {"[\"number\",\"string\"]", "a number or a string"},
     [ARG_STRING] = {"\"string\"", "a string", "minLength", "maxLength", "characters"},
     [ARG_BOOLEAN] = {"\"boolean\"", "true or false"},
@@ -22,7 +24,8 @@ static const struct {
 
 static bool takes_integer(const struct arg *arg)
 {
-    return arg->type == ARG_INTEGER || arg->type == ARG_INTEGER_OR_STRING;
+    return arg->type == ARG_INTEGER || arg->type == ARG_INTEGER_OR_STRING ||
+           arg->type == ARG_INTEGER_OR_BOOLEAN;
 }
 
 /* NOLINTBEGIN(misc-no-recursion): the depth is that of our own tables. */
@@ -82,6 +85,8 @@ static bool has_type(const struct arg *arg, const cJSON *value)
         return whole;
     case ARG_INTEGER_OR_STRING:
         return whole || cJSON_IsString(value);
+    case ARG_INTEGER_OR_BOOLEAN:
+        return whole || cJSON_IsBool(value);
     case ARG_NUMBER_OR_STRING:
         return (cJSON_IsNumber(value) && isfinite(value->valuedouble)) || cJSON_IsString(value);
     case ARG_STRING:
@@ -204,6 +209,8 @@ static bool check(const struct arg *arg, cJSON *value, const char *path, struct 
         return refuse(path, types[arg->type].words, value, err);
     if (cJSON_IsString(value))
         return check_string(arg, value, path, err);
+    if (cJSON_IsBool(value))
+        return true;
     if (takes_integer(arg))
         return check_integer(arg, value, path, err);
     if (!check_count(arg, cJSON_GetArraySize(value), path, err))

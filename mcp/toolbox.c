@@ -1,5 +1,6 @@
 #include "toolbox.h"
 
+#include "lenient.h"
 #include "tools/tools.h"
 
 #include <stdio.h>
@@ -141,6 +142,9 @@ void toolbox_run(const struct toolbox *toolbox, const struct tool *tool, cJSON *
                         .args = args,
                         .text = text,
                         .blocks = blocks};
+    /* The compatible tools promise to refuse what is outside their schema. */
+    if (g_str_has_prefix(tool->name, "emu_"))
+        lenient_mend(table, args);
     if ((!(tool->flags & TOOL_CHANGES_GAME) || emu_may_change(call.emu, &call.err)) &&
         schema_check(table, args, &call.err) && task_may_continue(emu_loop(call.emu), &call.err) &&
         tool->run(&call))

@@ -1,5 +1,6 @@
 /* emufs-mcp's JSON, its argument tables, and its framing. */
 #include "backends/list.h"
+#include "lenient.h"
 #include "server.h"
 
 #include <setjmp.h>
@@ -122,6 +123,48 @@ static void a_table_is_enforced(void **state)
     }
 }
 
+static const struct arg loose[] = {
+    {"count", ARG_INTEGER},
+    {"on", ARG_BOOLEAN},
+    {"grid", ARG_INTEGER_OR_BOOLEAN, .min = 4},
+    {"action", ARG_STRING, .choices = CHOICES("save")},
+    {"text", ARG_STRING},
+    {"names", ARG_ARRAY, .min = 1, .items = ITEMS(ARG_STRING)},
+    {"box", ARG_ARRAY, .items = ITEMS(ARG_INTEGER)},
+    {"map", ARG_MAP, .items = ITEMS(ARG_NUMBER_OR_STRING)},
+    {0},
+};
+
+static void what_has_one_meaning_is_taken(void **state)
+{
+    static const char *const cases[][2] = {
+        {"{'count':'3','on':'True','action':'SAVE'}", "{'count':3,'on':true,'action':'save'}"},
+        {"{'count':'0x10','grid':'8'}", "{'count':16,'grid':8}"},
+        {"{'grid':'false','text':'true'}", "{'grid':false,'text':'true'}"},
+        {"{'count':null,'names':[],'box':[],'on':null}", "{'box':[]}"},
+        {"{'names':'u8@[0x10], x'}", "{'names':['u8@[0x10], x']}"},
+        {"{'names':'[\\'a\\',\\'b\\']'}", "{'names':['a','b']}"},
+        {"{'box':'1, 2 3'}", "{'box':[1,2,3]}"},
+        {"{'box':['1',2,'3']}", "{'box':[1,2,3]}"},
+        {"{'map':'{\\'a\\':\\'3\\'}'}", "{'map':{'a':'3'}}"},
+        {"{'count':'1.5'}", "`count` must be a whole number, not '1.5'"},
+        {"{'count':''}", "`count` must be a whole number, not ''"},
+        {"{'grid':'1'}", "`grid` must be from 4 to 9007199254740991, not 1"},
+        {"{'on':'maybe'}", "`on` must be true or false, not 'maybe'"},
+        {"{'text':10}", "`text` must be a string, not 10"},
+        {"{'map':{'a':null}}", "`map.a` must be a number or a string, not null"},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        struct emu_error err;
+        g_autofree char *text = g_strdelimit(g_strdup(cases[i][0]), "'", '"');
+        g_autoptr(cJSON) args = parse(text, NULL);
+        lenient_mend(loose, args);
+        g_autofree char *outcome =
+            schema_check(loose, args, &err) ? json_print(args) : g_strdup(err.text);
+        assert_string_equal(g_strdelimit(outcome, "\"", '\''), cases[i][1]);
+    }
+}
+
 struct framing {
     struct loop *loop;
     size_t piece;
@@ -166,9 +209,13 @@ static void lines_may_arrive_in_any_pieces(void **state)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(json_is_strict),      cmocka_unit_test(json_comes_back_the_same),
-        cmocka_unit_test(json_has_limits),     cmocka_unit_test(a_table_is_described),
-        cmocka_unit_test(a_table_is_enforced), cmocka_unit_test(lines_may_arrive_in_any_pieces),
+        cmocka_unit_test(json_is_strict),
+        cmocka_unit_test(json_comes_back_the_same),
+        cmocka_unit_test(json_has_limits),
+        cmocka_unit_test(a_table_is_described),
+        cmocka_unit_test(what_has_one_meaning_is_taken),
+        cmocka_unit_test(a_table_is_enforced),
+        cmocka_unit_test(lines_may_arrive_in_any_pieces),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
