@@ -71,6 +71,7 @@ def test_ranges_of_bytes(mcp, launch):
     assert emulator.read(FREE, 6) == b"\x02\xc9\x0a\x0b\x0c" + data[5:6]
     assert server.call("emu_read", address="wram:0x902", length=2) == "wram:0x0902: 0A 0B"
     assert server.call("emu_read", address="[0xC900]+1", length=2) == "+0x0000: 0B 0C"
+    emulator.pause()  # the stack is there
     assert server.call("emu_read", address="wram:0x1FF5") == (
         f"wram:0x1FF5: {emulator.read(0xDFF5, 11).hex(' ').upper()}\n"
         "This stretch of memory ends after 11 of 64 bytes")
