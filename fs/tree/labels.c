@@ -3,6 +3,7 @@
 #include "features/labels/formats/label.h"
 #include "features/labels/import.h"
 #include "features/store/stored_labels.h"
+#include "features/store/variables.h"
 #include "tree/tree.h"
 
 static bool file_exists(struct call *call)
@@ -41,7 +42,7 @@ static bool file_accept(struct call *call, const GString *content)
 
 static bool file_forget(struct call *call)
 {
-    return stored_labels_remove(call->session, call->inode->name, &call->err);
+    return variables_forget_labels(call->session, call->inode->name, &call->err);
 }
 
 static bool report_render(struct call *call, GString *out)

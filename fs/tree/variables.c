@@ -1,5 +1,7 @@
-/* vars/: links into at/. */
+/* vars/ and previous/: links into at/. */
 #include "features/store/variables.h"
+
+#include "features/store/previous.h"
 #include "tree/tree.h"
 
 #include <string.h>
@@ -9,7 +11,11 @@
 static char *definition_of(struct call *call)
 {
     g_autoptr(game_t) game = session_game(call->session, &call->err);
-    return game ? variables_get(call->session, game, call->inode->name, &call->err) : NULL;
+    if (!game)
+        return NULL;
+    if (call->inode->node == previous_nodes)
+        return previous_get(call->session, game, call->inode->name, &call->err);
+    return variables_get(call->session, game, call->inode->name, &call->err);
 }
 
 static bool variable_exists(struct call *call)
@@ -61,5 +67,25 @@ static bool variable_rename(struct call *call)
 const struct node variable_nodes[] = {
     {NULL, &kind_link, .exists = variable_exists, .list = variable_list, .render = variable_render,
      .make = variable_make, .remove = variable_remove, .rename = variable_rename},
+    {0},
+};
+
+static bool waiting_list(struct call *call, GPtrArray *names)
+{
+    g_autoptr(game_t) game = session_game(call->session, &call->err);
+    g_autoptr(name_file_t) file = game ? previous_load(call->session, game, &call->err) : NULL;
+    for (unsigned i = 0; file && i < file->names->len; i++)
+        add_name(names, file->names->pdata[i], NULL);
+    return file != NULL;
+}
+
+static bool waiting_remove(struct call *call)
+{
+    return previous_remove(call->session, call->inode->name, &call->err);
+}
+
+const struct node previous_nodes[] = {
+    {NULL, &kind_link, .exists = variable_exists, .list = waiting_list, .render = variable_render,
+     .remove = waiting_remove},
     {0},
 };

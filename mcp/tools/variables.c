@@ -6,6 +6,8 @@
 #include "features/labels/formats/label.h"
 #include "features/labels/import.h"
 #include "features/live/freeze.h"
+#include "features/store/notes.h"
+#include "features/store/previous.h"
 #include "features/store/stored_labels.h"
 #include "tools/tools.h"
 
@@ -28,6 +30,41 @@ static void add_to_page(void *data, const char *name, const char *value)
         cJSON_AddStringToObject(page->shown, name, value);
 }
 
+/* A note with a variable's name describes it. */
+static void add_notes(struct call *call, const struct game *game, const cJSON *shown)
+{
+    cJSON *notes = NULL;
+    for (const cJSON *variable = shown->child; variable; variable = variable->next) {
+        g_autofree char *summary = notes_summary(game, variable->string);
+        if (!summary)
+            continue;
+        if (!notes)
+            notes = cJSON_AddObjectToObject(call->data, "notes");
+        cJSON_AddStringToObject(notes, variable->string, summary);
+        if (!task_yield(emu_loop(call->emu), NULL))
+            return;
+    }
+}
+
+static bool list_previous(struct call *call)
+{
+    g_autoptr(game_t) game = session_game(call->session, &call->err);
+    g_autoptr(name_file_t) file = game ? previous_load(call->session, game, &call->err) : NULL;
+    if (!file)
+        return false;
+    cJSON *count = cJSON_AddNumberToObject(call_data(call), "count", 0);
+    struct page page = {.call = call,
+                        .match = arg_string(call->args, "match"),
+                        .shown = cJSON_AddObjectToObject(call->data, "previous")};
+    for (unsigned i = 0; i < file->names->len; i++) {
+        const char *name = file->names->pdata[i];
+        add_to_page(&page, name, g_hash_table_lookup(file->values, name));
+    }
+    cJSON_SetNumberHelper(count, page.matched);
+    add_notes(call, game, page.shown);
+    return true;
+}
+
 static bool list_variables(struct call *call)
 {
     g_autoptr(game_t) game = session_game(call->session, &call->err);
@@ -40,6 +77,10 @@ static bool list_variables(struct call *call)
     if (!variables_each(call->session, game, add_to_page, &page, &call->err))
         return false;
     cJSON_SetNumberHelper(count, page.matched);
+    add_notes(call, game, page.shown);
+    g_autoptr(name_file_t) waiting = previous_load(call->session, game, NULL);
+    if (waiting && waiting->names->len > 0)
+        cJSON_AddNumberToObject(call->data, "previous", waiting->names->len);
 
     g_autoptr(GPtrArray) files = g_ptr_array_new_with_free_func(g_free);
     if (!stored_labels_list(call->session, files, &call->err))
@@ -69,8 +110,11 @@ static bool define(struct call *call)
 static bool remove_variable(struct call *call)
 {
     const char *name = arg_string(call->args, "name");
-    return (variables_remove(call->session, name, &call->err) || call_blame(call, "name")) &&
-           call_say(call, "Removed %s", name);
+    if (variables_remove(call->session, name, &call->err))
+        return call_say(call, "Removed %s", name);
+    if (call->err.code == EMU_NOT_FOUND && previous_remove(call->session, name, NULL))
+        return call_say(call, "Removed %s from previous", name);
+    return call_blame(call, "name");
 }
 
 static bool import(struct call *call)
@@ -86,7 +130,7 @@ static bool import(struct call *call)
 static bool forget(struct call *call)
 {
     g_autofree char *name = g_path_get_basename(arg_string(call->args, "path"));
-    return (stored_labels_remove(call->session, name, &call->err) || call_blame(call, "path")) &&
+    return (variables_forget_labels(call->session, name, &call->err) || call_blame(call, "path")) &&
            call_say(call, "Removed the names of %s", name);
 }
 
@@ -100,6 +144,7 @@ static bool export_variables(struct call *call)
 
 static const struct action variable_actions[] = {
     {"list", list_variables, .takes = CHOICES("match")},
+    {"previous", list_previous, .takes = CHOICES("match")},
     {"define", define, CHOICES("name", "value"), CHOICES("replace")},
     {"remove", remove_variable, CHOICES("name")},
     {"import", import, CHOICES("path")},
@@ -174,11 +219,11 @@ static bool use_freezes(struct call *call)
 
 static const struct arg variable_args[] = {
     {"action", ARG_STRING, .required = true,
-     .choices = CHOICES("list", "define", "remove", "import", "forget", "export")},
+     .choices = CHOICES("list", "define", "remove", "import", "forget", "export", "previous")},
     {"name", ARG_STRING},
     {"value", ARG_STRING, "For define: TYPE@PLACE"},
     {"replace", ARG_BOOLEAN, "For define: allow changing an existing name"},
-    {"match", ARG_STRING, "For list and export: only names that contain this"},
+    {"match", ARG_STRING, "For list, previous and export: only names that contain this"},
     {"path", ARG_STRING,
      "For import and forget: a .sym, .noi, ca65, .mlb, .nl, .wch, .cht or RetroAchievements notes "
      "file"},
@@ -198,7 +243,8 @@ static const struct arg freeze_args[] = {
 const struct tool variable_tools[] = {
     {"emu_vars", use_variables, TOOL_CHANGES_OURS | TOOL_DESTRUCTIVE | TOOL_IDEMPOTENT,
      "Names for values, usable wherever a VALUE is. They are kept on disk for each game, so list "
-     "them before searching anew. export gives a BizHawk .wch.",
+     "them before searching anew. export gives a BizHawk .wch. previous lists an earlier build's "
+     "fixed addresses: define those that still hold.",
      variable_args},
     {"emu_freeze", use_freezes, TOOL_CHANGES_GAME | TOOL_DESTRUCTIVE | TOOL_IDEMPOTENT,
      "Hold a value by writing it again every frame, until it is released, the game changes or this "

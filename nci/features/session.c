@@ -5,6 +5,7 @@
 #include "features/live/sampler.h"
 #include "features/search/search.h"
 #include "features/search/snapshot_store.h"
+#include "features/store/inheritance.h"
 #include "features/store/stored_labels.h"
 #include "features/store/variables.h"
 
@@ -22,6 +23,7 @@ struct session *session_open(struct loop *loop, const struct emu_options *option
         return NULL;
     struct session *session = g_new0(struct session, 1);
     session->emu = emu;
+    session->on_game = inheritance_meet;
     session->variables = variables_new();
     session->labels = stored_labels_new();
     session->searches = searches_new();
@@ -38,6 +40,8 @@ void session_close(struct session *session)
     g_hash_table_unref(session->searches);
     snapshot_store_free(session->snapshots);
     stored_labels_free(session->labels);
+    g_clear_pointer(&session->previous, name_file_unref);
+    g_free(session->not_inherited);
     variables_free(session->variables);
     session_drop_game(session);
     emu_close(session->emu);

@@ -18,6 +18,13 @@ static void adopt(struct session *session, struct game *game)
     session->game->map_revision = game->map_revision;
 }
 
+static void announce(struct session *session, const struct game *game)
+{
+    const struct game *old = session->game;
+    if (session->on_game && (!old || old->status.generation != game->status.generation))
+        session->on_game(session, game);
+}
+
 static bool probe_until_steady(struct session *session, struct emu_error *err)
 {
     for (unsigned tries = 1;; tries++) {
@@ -29,6 +36,7 @@ static bool probe_until_steady(struct session *session, struct emu_error *err)
         if (!regions_probe(game, err))
             return false;
         if (game_confirm_now(game, err)) {
+            announce(session, game);
             adopt(session, game);
             return true;
         }

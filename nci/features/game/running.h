@@ -9,10 +9,15 @@ struct session {
     bool probing;
     struct task_event probed;
     struct task *prober; /* looks at a provisional game again, while others go on using it */
+    /* May be NULL. Called with each new generation before anyone else gets it. It may wait, but not
+     * for the running game. */
+    void (*on_game)(struct session *session, const struct game *game);
 
     /* The other features' states. Each is opaque here, and used only by its own file. */
     struct variables *variables;
     struct stored_labels *labels;
+    struct name_file *previous;
+    char *not_inherited; /* why this build did not get what the last one had, or NULL */
     struct task_lock storing;
     struct snapshot_store *snapshots;
     GHashTable *searches;

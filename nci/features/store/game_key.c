@@ -2,8 +2,10 @@
 
 #include "base/file.h"
 
+#include <fcntl.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <time.h>
 
 #define READABLE_NAME 64
 #define HASH_DIGITS 16
@@ -37,18 +39,23 @@ static char *record_for(const struct game *game)
                            name, game->status.hash[0] ? "hash" : "crc32");
 }
 
+/* The last key that this process has recorded. */
+static char recorded[READABLE_NAME + HASH_DIGITS + 2];
+
 void game_key_record(const struct game *game, const char *key)
 {
-    /* Its time tells which build was used last, so once for each change of game is enough. */
-    static char recorded[READABLE_NAME + HASH_DIGITS + 2];
-    if (g_str_equal(key, recorded))
-        return;
     g_autofree char *folder = path_of("games", key);
     g_autofree char *path = path_of("consoles", key);
     g_autofree char *record = record_for(game);
     if (!g_file_test(folder, G_FILE_TEST_IS_DIR))
         return;
-    file_write_unsynced(path, record, strlen(record), NULL);
+    g_autoptr(GString) old = file_read(path, RECORD_LIMIT, NULL);
+    if (!old || !g_str_equal(old->str, record))
+        file_write_unsynced(path, record, strlen(record), NULL);
+    /* The kernel's own stamp is too coarse to order two builds that are loaded in quick turn. */
+    struct timespec times[2] = {{.tv_nsec = UTIME_OMIT}};
+    clock_gettime(CLOCK_REALTIME, &times[1]);
+    utimensat(AT_FDCWD, path, times, 0);
     g_strlcpy(recorded, key, sizeof recorded);
 }
 
@@ -78,20 +85,34 @@ static void consider(struct namesakes *found, const char *key, const char *wante
     found->latest_time = time;
 }
 
-static char *key_without_checksum(const struct game *game)
+/* `unrecorded` gets the keys that have no record. */
+static char *latest_namesake(const struct game *game, GPtrArray *unrecorded)
 {
     g_autofree char *by_name = key_with(game, "");
     g_autofree char *wanted = record_for(game);
     g_autofree char *games = path_of("games", NULL);
-    g_autoptr(GPtrArray) unrecorded = g_ptr_array_new_with_free_func(g_free);
     struct namesakes found = {.unrecorded = unrecorded};
     g_autoptr(GDir) dir = g_dir_open(games, 0, NULL);
     for (const char *key; dir && (key = g_dir_read_name(dir));) {
         if (strlen(key) == strlen(by_name) && strncmp(key, by_name, strlen(key) - HASH_DIGITS) == 0)
             consider(&found, key, wanted);
     }
-    if (found.latest)
-        return found.latest;
+    return found.latest;
+}
+
+char *game_key_of_last_build(const struct game *game)
+{
+    g_autoptr(GPtrArray) unrecorded = g_ptr_array_new_with_free_func(g_free);
+    return latest_namesake(game, unrecorded);
+}
+
+static char *key_without_checksum(const struct game *game)
+{
+    g_autofree char *by_name = key_with(game, "");
+    g_autoptr(GPtrArray) unrecorded = g_ptr_array_new_with_free_func(g_free);
+    char *latest = latest_namesake(game, unrecorded);
+    if (latest)
+        return latest;
     if (g_ptr_array_find_with_equal_func(unrecorded, by_name, g_str_equal, NULL))
         return g_steal_pointer(&by_name);
     /* Only where the key's first part leaves little doubt about the name. */
@@ -106,6 +127,7 @@ char *game_key(const struct game *game)
 {
     g_autofree char *checksum = g_strconcat(game->status.crc32, game->status.hash, NULL);
     char *key = *checksum ? key_with(game, checksum) : key_without_checksum(game);
-    game_key_record(game, key);
+    if (!g_str_equal(key, recorded))
+        game_key_record(game, key);
     return key;
 }

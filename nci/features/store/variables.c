@@ -1,12 +1,11 @@
 #include "features/store/variables.h"
 
 #include "base/work.h"
+#include "features/store/following.h"
+#include "features/store/previous.h"
 #include "features/store/stored_labels.h"
 
 #include <string.h>
-
-#define FORMAT "variables"
-#define NESTING_LIMIT 8
 
 /* The file last read, good for as long as it is unchanged. */
 struct variables {
@@ -42,13 +41,14 @@ void variables_free(struct variables *variables)
 static struct name_file *load_own(struct scope scope, struct emu_error *err)
 {
     struct variables *variables = scope.session->variables;
-    g_autofree char *path = store_path(scope.game, FORMAT, err);
+    g_autofree char *path = store_path(scope.game, VARIABLES_FORMAT, err);
     if (!path)
         return NULL;
     if (!variables->file || !name_file_is_current(variables->file, path)) {
         struct loop *loop = emu_loop(scope.session->emu);
-        struct name_file *file = scope.may_wait ? name_file_load_on_worker(loop, path, FORMAT, err)
-                                                : name_file_load(path, FORMAT, err);
+        struct name_file *file = scope.may_wait
+                                     ? name_file_load_on_worker(loop, path, VARIABLES_FORMAT, err)
+                                     : name_file_load(path, VARIABLES_FORMAT, err);
         forget(variables);
         variables->file = file;
     }
@@ -84,6 +84,17 @@ static struct name_file *own_in(struct scope scope, struct emu_error *err)
     return load_after_edits(scope.session, scope.game, err);
 }
 
+/* What the user sees of an own variable: its definition, or where it stayed when the file of the
+ * label that it follows was removed. */
+static char *shown(const struct game *game, const GPtrArray *labels, const char *name,
+                   const char *definition)
+{
+    if (!following_is(name, definition) || stored_labels_holder(labels, name))
+        return g_strdup(definition);
+    g_autofree char *last = following_last_meaning(game, name);
+    return last ? following_retype(definition, last) : g_strdup(definition);
+}
+
 bool variables_each(struct session *session, const struct game *game, variable_fn *fn, void *data,
                     struct emu_error *err)
 {
@@ -99,8 +110,10 @@ bool variables_each(struct session *session, const struct game *game, variable_f
             const char *name = file->names->pdata[row];
             bool hidden = stored && (g_hash_table_contains(own->values, name) ||
                                      stored_labels_holder(labels, name) != stored);
+            g_autofree char *value =
+                shown(game, labels, name, g_hash_table_lookup(file->values, name));
             if (!hidden)
-                fn(data, name, g_hash_table_lookup(file->values, name));
+                fn(data, name, value);
             if (!task_yield(loop, err))
                 return false;
         }
@@ -108,25 +121,45 @@ bool variables_each(struct session *session, const struct game *game, variable_f
     return true;
 }
 
-/* Returns the text that `name` stands for. `*label_file`, if set, gets the name of the one that the
+static GPtrArray *labels_in(struct scope scope, struct emu_error *err)
+{
+    return scope.may_wait ? stored_labels_load(scope.session, scope.game, err)
+                          : stored_labels_load_now(scope.session, scope.game, err);
+}
+
+static void fail_missing(struct scope scope, const char *name, struct emu_error *err)
+{
+    g_autofree char *earlier = previous_get(scope.session, scope.game, name, NULL);
+    if (!earlier) {
+        emu_fail(err, EMU_NOT_FOUND, "this game has no variable \"%s\"", name);
+        return;
+    }
+    emu_fail(err, EMU_NOT_FOUND,
+             "this game has no variable \"%s\": it was %s in an earlier build, and waits in "
+             "previous; define it again if that still holds",
+             name, earlier);
+}
+
+/* Returns the definition of `name`. `*label_file`, if set, gets the name of the one that the
  * variable is from. Both are to be freed. */
-static char *find(struct scope scope, const char *name, char **label_file, struct emu_error *err)
+static char *find_definition(struct scope scope, const char *name, char **label_file,
+                             struct emu_error *err)
 {
     g_autoptr(name_file_t) own = own_in(scope, err);
     if (!own)
         return NULL;
     const char *value = g_hash_table_lookup(own->values, name);
-    if (value)
+    if (value && !following_is(name, value))
         return g_strdup(value);
 
-    g_autoptr(GPtrArray) labels = scope.may_wait
-                                      ? stored_labels_load(scope.session, scope.game, err)
-                                      : stored_labels_load_now(scope.session, scope.game, err);
+    g_autoptr(GPtrArray) labels = labels_in(scope, err);
     if (!labels)
         return NULL;
+    if (value)
+        return shown(scope.game, labels, name, value);
     const struct stored_label_file *stored = stored_labels_holder(labels, name);
     if (!stored) {
-        emu_fail(err, EMU_NOT_FOUND, "this game has no variable \"%s\"", name);
+        fail_missing(scope, name, err);
         return NULL;
     }
     if (label_file)
@@ -134,10 +167,39 @@ static char *find(struct scope scope, const char *name, char **label_file, struc
     return g_strdup(g_hash_table_lookup(stored->file->values, name));
 }
 
+/* `definition` of `name`, with the label's place in it if it follows one. To be freed. */
+static char *follow(struct scope scope, const char *name, const char *definition,
+                    struct emu_error *err)
+{
+    if (!following_is(name, definition))
+        return g_strdup(definition);
+    g_autoptr(GPtrArray) labels = labels_in(scope, err);
+    if (!labels)
+        return NULL;
+    const struct stored_label_file *stored = stored_labels_holder(labels, name);
+    if (stored)
+        return following_retype(definition, g_hash_table_lookup(stored->file->values, name));
+    g_autofree char *last = following_last_meaning(scope.game, name);
+    if (last)
+        return following_retype(definition, last);
+    emu_fail(err, EMU_NOT_FOUND,
+             "\"%s\" follows the label of that name, which this build lacks; import its symbol "
+             "file",
+             name);
+    return NULL;
+}
+
+/* Returns the text that `name` stands for, to be freed. */
+static char *find(struct scope scope, const char *name, struct emu_error *err)
+{
+    g_autofree char *definition = find_definition(scope, name, NULL, err);
+    return definition ? follow(scope, name, definition, err) : NULL;
+}
+
 char *variables_get(struct session *session, const struct game *game, const char *name,
                     struct emu_error *err)
 {
-    return find((struct scope){session, game, .may_wait = true}, name, NULL, err);
+    return find_definition((struct scope){session, game, .may_wait = true}, name, NULL, err);
 }
 
 /* `avoid`, if set, is a name that the value must not rest on. */
@@ -145,12 +207,12 @@ static bool substitute(struct scope scope, const char *text, const char *avoid, 
                        struct emu_error *err)
 {
     for (unsigned depth = 0; value->place.base == PLACE_VARIABLE; depth++) {
-        if (depth == NESTING_LIMIT || g_strcmp0(value->place.name, avoid) == 0)
+        if (depth == VARIABLES_NESTING_LIMIT || g_strcmp0(value->place.name, avoid) == 0)
             return emu_fail(err, EMU_INVALID,
                             "\"%s\" leads back to itself, or through more than %d variables", text,
-                            NESTING_LIMIT);
+                            VARIABLES_NESTING_LIMIT);
         struct value variable;
-        g_autofree char *definition = find(scope, value->place.name, NULL, err);
+        g_autofree char *definition = find(scope, value->place.name, err);
         if (!definition || !value_parse(definition, &variable, err) ||
             !value_substitute(value, &variable, err))
             return false;
@@ -185,24 +247,36 @@ static bool check_place(struct scope scope, const struct edit *edit, struct emu_
     struct value value;
     struct location location;
     const struct place *place = &value.place;
-    return value_parse(edit->value, &value, err) &&
+    /* Without such a label, the text is refused as leading back to itself. */
+    g_autofree char *followed = follow(scope, edit->to, edit->value, NULL);
+    return value_parse(followed ? followed : edit->value, &value, err) &&
            substitute(scope, edit->value, edit->to, &value, err) &&
            map_locate(scope.game->map, place->base == PLACE_BUS ? NULL : place->name,
                       place->offsets[0], place->depth > 0 ? 1 : value.type.size, false, &location,
                       err);
 }
 
-/* "TYPE@NAME" as the new meaning of NAME gives it another type in the same place. */
+/* Variables are taken back from previous in any order, so one may rest on another that waits. */
+static bool check_definition(struct scope scope, const struct edit *edit, struct emu_error *err)
+{
+    err = EMU_ERROR_OR_OWN(err);
+    if (check_place(scope, edit, err))
+        return true;
+    g_autofree char *earlier = previous_get(scope.session, scope.game, edit->to, NULL);
+    struct value value;
+    return err->code == EMU_NOT_FOUND && g_strcmp0(earlier, edit->value) == 0 &&
+           value_parse(earlier, &value, NULL) && value.place.base == PLACE_VARIABLE;
+}
+
+/* "TYPE@NAME" as the new meaning of NAME gives it another type in the same place. For a label, that
+ * is wherever the label is, so the text stays as it is. */
 static char *retyped(struct scope scope, const struct edit *edit)
 {
-    const char *at = strchr(edit->value, '@');
-    g_autofree char *old =
-        at && g_strcmp0(at + 1, edit->to) == 0 ? find(scope, edit->to, NULL, NULL) : NULL;
-    if (!old)
+    if (!edit->to || !following_is(edit->to, edit->value))
         return g_strdup(edit->value);
-    const char *place = strchr(old, '@');
-    return g_strdup_printf("%.*s@%s", (int)(at - edit->value), edit->value,
-                           place ? place + 1 : old);
+    g_autoptr(name_file_t) own = own_in(scope, NULL);
+    const char *old = own ? g_hash_table_lookup(own->values, edit->to) : NULL;
+    return old ? following_retype(edit->value, old) : g_strdup(edit->value);
 }
 
 struct rewriting {
@@ -214,7 +288,7 @@ static bool rewrite_job(void *data, struct emu_error *err)
 {
     const struct name_file *file = ((struct rewriting *)data)->file;
     struct edit edit = ((struct rewriting *)data)->edit;
-    g_autoptr(GString) text = name_file_begin(FORMAT);
+    g_autoptr(GString) text = name_file_begin(VARIABLES_FORMAT);
     unsigned kept = 0;
     for (unsigned i = 0; i < file->names->len; i++) {
         const char *name = file->names->pdata[i];
@@ -238,7 +312,7 @@ static bool rewrite(struct scope scope, struct edit edit, struct emu_error *err)
     forget(session->variables);
     g_autofree char *label_file = NULL;
     g_autofree char *given =
-        edit.from ? find(scope, edit.from, &label_file, err) : g_strdup(edit.value);
+        edit.from ? find_definition(scope, edit.from, &label_file, err) : g_strdup(edit.value);
     if (label_file)
         return emu_fail(err, EMU_DENIED,
                         "\"%s\" is from the label file %s, and goes only with that file", edit.from,
@@ -248,9 +322,10 @@ static bool rewrite(struct scope scope, struct edit edit, struct emu_error *err)
     edit.value = given;
     g_autofree char *value = retyped(scope, &edit);
     edit.value = value;
-    if (edit.to && !check_place(scope, &edit, err))
+    if (edit.to && !check_definition(scope, &edit, err))
         return false;
-    g_autofree char *old = edit.to && !edit.replace ? find(scope, edit.to, NULL, NULL) : NULL;
+    g_autofree char *old =
+        edit.to && !edit.replace ? find_definition(scope, edit.to, NULL, NULL) : NULL;
     if (old)
         return emu_fail(err, EMU_EXISTS, "the variable \"%s\" exists already", edit.to);
     g_autoptr(name_file_t) file = variables_own(session, scope.game, err);
@@ -258,6 +333,8 @@ static bool rewrite(struct scope scope, struct edit edit, struct emu_error *err)
         return false;
     bool ok = work_run(emu_loop(session->emu), rewrite_job, &(struct rewriting){file, edit}, err);
     forget(session->variables);
+    if (ok && edit.to)
+        previous_drop(session, scope.game, edit.to, NULL);
     return ok;
 }
 
@@ -299,4 +376,31 @@ bool variables_rename(struct session *session, const char *from, const char *to,
                       struct emu_error *err)
 {
     return apply(session, (struct edit){.from = from, .to = to, .replace = true}, err);
+}
+
+/* A damaged file must stay removable, so what cannot be read is not kept. */
+static bool keep_followed(struct session *session, const struct game *game, const char *name,
+                          struct emu_error *err)
+{
+    g_autoptr(name_file_t) own = variables_own(session, game, NULL);
+    g_autoptr(GPtrArray) labels = own ? stored_labels_load(session, game, NULL) : NULL;
+    for (unsigned i = 0; labels && i < labels->len; i++) {
+        const struct stored_label_file *stored = labels->pdata[i];
+        if (g_str_equal(stored->name, name))
+            return following_keep(emu_loop(session->emu), game, own, stored->file, err);
+    }
+    return true;
+}
+
+bool variables_forget_labels(struct session *session, const char *name, struct emu_error *err)
+{
+    if (!stored_labels_exists(session, name, err))
+        return false;
+    g_autoptr(game_t) game = session_game(session, err);
+    int lock = game ? store_lock(session, game, err) : -1;
+    if (lock < 0)
+        return false;
+    bool kept = keep_followed(session, game, name, err);
+    store_unlock(session, lock);
+    return kept && stored_labels_remove(session, name, err);
 }

@@ -1,12 +1,14 @@
 /* Named values, stored for each game and shared by all our processes. The user's own hide those of
- * the same name from label files. */
+ * the same name from label files, but may rest on them: see following.h. */
 #pragma once
 
 #include "features/game/running.h"
 #include "features/store/name_file.h"
 #include "model/value.h"
 
+#define VARIABLES_FORMAT "variables"
 #define VARIABLES_LIMIT 10000
+#define VARIABLES_NESTING_LIMIT 8
 
 struct variables *variables_new(void);
 void variables_free(struct variables *variables);
@@ -21,7 +23,7 @@ typedef void variable_fn(void *data, const char *name, const char *value);
 WAITS bool variables_each(struct session *session, const struct game *game, variable_fn *fn,
                           void *data, struct emu_error *err);
 
-/* The text that `name` stands for, to be freed. Fails with EMU_NOT_FOUND. */
+/* The definition of `name`, to be freed. Fails with EMU_NOT_FOUND. */
 WAITS char *variables_get(struct session *session, const struct game *game, const char *name,
                           struct emu_error *err);
 
@@ -42,3 +44,7 @@ WAITS bool variables_remove(struct session *session, const char *name, struct em
 /* Replaces any variable called `to`. */
 WAITS bool variables_rename(struct session *session, const char *from, const char *to,
                             struct emu_error *err);
+
+/* Removes the label file `name`. A variable that follows one of its labels stays where it is. */
+WAITS bool variables_forget_labels(struct session *session, const char *name,
+                                   struct emu_error *err);
