@@ -164,6 +164,22 @@ def test_an_empty_or_cut_slot_is_refused(game):
         assert (emulator.frame(), on_disk(emulator)) == (frame, files)
 
 
+def test_retroarch_does_not_tidy_away_the_state_that_it_is_saving(game):
+    """With these slots it deletes slot 1 at each save, which is where that save goes."""
+    emulator, fs = game(0, 2, 999, settings={"savestate_auto_index": True, "savestate_max_keep": 2})
+    # On one processor, the thread that writes the file tends to get there first.
+    one = {min(os.sched_getaffinity(0))}
+    for thread in os.listdir(f"/proc/{emulator.pid}/task"):
+        os.sched_setaffinity(int(thread), one)
+    others = on_disk(emulator)
+    for _ in range(4):
+        fs.write("ctl/step", 1)
+        frame = emulator.frame()
+        fs.write("ctl/save", 7)
+        assert saved_frame(emulator, 7) == frame == emulator.frame()
+        assert without(on_disk(emulator), emulator, 7) == others
+
+
 def test_a_playing_game_plays_on(launch, mount):
     emulator = launch("test")
     fs = mount(emulator)
@@ -171,6 +187,7 @@ def test_a_playing_game_plays_on(launch, mount):
         before = emulator.frame()
         fs.write("ctl/save", slot)
         assert before <= saved_frame(emulator, slot) <= emulator.frame()
+        emulator.wait_frames(2)
     fs.write("ctl/load", 1)
     counters = emulator.counters()
     assert counters.loads == 1 and counters.frame < counters.runs

@@ -1,5 +1,6 @@
 #include "backends/retroarch/states/saving.h"
 
+#include "backends/common/paths.h"
 #include "backends/common/saved_files.h"
 #include "backends/retroarch/states/save_press.h"
 #include "backends/retroarch/states/slots.h"
@@ -16,6 +17,29 @@ static int max_keep(struct retroarch *ra)
 {
     g_autoptr(ra_settings) settings = ra_settings_now(ra);
     return ra_config_number(&settings->config, "savestate_max_keep", 0, EMU_SLOT_MAX, 0);
+}
+
+/* To stay within savestate_max_keep, RetroArch deletes a state just after it has begun a save, and
+ * may pick the new file. Over an old file it writes only after that, so an empty slot gets one. */
+static bool occupy_next_slot(struct ra_state_action *action, int slot, struct emu_error *err)
+{
+    struct retroarch *ra = action->sequencer->ra;
+    int keep = max_keep(ra);
+    if (keep == 0 || !ra_slots_advance_on_save(ra))
+        return true;
+    g_autofree char *path = ra_places_slot_path(action->places, NULL, slot > keep ? 0 : slot);
+    g_autofree char *folder = path ? g_path_get_dirname(path) : NULL;
+    if (!path || ra_paths_modified(path) >= 0 || access(folder, W_OK) != 0)
+        return true;
+    g_autofree char *empty = ra_backup_scratch(&action->backup, "empty");
+    if (!g_file_set_contents(empty, "", 0, NULL))
+        return emu_fail(err, EMU_IO, "cannot write %s", empty);
+    return ra_backup_put(&action->backup, empty, path, err);
+}
+
+static bool prepare(struct ra_state_action *action, int slot, struct emu_error *err)
+{
+    return occupy_next_slot(action, slot, err) && ra_backup_prepare(&action->backup, slot, err);
 }
 
 static bool claim(struct ra_state_action *action, const char *path, struct emu_error *err)
@@ -214,8 +238,8 @@ static bool identify(struct ra_press *press, int slot, struct emu_error *err)
 bool ra_saving_save(struct ra_state_action *action, int slot, struct emu_error *err)
 {
     g_auto(ra_press) press = ra_press_new(action);
-    if (!ra_backup_prepare(&action->backup, press.expected, err) ||
-        !press_for_slot(&press, slot, err) || !identify(&press, slot, err))
+    if (!prepare(action, press.expected, err) || !press_for_slot(&press, slot, err) ||
+        !identify(&press, slot, err))
         return false;
     if (press.named)
         return true;
@@ -255,8 +279,7 @@ bool ra_saving_try_alone(struct ra_state_action *action, bool hoped_for, bool *h
 {
     g_auto(ra_press) first = ra_press_new(action);
     unsigned patience = hoped_for ? BRIEF_POLLS : SURE_POLLS;
-    if (!ra_backup_prepare(&action->backup, action->selected, err) ||
-        !press_alone(&first, patience, err))
+    if (!prepare(action, action->selected, err) || !press_alone(&first, patience, err))
         return false;
     *heard = ra_press_is_as_expected(&first);
     if (*heard)
@@ -283,8 +306,7 @@ bool ra_saving_try_in_frames(struct ra_state_action *action, bool *heard, struct
     const struct ra_step steps[] = {{STEP_PRESS, KEY_ADVANCE | keys_of_trial(&press)},
                                     {STEP_PRESS, KEY_ADVANCE},
                                     {STEP_END, 0}};
-    if (!ra_backup_prepare(&action->backup, press.expected, err) ||
-        !ra_sequencer_run(action->sequencer, steps, err) ||
+    if (!prepare(action, press.expected, err) || !ra_sequencer_run(action->sequencer, steps, err) ||
         !ra_press_await(&press, RA_PRESS_PATIENCE, err))
         return false;
     *heard = press.written->len > 0;
