@@ -3,7 +3,8 @@ make_rom = find_program('game/make-rom')
 roms = {
   'gb': {
     'sources': ['game/game.c', 'game/game.h', 'game/hardware.h', 'game/screen.c',
-                'game/tiles.py', 'game/tiles.txt'],
+                'game/tiles.py', 'game/tiles.txt', 'game/waves.c', 'game/waves.h',
+                'game/waves_screen.c'],
     'outputs': ['game.gb', 'game.map', 'game.noi', 'game.sym', 'tiles.h'],
   },
   'nes': {

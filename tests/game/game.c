@@ -4,6 +4,7 @@
  */
 #include "game.h"
 #include "hardware.h"
+#include "waves.h"
 
 #define START_LIVES 3
 #define START_X 40
@@ -107,6 +108,7 @@ static void tick(void)
         move();
         collide();
     }
+    waves_tick(now & ~before);
 }
 
 int main(void)
@@ -129,7 +131,9 @@ int main(void)
         wait_for(IRQ_LINE_MATCH);
         tick();
         screen_prepare();
+        waves_prepare();
         wait_for(IRQ_VBLANK);
         screen_draw();
+        waves_draw();
     }
 }

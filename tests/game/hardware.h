@@ -29,6 +29,7 @@ enum {
 enum {
     PAD_A = 0x01,
     PAD_B = 0x02,
+    PAD_START = 0x08,
     PAD_RIGHT = 0x10,
     PAD_LEFT = 0x20,
     PAD_UP = 0x40,

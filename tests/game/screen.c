@@ -52,11 +52,16 @@ void screen_init(void)
     LCD_CONTROL = 0x93;
 }
 
+/* By subtraction: dividing would take most of a frame. */
 static void spell(uint8_t *digits, uint8_t count, uint16_t number)
 {
+    static const uint16_t weights[SCORE_DIGITS] = {1, 10, 100, 1000, 10000};
     while (count--) {
-        digits[count] = TILE_0 + number % 10;
-        number /= 10;
+        uint16_t weight = weights[count];
+        uint8_t tile = TILE_0;
+        for (; number >= weight; number -= weight)
+            tile++;
+        *digits++ = tile;
     }
 }
 
