@@ -85,9 +85,13 @@ def test_a_bad_write_names_its_cause_and_changes_nothing(game):
 
 
 def test_several_values_are_read_in_one_frame(launch, mount):
-    m = mount(launch("test"))
+    emulator = launch("test")
+    m = mount(emulator)
     values = ",".join(f"u32@{testcore.STAMPED + 16384 * i:#x}" for i in range(60))
-    frames = [set(m.read(f"at/{values}").split()) for _ in range(20)]
+    frames = []
+    for _ in range(20):
+        frames.append(set(m.read(f"at/{values}").split()))
+        emulator.wait_frames(1)
     assert {len(seen) for seen in frames} == {1} and frames[0] != frames[-1]
 
 
