@@ -2,6 +2,7 @@
 
 #include "backends/common/replaced.h"
 #include "backends/common/rzip.h"
+#include "backends/libretro/rom.h"
 #include "base/file.h"
 
 #include <errno.h>
@@ -47,10 +48,8 @@ static bool check_file(const char *path, const char *game, struct emu_error *err
         return true;
     if (!S_ISREG(file.st_mode))
         return emu_fail(err, EMU_INVALID, "--sram: %s is not a regular file", path);
-    const char *member = game ? strcasestr(game, ".zip#") : NULL;
-    g_autofree char *archive =
-        member ? g_strndup(game, (size_t)(strchr(member, '#') - game)) : NULL;
-    if (game && stat(archive ? archive : game, &rom) == 0 && rom.st_dev == file.st_dev &&
+    g_autofree char *rom_file = game ? lr_rom_file(game, NULL) : NULL;
+    if (rom_file && stat(rom_file, &rom) == 0 && rom.st_dev == file.st_dev &&
         rom.st_ino == file.st_ino)
         return emu_fail(err, EMU_INVALID, "--sram: %s is the game itself; name its .srm file",
                         path);

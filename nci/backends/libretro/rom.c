@@ -56,12 +56,10 @@ static bool unzip(struct lr_rom *rom, const char *path, const char *member, char
 
 static bool read_rom(struct lr_rom *rom, char *const *extensions, struct emu_error *err)
 {
-    const char *mark = strcasestr(rom->path, ".zip#");
-    if (mark && !g_file_test(rom->path, G_FILE_TEST_EXISTS)) {
-        const char *hash = strchr(mark, '#');
-        g_autofree char *archive = g_strndup(rom->path, (size_t)(hash - rom->path));
-        return unzip(rom, archive, hash + 1, extensions, err);
-    }
+    const char *member = NULL;
+    g_autofree char *file = lr_rom_file(rom->path, &member);
+    if (member)
+        return unzip(rom, file, member, extensions, err);
 
     /* To an arcade core the zip itself is the game. */
     g_autofree char *extension = lr_extension_of(rom->path);
