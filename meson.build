@@ -23,6 +23,7 @@ strict = cc.get_supported_arguments(
 glib = dependency('glib-2.0', version: '>=2.68', include_type: 'system')
 cjson = dependency('libcjson', include_type: 'system')
 zlib = dependency('zlib', include_type: 'system')
+png = dependency('libpng', include_type: 'system')
 
 # Debian 12 ships a static archive under an odd name, and no pkg-config file.
 rcheevos = dependency('', required: false)
@@ -40,10 +41,8 @@ summary('librcheevos', rcheevos.found(), bool_yn: true)
 builtin_missing = []
 builtin_needs = []
 if not get_option('builtin').disabled()
-  foreach library, package : {'libpng': 'libpng-dev', 'libzip': 'libzip-dev'}
-    builtin_needs += dependency(library, required: false, include_type: 'system')
-    builtin_missing += builtin_needs[-1].found() ? [] : '@0@ (@1@)'.format(library, package)
-  endforeach
+  builtin_needs += dependency('libzip', required: false, include_type: 'system')
+  builtin_missing += builtin_needs[-1].found() ? [] : 'libzip (libzip-dev)'
   libretro_flags = '-idirafter' + get_option('libretro_include')
   builtin_needs += declare_dependency(compile_args: libretro_flags)
   if not cc.has_header('libretro.h', args: libretro_flags)

@@ -15,6 +15,7 @@ mcp_sources = files(
   'tools/emulator.c',
   'tools/games.c',
   'tools/notes.c',
+  'tools/pictures.c',
   'tools/play.c',
   'tools/retroarch.c',
   'tools/search.c',

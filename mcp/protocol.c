@@ -162,7 +162,7 @@ static bool read_resource(struct exchange *exchange)
                              "there is no resource %s", uri);
 
     struct emu_error err;
-    cJSON *contents = json_append_object(cJSON_AddArrayToObject(exchange->result, "contents"));
+    cJSON *contents = cJSON_AddArrayToObject(exchange->result, "contents");
     return resource_read(resource, &exchange->protocol->toolbox, contents, &err) ||
            exchange_fail(exchange, RPC_INTERNAL_ERROR, "%s", err.text);
 }

@@ -1,32 +1,39 @@
 #include "resources.h"
 
-#include "emulator/control.h"
+#include "emulator/picture.h"
 #include "features/status.h"
 
 #include <string.h>
 
 struct resource {
     const char *uri, *name, *mime_type, *description;
-    bool (*read)(const struct toolbox *toolbox, cJSON *contents, struct emu_error *err);
+    /* Fills in `item`. It may set `caveat`, which is then sent along as text. */
+    bool (*read)(const struct toolbox *toolbox, cJSON *item, const char **caveat,
+                 struct emu_error *err);
 };
 
-static bool read_status(const struct toolbox *toolbox, cJSON *contents, struct emu_error *err)
+static bool read_status(const struct toolbox *toolbox, cJSON *item, const char **caveat,
+                        struct emu_error *err)
 {
+    (void)caveat;
     g_autoptr(cJSON) report = status_report(toolbox->session, err);
     if (!report)
         return false;
     g_autofree char *text = json_print(report);
-    cJSON_AddStringToObject(contents, "text", text);
+    cJSON_AddStringToObject(item, "text", text);
     return true;
 }
 
-static bool read_screen(const struct toolbox *toolbox, cJSON *contents, struct emu_error *err)
+static bool read_screen(const struct toolbox *toolbox, cJSON *item, const char **caveat,
+                        struct emu_error *err)
 {
-    g_autoptr(GBytes) png = NULL;
-    if (!emu_screenshot(toolbox->emu, &png, err))
+    g_auto(emu_picture_t) picture = {0};
+    if (!emu_picture(toolbox->emu, &picture, err))
         return false;
+    *caveat = picture.caveat;
+    GBytes *png = picture.png;
     g_autofree char *blob = g_base64_encode(g_bytes_get_data(png, NULL), g_bytes_get_size(png));
-    cJSON_AddStringToObject(contents, "blob", blob);
+    cJSON_AddStringToObject(item, "blob", blob);
     return true;
 }
 
@@ -66,6 +73,16 @@ const struct resource *resource_find(const char *uri)
 bool resource_read(const struct resource *resource, const struct toolbox *toolbox, cJSON *contents,
                    struct emu_error *err)
 {
-    identify(resource, contents);
-    return resource->read(toolbox, contents, err);
+    const char *caveat = NULL;
+    cJSON *item = json_append_object(contents);
+    identify(resource, item);
+    if (!resource->read(toolbox, item, &caveat, err))
+        return false;
+    if (caveat) {
+        cJSON *text = json_append_object(contents);
+        cJSON_AddStringToObject(text, "uri", resource->uri);
+        cJSON_AddStringToObject(text, "mimeType", "text/plain");
+        cJSON_AddStringToObject(text, "text", caveat);
+    }
+    return true;
 }

@@ -7,6 +7,6 @@ cJSON *resources_list(void);
 
 const struct resource *resource_find(const char *uri);
 
-/* Fills in the object `contents`. Waits. */
+/* Appends to the array `contents`. Waits. */
 bool resource_read(const struct resource *resource, const struct toolbox *toolbox, cJSON *contents,
                    struct emu_error *err);

@@ -3,6 +3,7 @@
 #include "emulator/buttons.h"
 #include "emulator/control.h"
 #include "emulator/games.h"
+#include "emulator/picture.h"
 #include "features/play/script.h"
 #include "features/play/until.h"
 #include "tree/tree.h"
@@ -53,10 +54,14 @@ static bool screenshot_apply(struct call *call, const char *text)
 
 bool screen_render(struct call *call, GString *out)
 {
-    g_autoptr(GBytes) png = NULL;
-    if (!emu_screenshot(call->emu, &png, &call->err))
+    g_auto(emu_picture_t) picture = {0};
+    if (!emu_picture(call->emu, &picture, &call->err))
         return false;
-    g_string_append_len(out, g_bytes_get_data(png, NULL), (gssize)g_bytes_get_size(png));
+    if (picture.caveat)
+        call_warn(call, picture.caveat);
+    size_t size = 0;
+    const char *png = g_bytes_get_data(picture.png, &size);
+    g_string_append_len(out, png, (gssize)size);
     return true;
 }
 

@@ -4,6 +4,8 @@
 #include "emulator/control.h"
 #include "features/live/freeze.h"
 #include "features/status.h"
+#include "features/store/notes.h"
+#include "tools/pictures.h"
 #include "tools/tools.h"
 
 static void describe_memory(const struct game *game, cJSON *report)
@@ -53,6 +55,13 @@ static void describe_holds(struct call *call)
         cJSON_AddNumberToObject(call->data, "freezes", freeze_list(call->session)->len);
 }
 
+static void describe_notes(struct call *call)
+{
+    g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(g_free);
+    if (notes_list(call->session, names, NULL) && names->len > 0)
+        tool_add_names(call, "notes", names, NAMES_IN_STATUS);
+}
+
 static void describe_game(struct call *call)
 {
     struct emu_slots slots;
@@ -68,6 +77,7 @@ static void describe_game(struct call *call)
     if (emu_frame(call->emu, &frame, NULL))
         cJSON_AddNumberToObject(call->data, "frame", (double)frame);
     tool_describe_states(call);
+    describe_notes(call);
     describe_memory(game, call->data);
     describe_holds(call);
 }
@@ -87,15 +97,6 @@ static bool status(struct call *call)
     if (arg_boolean(call->args, "check"))
         add_checks(call);
     return task_may_continue(emu_loop(call->emu), &call->err);
-}
-
-bool tool_screenshot(struct call *call)
-{
-    g_autoptr(GBytes) png = NULL;
-    if (!emu_screenshot(call->emu, &png, &call->err))
-        return false;
-    call_add_image(call, png);
-    return true;
 }
 
 static bool pause_game(struct call *call)
@@ -174,21 +175,21 @@ static const struct arg control_args[] = {
 
 const struct tool emulator_tools[] = {
     {"emu_status", status,
-     .description = "The emulator's state, its game, the game's memory regions, frame and named "
-                    "states, and any held buttons or freezes.",
+     .description = "The emulator's state, its game, the game's memory regions, frame, named "
+                    "states and notes, and any held buttons or freezes.",
      .args = ARGS({"check", ARG_BOOLEAN,
                    "Also test what this set-up supports (memory, pad, states, screenshots), and "
                    "say how to fix what fails"})},
     {"emu_control", control, TOOL_CHANGES_GAME | TOOL_DESTRUCTIVE,
      "Pause, resume, step exact frames (ends paused), reset, save, load or list states, select a "
-     "state "
-     "slot, hold buttons until told otherwise, show a message on screen, or set the speed. Saving "
-     "overwrites the "
-     "slot, which may hold the user's progress, so prefer a name; reset and load lose unsaved "
-     "progress. For timed "
-     "input use emu_play.",
+     "state slot, hold buttons until told otherwise, show a message on screen, or set the speed. "
+     "Saving overwrites the slot, which may hold the user's progress, so prefer a name; reset and "
+     "load lose unsaved progress. For timed input use emu_play.",
      control_args},
-    {"emu_screenshot", tool_screenshot, .description = "The game's picture now, as an image."},
+    {"emu_screenshot", tool_screenshot,
+     .description =
+         "The game's picture, as an image. Text beside it says if it is not of the present frame.",
+     .args = ARGS(PICTURE_ARGS)},
     {0},
 };
 

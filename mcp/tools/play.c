@@ -3,6 +3,7 @@
 
 #include "emulator/control.h"
 #include "features/play/until.h"
+#include "tools/pictures.h"
 #include "tools/tools.h"
 
 /* A mistyped value should cost no frames. */
@@ -50,7 +51,8 @@ static bool play_and_look(struct call *call, const char *until, struct run *run)
     if (until)
         cJSON_AddBoolToObject(call->data, "met", run->stopped);
     bool seen = (!json_get(call->args, "values") || tool_read_values(call)) &&
-                (!arg_boolean(call->args, "screenshot") || tool_screenshot(call));
+                (!arg_boolean(call->args, "screenshot") ||
+                 pictures_add(call, &(struct pictures){.request.scale = 1}, call->data));
     return seen || fail_after(call, "", run->frames);
 }
 

@@ -5,8 +5,6 @@
 #include "features/store/named_states.h"
 #include "tools/tools.h"
 
-#define NAMES_IN_STATUS 50U
-
 static bool use_slot(struct call *call, bool (*use)(struct emu *, int, struct emu_error *),
                      const char *done)
 {
@@ -50,13 +48,14 @@ bool tool_select_slot(struct call *call)
     return use_slot(call, emu_select_slot, "Selected");
 }
 
-static void add_names(cJSON *data, const GPtrArray *names, unsigned most)
+void tool_add_names(struct call *call, const char *key, const GPtrArray *names, unsigned most)
 {
-    cJSON *list = cJSON_AddArrayToObject(data, "named_states");
+    cJSON *list = cJSON_AddArrayToObject(call_data(call), key);
     for (unsigned i = 0; i < MIN(names->len, most); i++)
         cJSON_AddItemToArray(list, cJSON_CreateString(names->pdata[i]));
+    g_autofree char *more = g_strconcat("more_", key, NULL);
     if (names->len > most)
-        cJSON_AddNumberToObject(data, "more_named_states", names->len - most);
+        cJSON_AddNumberToObject(call->data, more, names->len - most);
 }
 
 bool tool_list_states(struct call *call)
@@ -66,7 +65,7 @@ bool tool_list_states(struct call *call)
     if (!named_states_list(call->session, names, &call->err) ||
         !emu_occupied_slots(call->emu, slots, &call->err))
         return false;
-    add_names(call_data(call), names, NAMED_STATES_LIMIT);
+    tool_add_names(call, "named_states", names, NAMED_STATES_LIMIT);
     cJSON *list = cJSON_AddArrayToObject(call->data, "slots");
     for (unsigned i = 0; i < slots->len; i++)
         cJSON_AddItemToArray(list, cJSON_CreateNumber(g_array_index(slots, int, i)));
@@ -77,5 +76,5 @@ void tool_describe_states(struct call *call)
 {
     g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(g_free);
     if (named_states_list(call->session, names, NULL) && names->len > 0)
-        add_names(call_data(call), names, NAMES_IN_STATUS);
+        tool_add_names(call, "named_states", names, NAMES_IN_STATUS);
 }

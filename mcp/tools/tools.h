@@ -59,5 +59,6 @@ bool tool_speed(struct call *call);
 void tool_describe_states(struct call *call);
 void tool_describe_game_file(struct call *call);
 
-/* Adds the picture to the result. */
-bool tool_screenshot(struct call *call);
+/* Adds the first `most` names to the result's data under `key`, and the number left out. */
+void tool_add_names(struct call *call, const char *key, const GPtrArray *names, unsigned most);
+#define NAMES_IN_STATUS 50U

@@ -115,6 +115,8 @@ struct backend_type {
     bool (*is_current)(void *backend, uint64_t generation); /* does not wait */
     bool (*map)(void *backend, struct memory_map *map, struct emu_error *err);
     const struct backend_standing *standing;
+    bool (*picture)(void *backend, struct emu_picture *picture, struct emu_error *err); /* action */
+    bool (*check_picture)(void *backend, struct emu_error *err);
     /* An action: frame_loop on the paused game, in the emulator's own process. */
     bool (*run)(void *backend, uint64_t generation, struct run *run, struct emu_error *err);
     bool run_traces; /* `run` can call a run's `trace`; else such a run is driven from here */

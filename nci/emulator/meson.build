@@ -9,6 +9,7 @@ nci_sources += files(
   'memory.c',
   'open.c',
   'own.c',
+  'picture.c',
   'run.c',
   'scoped_pause.c',
   'standing.c',

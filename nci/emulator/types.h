@@ -119,7 +119,18 @@ struct emu_pixels {
     GBytes *rgb; /* three bytes a pixel, rows from the top, no padding; the receiver's to unref */
     double rate; /* the console's frames a second */
     uint64_t frame;
+    bool undrawn;    /* it is black, as nothing was drawn since power-on or a load */
     uint64_t missed; /* in a film: the frames left out just before this one */
+};
+
+/* One picture as a file; see picture.h. */
+struct emu_picture {
+    GBytes *png;
+    bool of_window; /* it may be stretched to the emulator's window, and show its messages */
+
+    /* NULL if this is the emulator's own picture of the present frame. Else a sentence that says
+     * what it shows instead, which must reach the user. */
+    const char *caveat;
 };
 
 /* A stream of pictures; see video.h. Its inside is the back end's. */

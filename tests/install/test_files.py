@@ -60,7 +60,7 @@ def test_check_names_the_installed_child():
 @both
 def test_only_the_child_loads_the_heavy_libraries(program):
     libraries = run("ldd", PROGRAMS / program, check=True).stdout
-    assert "libglib" in libraries and not re.search("libzip|libpng|libcrypto", libraries)
+    assert "libglib" in libraries and not re.search("libzip|libcrypto", libraries)
 
 
 def test_the_manual_is_there_with_all_that_it_links_to():

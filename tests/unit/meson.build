@@ -10,6 +10,7 @@ units = {
   'live': fake,
   'loop': nci,
   'mcp': mcp,
+  'picture': [nci, png],
   'play': fake,
   'search': nci,
   'session': fake,
@@ -20,7 +21,7 @@ units = {
   'work': nci,
 }
 if builtin
-  units += {'battery': nci, 'cores': nci, 'picture': lr_content, 'state_file': [nci, zlib]}
+  units += {'battery': nci, 'cores': nci, 'state_file': [nci, zlib]}
 endif
 foreach name, library : units
   test(name, executable(

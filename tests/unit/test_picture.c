@@ -1,4 +1,4 @@
-#include "backends/libretro/picture.h"
+#include "backends/common/raw_picture.h"
 #include "unit.h"
 
 #include <png.h>

@@ -3,6 +3,7 @@ nci_sources += files(
   'generations.c',
   'network.c',
   'paths.c',
+  'raw_picture.c',
   'replaced.c',
   'rzip.c',
   'saved_files.c',

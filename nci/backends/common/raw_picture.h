@@ -1,6 +1,8 @@
 /* A frame as a libretro core drew it. */
 #pragma once
 
+#include "base/error.h"
+
 #include <stddef.h>
 #include <stdint.h>
 
@@ -24,3 +26,8 @@ static inline size_t lr_pixel_size(enum lr_pixel_format format)
 {
     return format == LR_PIXELS_XRGB8888 ? 4 : 2;
 }
+
+/* Fills `rgb` with width * height * 3 bytes, in the colours of RetroArch's screenshots. */
+void lr_picture_rgb(const struct lr_picture *picture, uint8_t *rgb);
+
+GBytes *lr_picture_png(const struct lr_picture *picture, struct emu_error *err);

@@ -162,6 +162,7 @@ const struct backend_type lr_backend = {
     .extend_map = lr_extend_map,
     .reset = lr_reset,
     .screenshot = lr_screenshot,
+    .picture = lr_take_picture,
     .states = &lr_slots,
     .state_bytes = &lr_state_bytes,
     .games = &lr_games,

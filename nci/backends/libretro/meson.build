@@ -19,7 +19,6 @@ nci_sources += files(
   'video.c',
 )
 lr_content_sources = files(
-  'picture.c',
   'rom.c',
   'unzip.c',
 )

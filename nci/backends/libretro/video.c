@@ -2,6 +2,9 @@
 
 #include "base/file.h"
 #include "base/work.h"
+#include "model/image.h"
+
+#include <string.h>
 
 #define WHILE_AWAY (250 * MILLISECONDS)
 
@@ -68,6 +71,21 @@ bool lr_screenshot(void *backend, GBytes **png, struct emu_error *err)
         return keep_picture(backend, call.reply_bytes, err);
     *png = g_bytes_ref(call.reply_bytes);
     return true;
+}
+
+bool lr_take_picture(void *backend, struct emu_picture *picture, struct emu_error *err)
+{
+    struct emu_pixels pixels;
+    if (!on_pixels(backend, &pixels, err))
+        return false;
+    g_autoptr(GBytes) rgb = pixels.rgb;
+    g_autofree struct image *image = image_new(pixels.width, pixels.height);
+    memcpy(image->rgb, g_bytes_get_data(rgb, NULL), g_bytes_get_size(rgb));
+    if (pixels.undrawn)
+        picture->caveat = "NO PICTURE YET: the game has drawn nothing since power-on, or since a "
+                          "state without a picture was loaded. Run a frame.";
+    picture->png = image_to_png(image, err);
+    return picture->png != NULL;
 }
 
 void lr_films_take_frame(struct lr *lr, struct lr_reader *frame)

@@ -7,6 +7,7 @@
 extern const struct backend_video lr_video;
 
 bool lr_screenshot(void *backend, GBytes **png, struct emu_error *err);
+bool lr_take_picture(void *backend, struct emu_picture *picture, struct emu_error *err);
 
 void lr_films_take_frame(struct lr *lr, struct lr_reader *frame);
 

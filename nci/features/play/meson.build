@@ -2,5 +2,6 @@ nci_sources += files(
   'games.c',
   'script.c',
   'until.c',
+  'view.c',
   'y4m.c',
 )

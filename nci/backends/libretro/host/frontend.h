@@ -2,7 +2,7 @@
  * no pointer of ours, so there is one of each in a process. */
 #pragma once
 
-#include "backends/libretro/picture.h"
+#include "backends/common/raw_picture.h"
 #include "emulator/types.h"
 
 #include <libretro.h>

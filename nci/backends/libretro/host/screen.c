@@ -26,6 +26,7 @@ void screen_put_pixels(GByteArray *out, uint64_t missed)
                                 .height = picture.height,
                                 .rate = core_rate(),
                                 .frame = core.frame,
+                                .undrawn = picture.pitch == 0,
                                 .missed = missed};
     LR_PUT(out, pixels);
     lr_picture_rgb(&picture, lr_put_room(out, (size_t)picture.width * picture.height * 3));

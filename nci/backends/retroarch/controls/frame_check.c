@@ -1,6 +1,7 @@
 #include "backends/retroarch/controls/frame_check.h"
 
 #include "backends/retroarch/controls/rhythm.h"
+#include "backends/retroarch/input/stale_mark.h"
 #include "backends/retroarch/states/saving.h"
 
 /* The menu can open at any time, but checking a frame doubles its cost. */
@@ -206,6 +207,7 @@ bool ra_frames_run(struct ra_sequencer *sequencer, uint32_t frames, uint32_t *do
         if (proven) {
             *done = ran;
             ra->frames.ran = loop_now();
+            ra_stale_mark_remove(ra);
             open_question = false;
         } else if (due) {
             bool tried_all = wants_save;
@@ -226,5 +228,8 @@ bool ra_frames_check_steps(struct ra_sequencer *sequencer, const struct ra_step 
     bool proven = false;
     if (!run_checked(sequencer, steps, NULL, &proven, err))
         return false;
-    return proven || fail_unproven(sequencer, what, err);
+    if (!proven)
+        return fail_unproven(sequencer, what, err);
+    ra_stale_mark_remove(sequencer->ra);
+    return true;
 }

@@ -2,6 +2,7 @@
 
 #include "backends/common/paths.h"
 #include "backends/common/saved_files.h"
+#include "backends/retroarch/controls/stale_picture.h"
 #include "backends/retroarch/input/sequencer.h"
 #include "backends/retroarch/states/state_backup.h"
 #include "base/file.h"
@@ -170,25 +171,49 @@ static bool check_can_capture(const struct ra_sequencer *sequencer, const struct
     return true;
 }
 
-bool ra_screen_capture(void *backend, GBytes **png, struct emu_error *err)
+static bool capture(struct ra_sequencer *sequencer, GBytes **png, struct emu_error *err)
 {
-    struct retroarch *ra = backend;
-    struct ra_sequencer sequencer;
-    if (!ra_sequencer_begin_blind(&sequencer, ra, err))
-        return false;
-    g_autoptr(ra_places) places = ra_places_of_pictures(ra, sequencer.game.game, true, err);
+    struct retroarch *ra = sequencer->ra;
+    g_autoptr(ra_places) places = ra_places_of_pictures(ra, sequencer->game.game, true, err);
     /* A picture that is only to be kept can be asked for unseen. */
     if (!places)
-        return !png && ra_sequencer_do(&sequencer, STEP_PRESS, KEY_SCREENSHOT, err) &&
-               ra_sequencer_do(&sequencer, STEP_WAIT, UNSEEN_POLLS, err);
-    if (!check_can_capture(&sequencer, places, err) || !ra_backup_recover(ra, places, err) ||
+        return !png && ra_sequencer_do(sequencer, STEP_PRESS, KEY_SCREENSHOT, err) &&
+               ra_sequencer_do(sequencer, STEP_WAIT, UNSEEN_POLLS, err);
+    if (!check_can_capture(sequencer, places, err) || !ra_backup_recover(ra, places, err) ||
         !wait_for_free_name(ra, places, err) || !task_may_continue(ra->loop, err))
         return false;
 
     g_autoptr(GPtrArray) at_risk = ra_places_files(places);
     task_shield(ra->loop);
     bool ok =
-        (at_risk->len > 0 ? capture_with_backup : capture_plainly)(&sequencer, places, png, err);
+        (at_risk->len > 0 ? capture_with_backup : capture_plainly)(sequencer, places, png, err);
     task_unshield(ra->loop);
     return ok;
+}
+
+bool ra_screen_capture(void *backend, GBytes **png, struct emu_error *err)
+{
+    struct ra_sequencer sequencer;
+    return ra_sequencer_begin_blind(&sequencer, backend, err) && capture(&sequencer, png, err);
+}
+
+bool ra_screen_picture(void *backend, struct emu_picture *picture, struct emu_error *err)
+{
+    struct ra_sequencer sequencer;
+    if (!ra_sequencer_begin_blind(&sequencer, backend, err))
+        return false;
+    g_autoptr(ra_settings) settings = ra_settings_now(backend);
+    picture->of_window = ra_settings_pictures_window(settings);
+    if (!ra_stale_examine(&sequencer, picture, err))
+        return false;
+    return picture->png || capture(&sequencer, &picture->png, err);
+}
+
+bool ra_screen_check(void *backend, struct emu_error *err)
+{
+    struct ra_sequencer sequencer;
+    if (!ra_sequencer_begin_blind(&sequencer, backend, err))
+        return false;
+    g_autoptr(ra_places) places = ra_places_of_pictures(backend, sequencer.game.game, true, err);
+    return places && check_can_capture(&sequencer, places, err);
 }

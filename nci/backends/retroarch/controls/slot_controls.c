@@ -2,6 +2,7 @@
 
 #include "backends/retroarch/controls/controls.h"
 #include "backends/retroarch/controls/frame_check.h"
+#include "backends/retroarch/controls/stale_picture.h"
 #include "backends/retroarch/states/slots.h"
 #include "backends/retroarch/states/state_backup.h"
 
@@ -81,7 +82,10 @@ static bool save_on_trust(struct ra_sequencer *sequencer, int slot, struct emu_e
 
 static bool load_on_trust(struct ra_sequencer *sequencer, int slot, struct emu_error *err)
 {
-    return act_on_trust(sequencer, slot, WIRE_LOAD_SLOT, err);
+    if (!act_on_trust(sequencer, slot, WIRE_LOAD_SLOT, err))
+        return false;
+    ra_stale_note_slot(sequencer, NULL, slot);
+    return true;
 }
 
 bool ra_save(void *backend, int slot, struct emu_error *err)
@@ -105,7 +109,10 @@ bool ra_load(void *backend, int slot, struct emu_error *err)
     sequencer.ra->frames.moving = false;
     if (!places)
         return ra_while_paused(backend, load_on_trust, slot, err);
-    return ra_states_load(&sequencer, places, slot, err) && kept_its_pause(&sequencer, err);
+    if (!ra_states_load(&sequencer, places, slot, err))
+        return false;
+    ra_stale_note_slot(&sequencer, places, slot);
+    return kept_its_pause(&sequencer, err);
 }
 
 bool ra_select_slot(void *backend, int slot, bool relative, struct emu_error *err)

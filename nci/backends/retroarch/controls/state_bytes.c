@@ -1,6 +1,7 @@
 #include "backends/retroarch/controls/state_bytes.h"
 
 #include "backends/common/state_file.h"
+#include "backends/retroarch/controls/stale_picture.h"
 #include "backends/retroarch/generation.h"
 #include "backends/retroarch/states/loading.h"
 #include "backends/retroarch/states/saving.h"
@@ -124,6 +125,8 @@ bool ra_bytes_load(void *backend, GBytes *state, const char *key, struct emu_err
     ra->frames.moving = false;
     struct ra_state_action action;
     bool ok = ra_state_action_begin(&action, &sequencer, places, err) && load(&action, state, err);
+    if (ok)
+        ra_stale_note_bytes(&sequencer, state);
     return end(&action, ok, err);
 }
 

@@ -1,5 +1,6 @@
 #include "backends/retroarch/input/sequencer.h"
 
+#include "backends/retroarch/input/stale_mark.h"
 #include "emulator/status.h"
 
 /* A reply does not prove that its poll has ended, so the next datagram waits. A paused RetroArch
@@ -20,6 +21,8 @@ static bool take_status(struct ra_sequencer *sequencer, const struct emu_status 
 {
     sequencer->heard = loop_now();
     sequencer->state = status->state;
+    if (status->state == EMU_STATE_PLAYING)
+        ra_stale_mark_remove(sequencer->ra);
     if (status->state == EMU_STATE_UNKNOWN)
         return true;
     if (!emu_require_game(status, err))

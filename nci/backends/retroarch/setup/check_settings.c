@@ -71,7 +71,7 @@ void ra_check_settings(const struct ra_settings *settings, const struct ra_proce
 
 void ra_check_picture_settings(const struct ra_settings *settings, struct emu_diagnosis *diagnosis)
 {
-    if (ra_settings_has_window(settings) && ra_settings_on(settings, "video_gpu_screenshot", true))
+    if (ra_settings_pictures_window(settings))
         diagnosis_add(diagnosis, EMU_VERDICT_WARNING, "screenshots",
                       "screen.png is the size of the window, with shaders and messages; for the "
                       "game's own pixels turn off Settings > Video > GPU Screenshot, " HOW_TO_EDIT

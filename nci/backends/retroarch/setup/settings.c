@@ -269,6 +269,12 @@ bool ra_settings_has_window(const struct ra_settings *settings)
            g_strcmp0(ra_config_text(&settings->config, "video_driver"), "null") != 0;
 }
 
+bool ra_settings_pictures_window(const struct ra_settings *settings)
+{
+    return ra_settings_has_window(settings) &&
+           ra_settings_on(settings, "video_gpu_screenshot", true);
+}
+
 bool ra_settings_hardcore(const struct ra_settings *settings)
 {
     return ra_settings_on(settings, "cheevos_enable", false) &&

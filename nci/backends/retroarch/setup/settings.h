@@ -41,5 +41,6 @@ bool ra_settings_usable(const struct ra_settings *settings, struct emu_error *er
 /* Each is false where no settings could be read. */
 bool ra_settings_on(const struct ra_settings *settings, const char *key, bool by_default);
 bool ra_settings_has_window(const struct ra_settings *settings);
+bool ra_settings_pictures_window(const struct ra_settings *settings); /* in its screenshots */
 bool ra_settings_hardcore(const struct ra_settings *settings);
 bool ra_settings_run_ahead(const struct ra_settings *settings);

@@ -1,5 +1,7 @@
 #include "backends/retroarch/states/loading.h"
 
+#include "backends/retroarch/input/stale_mark.h"
+
 /* A background task begins within a few polls, and may then take long over a large state. */
 #define BEGIN_POLLS 100
 #define FINISH_PATIENCE (15 * SECONDS)
@@ -83,6 +85,9 @@ enum ra_load_outcome ra_loading_go_back(struct ra_state_action *action, struct e
     if (outcome != RA_LOAD_DONE)
         return outcome;
     action->ahead = false;
+    ra_stale_mark_set(
+        action->sequencer->ra,
+        &(struct ra_stale_mark){.kind = RA_STALE_AHEAD, .game = action->sequencer->game.game});
     return ra_rewind_finish(&action->rewind, err) ? RA_LOAD_DONE : RA_LOAD_FAILED;
 }
 

@@ -2,6 +2,7 @@
 
 #include "backends/common/paths.h"
 #include "backends/common/saved_files.h"
+#include "backends/retroarch/input/stale_mark.h"
 #include "backends/retroarch/states/loading.h"
 #include "backends/retroarch/states/saving.h"
 #include "backends/retroarch/states/slots.h"
@@ -21,8 +22,8 @@ static bool keep_as(struct ra_state_action *action, int slot, struct emu_error *
     if (!ra_backup_keep(&action->backup, action->state, path, err))
         return false;
     /* The state is saved, whatever becomes of its picture. */
-    if (action->thumbnail)
-        ra_backup_keep(&action->backup, action->thumbnail, picture, NULL);
+    if (action->thumbnail && ra_backup_keep(&action->backup, action->thumbnail, picture, NULL))
+        ra_stale_mark_thumbnail(action->sequencer->ra, path);
     return true;
 }
 

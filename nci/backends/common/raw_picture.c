@@ -1,6 +1,7 @@
-#include "backends/libretro/picture.h"
+#include "backends/common/raw_picture.h"
 
-#include <png.h>
+#include "model/image.h"
+
 #include <string.h>
 
 /* The high bits repeat in the low ones, so that full brightness is 255. */
@@ -52,21 +53,7 @@ GBytes *lr_picture_png(const struct lr_picture *picture, struct emu_error *err)
         emu_fail(err, EMU_NOT_FOUND, "the game has drawn no picture yet; run a frame first");
         return NULL;
     }
-    png_image image = {
-        .version = PNG_IMAGE_VERSION,
-        .width = picture->width,
-        .height = picture->height,
-        .format = PNG_FORMAT_RGB,
-        .flags = PNG_IMAGE_FLAG_FAST,
-    };
-    g_autofree uint8_t *rgb = g_malloc((size_t)picture->width * picture->height * 3);
-    lr_picture_rgb(picture, rgb);
-
-    png_alloc_size_t size = PNG_IMAGE_PNG_SIZE_MAX(image);
-    g_autofree void *png = g_malloc(size);
-    if (!png_image_write_to_memory(&image, png, &size, 0, rgb, 0, NULL)) {
-        emu_fail(err, EMU_IO, "cannot make a PNG of the picture: %s", image.message);
-        return NULL;
-    }
-    return g_bytes_new(png, size);
+    g_autofree struct image *image = image_new(picture->width, picture->height);
+    lr_picture_rgb(picture, image->rgb);
+    return image_to_png(image, err);
 }
