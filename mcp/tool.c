@@ -83,6 +83,11 @@ bool call_say(struct call *call, const char *format, ...)
     return true;
 }
 
+bool call_warn(struct call *call, const char *warning)
+{
+    return !warning || call_say(call, ". Warning: %s", warning);
+}
+
 cJSON *call_data(struct call *call)
 {
     if (!call->data)

@@ -75,6 +75,9 @@ bool call_blame(struct call *call, const char *name);
 /* Appends to the result's text, and returns true. */
 bool call_say(struct call *call, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
+/* Ends the result's sentence with a warning, unless that is NULL. Returns true. */
+bool call_warn(struct call *call, const char *warning);
+
 /* The result's structured content: an object, which is also its text. Use this or call_say. */
 cJSON *call_data(struct call *call);
 

@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "emulator/control.h"
 #include "features/store/named_states.h"
+#include "features/store/state_origin.h"
 #include "tree/tree.h"
 
 /* Whatever reads as a number is a slot, even one that is out of range. */
@@ -27,7 +28,8 @@ bool save_apply(struct call *call, const char *text)
     if (*text && !is_number(text))
         return named_states_save(call->session, text, &call->err);
     int slot = EMU_SLOT_CURRENT;
-    return (!*text || parse_slot(call, text, &slot)) && emu_save(call->emu, slot, &call->err);
+    return (!*text || parse_slot(call, text, &slot)) &&
+           state_origin_save_slot(call->emu, slot, &call->err);
 }
 
 bool load_apply(struct call *call, const char *text)
@@ -35,9 +37,10 @@ bool load_apply(struct call *call, const char *text)
     if (*text && !is_number(text))
         return named_states_load(call->session, text, &call->err);
     int slot = EMU_SLOT_CURRENT;
-    if ((*text && !parse_slot(call, text, &slot)) || !emu_load(call->emu, slot, &call->err))
+    g_autofree char *warning = NULL;
+    if ((*text && !parse_slot(call, text, &slot)) ||
+        !state_origin_load_slot(call->emu, slot, &warning, &call->err))
         return false;
-    const char *warning = emu_load_warning(call->emu);
     if (warning)
         call_warn(call, warning);
     return true;

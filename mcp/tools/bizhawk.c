@@ -1,5 +1,6 @@
 /* The tools of mcp-bizhawk 0.2.0. Their names, arguments and success texts are its interface. */
 #include "tools/bizhawk.h"
+#include "features/store/state_origin.h"
 
 #include "base/text.h"
 #include "emulator/control.h"
@@ -93,13 +94,21 @@ static bool screenshot(struct call *call)
 static bool save_state(struct call *call)
 {
     struct bz_batch batch = {0};
-    return use_file(call, &batch, &batch.save, "Saved state to ");
+    if (!use_file(call, &batch, &batch.save, "Saved state to "))
+        return false;
+    g_autofree char *path = bizhawk_path(arg_string(call->args, "path"));
+    state_origin_record_file(call->emu, path);
+    return true;
 }
 
 static bool load_state(struct call *call)
 {
     struct bz_batch batch = {0};
-    return use_file(call, &batch, &batch.load, "Loaded state from ");
+    if (!use_file(call, &batch, &batch.load, "Loaded state from "))
+        return false;
+    g_autofree char *path = bizhawk_path(arg_string(call->args, "path"));
+    g_autofree char *warning = state_origin_file_warning(call->emu, path);
+    return call_warn(call, warning);
 }
 
 #define PATH_LIMIT 1024

@@ -1,6 +1,7 @@
 /* The tools of mcp-retroarch 0.1.3. Their names, arguments and success texts are its interface. */
 #include "base/text.h"
 #include "emulator/control.h"
+#include "features/store/state_origin.h"
 #include "tools/tools.h"
 
 #include <inttypes.h>
@@ -109,20 +110,23 @@ static bool show_message(struct call *call)
 
 static bool save_current(struct call *call)
 {
-    return emu_save(call->emu, EMU_SLOT_CURRENT, &call->err) &&
+    return state_origin_save_slot(call->emu, EMU_SLOT_CURRENT, &call->err) &&
            call_say(call, "Saved to current slot");
 }
 
 static bool load_current(struct call *call)
 {
-    return emu_load(call->emu, EMU_SLOT_CURRENT, &call->err) &&
-           call_say(call, "Loaded from current slot");
+    g_autofree char *warning = NULL;
+    return state_origin_load_slot(call->emu, EMU_SLOT_CURRENT, &warning, &call->err) &&
+           call_say(call, "Loaded from current slot") && call_warn(call, warning);
 }
 
 static bool load_slot(struct call *call)
 {
     int slot = (int)arg_integer(call->args, "slot");
-    return emu_load(call->emu, slot, &call->err) && call_say(call, "Loaded from slot %d", slot);
+    g_autofree char *warning = NULL;
+    return state_origin_load_slot(call->emu, slot, &warning, &call->err) &&
+           call_say(call, "Loaded from slot %d", slot) && call_warn(call, warning);
 }
 
 static bool shift_slot(struct call *call)

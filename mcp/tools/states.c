@@ -3,17 +3,26 @@
 
 #include "emulator/control.h"
 #include "features/store/named_states.h"
+#include "features/store/state_origin.h"
 #include "tools/tools.h"
+
+static int chosen_slot(const struct call *call)
+{
+    return json_get(call->args, "slot") ? (int)arg_integer(call->args, "slot") : EMU_SLOT_CURRENT;
+}
+
+static bool say_slot(struct call *call, const char *done)
+{
+    int slot = chosen_slot(call);
+    if (slot == EMU_SLOT_CURRENT)
+        return call_say(call, "%s the selected slot", done);
+    return call_say(call, "%s slot %d", done, slot);
+}
 
 static bool use_slot(struct call *call, bool (*use)(struct emu *, int, struct emu_error *),
                      const char *done)
 {
-    bool numbered = json_get(call->args, "slot");
-    int slot = numbered ? (int)arg_integer(call->args, "slot") : EMU_SLOT_CURRENT;
-    if (!use(call->emu, slot, &call->err))
-        return false;
-    return numbered ? call_say(call, "%s slot %d", done, slot)
-                    : call_say(call, "%s the selected slot", done);
+    return use(call->emu, chosen_slot(call), &call->err) && say_slot(call, done);
 }
 
 static bool use_name(struct call *call,
@@ -30,17 +39,16 @@ bool tool_save(struct call *call)
 {
     if (json_get(call->args, "name"))
         return use_name(call, named_states_save, "Saved to");
-    return use_slot(call, emu_save, "Saved to");
+    return use_slot(call, state_origin_save_slot, "Saved to");
 }
 
 bool tool_load(struct call *call)
 {
     if (json_get(call->args, "name"))
         return use_name(call, named_states_load, "Loaded");
-    if (!use_slot(call, emu_load, "Loaded"))
-        return false;
-    const char *warning = emu_load_warning(call->emu);
-    return !warning || call_say(call, ". Warning: %s", warning);
+    g_autofree char *warning = NULL;
+    return state_origin_load_slot(call->emu, chosen_slot(call), &warning, &call->err) &&
+           say_slot(call, "Loaded") && call_warn(call, warning);
 }
 
 bool tool_select_slot(struct call *call)
