@@ -5,6 +5,7 @@
 #include "base/error.h"
 
 #include <stdint.h>
+#include <string.h>
 
 #define LR_ROM_LIMIT ((size_t)512 * 1024 * 1024)
 
@@ -16,6 +17,17 @@ struct lr_rom {
     bool zipped;
     GBytes *bytes; /* its holder may drop them, and set this to NULL, once the core has loaded */
 };
+
+/* The file that holds the game, to be freed. `member`, if set, gets the NAME of FILE.zip#NAME, or
+ * NULL. It is here so that the programs without libzip have it too. */
+static inline char *lr_rom_file(const char *path, const char **member)
+{
+    const char *mark = g_file_test(path, G_FILE_TEST_EXISTS) ? NULL : strcasestr(path, ".zip#");
+    const char *hash = mark ? strchr(mark, '#') : NULL;
+    if (member)
+        *member = hash ? hash + 1 : NULL;
+    return hash ? g_strndup(path, (size_t)(hash - path)) : g_strdup(path);
+}
 
 /* Reads a regular file. Of a zip it takes the only file, else the only one with one of
  * `extensions`; FILE.zip#NAME takes that one. Empty or NULL `extensions` are lr_cores_extensions.
