@@ -23,6 +23,8 @@ strict = cc.get_supported_arguments(
 glib = dependency('glib-2.0', version: '>=2.68', include_type: 'system')
 cjson = dependency('libcjson', include_type: 'system')
 zlib = dependency('zlib', include_type: 'system')
+libelf = dependency('libelf', include_type: 'system')
+libdw = dependency('libdw', include_type: 'system')
 png = dependency('libpng', include_type: 'system')
 
 # Debian 12 ships a static archive under an odd name, and no pkg-config file.

@@ -9,7 +9,8 @@ install_data('backends/bizhawk/bridge.lua', install_dir: bridge_folder)
 nci_library = static_library(
   'nci', nci_sources,
   c_args: strict + lr_flags + ['-DBIZHAWK_BRIDGE="@0@"'.format(bridge_folder / 'bridge.lua')],
-  dependencies: [glib, cjson, zlib, png, rcheevos, cc.find_library('m'), dependency('threads')],
+  dependencies: [glib, cjson, zlib, libelf, libdw, png, rcheevos,
+                 cc.find_library('m'), dependency('threads')],
 )
 nci = declare_dependency(
   link_with: nci_library,

@@ -3,6 +3,8 @@
 #include <inttypes.h>
 #include <string.h>
 
+#define DOS_END '\x1a'
+
 bool text_number(const char *text, const char *what, int64_t min, int64_t max, int64_t *number,
                  struct emu_error *err)
 {
@@ -64,4 +66,40 @@ char **text_words(const char *text, const char *separators)
     }
     g_ptr_array_add(words, NULL);
     return (char **)g_ptr_array_free(words, FALSE);
+}
+
+/* Every format starts with ASCII, so UTF-16 shows even without its mark. */
+static const char *encoding_of(const char *data, size_t length)
+{
+    if (length >= 2 && (!data[1] || memcmp(data, "\xff\xfe", 2) == 0))
+        return "UTF-16LE";
+    if (length >= 2 && (!data[0] || memcmp(data, "\xfe\xff", 2) == 0))
+        return "UTF-16BE";
+    return g_utf8_validate_len(data, length, NULL) ? "UTF-8" : "ISO-8859-1";
+}
+
+char *text_decode(const char *data, size_t length, struct emu_error *err)
+{
+    size_t size = 0;
+    g_autofree char *text =
+        g_convert(data, (gssize)length, "UTF-8", encoding_of(data, length), NULL, &size, NULL);
+    if (!text) {
+        emu_fail(err, EMU_INVALID, "line 1 is not text in UTF-8, UTF-16 or Latin-1");
+        return NULL;
+    }
+    char *to = text;
+    unsigned line = 1;
+    for (size_t i = text_mark_length(text); i < size; i++) {
+        if (!text[i]) {
+            emu_fail(err, EMU_INVALID, "line %u holds a NUL byte, so this is no text file", line);
+            return NULL;
+        }
+        if (text[i] == '\r' && text[i + 1] == '\n')
+            continue;
+        *to = (char)(text[i] == '\r' ? '\n' : text[i]);
+        line += *to++ == '\n';
+    }
+    to -= to > text && to[-1] == DOS_END;
+    *to = '\0';
+    return g_steal_pointer(&text);
 }

@@ -20,5 +20,8 @@ bool text_switch(const char *text, bool *on);
 /* The length of the UTF-8 byte-order mark that `text` starts with, or 0. */
 size_t text_mark_length(const char *text);
 
+/* A file in UTF-8, UTF-16 or Latin-1, as UTF-8 with no mark and with line feeds. To be freed. */
+char *text_decode(const char *data, size_t length, struct emu_error *err);
+
 /* The non-empty runs of `text` between any of `separators`. Free with g_strfreev. */
 char **text_words(const char *text, const char *separators);

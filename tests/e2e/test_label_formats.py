@@ -6,6 +6,7 @@ import random
 import pytest
 
 from backends import with_libretro_memory
+from label_files import SAVINGS, definitions, take
 from rig import BUILD, SOURCE, testcore
 from rig.host import shared_data
 
@@ -36,35 +37,13 @@ SAMPLES = {
     "bizhawk.wch": ("nestopia", 1, {
         "P1_lives_é": ("u8", 0x300), "X_speed": ("s16be", 0x302), "Height": ("f32", 0x304),
         "at_b08": ("u16", 0x308)}),
-    "retroarch.cht": ("gambatte", 2, {
+    "retroarch.cht": ("gambatte", 1, {
         "Infinite_lives_é": ("u8", 0xC900), "Score": ("u16be", 0xD902),
-        "Has_key": ("bit5", 0xC904)}),
+        "Has_key": ("bit5", 0xC904), "Moon_jump": ("u8", 0xCA44)}),
     "notes.json": ("gambatte", 1, {
         "Lives_é": ("u8", 0xC900), "Score": ("u16be", 0xC902), "Best_time": ("u24", 0xA004)}),
     "local-User.txt": ("gambatte", 0, {"Lives": ("u8", 0xC900), "Height": ("f32", 0xC904)}),
 }
-SAVINGS = {
-    "CRLF": lambda text: text.replace("\n", "\r\n").encode(),
-    "CR": lambda text: text.replace("\n", "\r").encode(),
-    "mark": lambda text: text.encode("utf-8-sig"),
-    "UTF-16": lambda text: text.replace("\n", "\r\n").encode("utf-16"),
-    "UTF-16BE": lambda text: ("\ufeff" + text).encode("utf-16-be"),
-    "unmarked UTF-16": lambda text: text.encode("utf-16-le"),
-    "Latin-1": lambda text: text.encode("latin-1"),
-    "blanks": lambda text: ("\n" + text.replace("\n", " \t \n\n")).encode(),
-    "no last line feed": lambda text: text.rstrip("\n").encode(),
-}
-
-
-def definitions(m):
-    return {name: os.readlink(m / "vars" / name).removeprefix("../at/")
-            for name in os.listdir(m / "vars")}
-
-
-def take(m, text):
-    """What a file alone defines."""
-    m.write("labels/file", text)
-    return definitions(m)
 
 
 def notes(*pairs):
@@ -223,7 +202,8 @@ def test_a_notes_text_gives_its_name_and_type(retroarch, mount):
         "Fuel\r\n16-bit BE": "Fuel u16be",
         "Heat\r\n(Float)": "Heat f32", "[Pointer to float] Wind": "Wind u32",
         "[Float] Pointer X": "Pointer_X f32", "[Pointer 16-bit BE] Row": "Row u16be",
-        "Four 16-bit slots [8 bytes]": "Four_16_bit_slots hex8"}
+        "Four 16-bit slots [8 bytes]": "Four_16_bit_slots hex8",
+        "[16-bit] Times, 10 bytes": "Times_10_bytes hex10", "[3 bytes] [8-bit] Digits": "Digits u24"}
     found = take(mount(retroarch("gambatte")), notes(*((0xC900, note) for note in expected)))
     assert [f"{name} {value.removesuffix('@0xc900')}" for name, value in found.items()] == list(
         expected.values())

@@ -109,7 +109,7 @@ REFUSALS = [
     ("cheats = 1\ncheat0_address = 089\n", "line 2 of this RetroArch"),
     ("cheat0_address = 1\n", "cheats = COUNT"),
     ('[\n{"Address": "0x10",\n"Note" "one"}]', "in line 3"),
-    ('[{"Address": "0x10", "Note": "one"}, {"Address": 16}]', "note 2 should have"),
+    ('[{"Address": "0x10", "Note": "one"}, {"Address": 16}]', "note 2 of this RetroAchievements notes"),
     ("[" * 100000, "may nest 32 deep"),
     (b"00:c000 one\n\0\0\0", "line 2 holds a NUL"),
     (b"\xff\xfe0\0\0\xd8", "is not text"),
@@ -272,8 +272,8 @@ def test_freezes_go_out_as_cheats_that_retroarch_applies(retroarch, mount, tmp_p
 @once
 def test_cheat_addresses_that_differ_between_cores_are_not_guessed(retroarch, mount):
     m = mount(retroarch("mgba-gba"))
-    m.write("freeze/u8@0x2000900", 1)
-    assert m.read("export/freezes.cht").startswith('cheats = "0"\n# left out: u8@0x2000900: ')
+    m.write("freeze/u8@vram:0x900", 1)
+    assert m.read("export/freezes.cht").startswith('cheats = "0"\n# left out: u8@vram:0x900: ')
     m.sh(f"cp {CORPUS / 'retroarch.cht'} labels/")
     assert links(m) == {} and "3 left out: outside the RAM" in m.read("labels/report")
 

@@ -4,7 +4,6 @@ targets = {
   'config': nci,
   'filters': nci,
   'jsonrpc': mcp,
-  'labels': nci,
   'nci': nci,
   'scripts': nci,
   'states': [nci, zlib],
@@ -14,9 +13,25 @@ targets = {
 if builtin
   targets += {'zip': lr_content}
 endif
+# These are all labels.c, each with its own corpus, and the consoles that it reads its files for.
+readers = {
+  'bookmarks': 'nes',
+  'cheats': 'game_boy game_boy_advance master_system mega_drive nes nintendo_64 playstation super_nes',
+  'elf': 'game_boy_advance mega_drive',
+  'labels': 'nes',
+  'ld65': 'nes',
+  'nesasm': 'nes',
+  'nm': 'game_boy_advance mega_drive nes',
+  'nocash': 'game_boy_advance',
+  'retro_data': 'nes pc_engine',
+}
+foreach name, consoles : readers
+  targets += {name: [nci, declare_dependency(compile_args: '-DCONSOLES="@0@"'.format(consoles))]}
+endforeach
 foreach name, library : targets
   program = executable(
-    'fuzz_' + name, name + '.c', get_option('fuzz') ? [] : 'replay.c',
+    'fuzz_' + name, name in readers ? 'labels.c' : name + '.c',
+    get_option('fuzz') ? [] : 'replay.c',
     c_args: cc.get_supported_arguments('-Wno-unused-parameter'),
     link_args: get_option('fuzz') ? '-fsanitize=fuzzer' : [],
     dependencies: library,

@@ -10,6 +10,7 @@
 #include <string.h>
 
 #define BEHIND_POINTER "it is behind a pointer"
+#define CODE_LENGTH 200 /* past it a new cheat starts, since cores copy a code into 256 bytes */
 
 static void leave_out(GString *omitted, const char *name, const char *why)
 {
@@ -71,7 +72,7 @@ static const char *add_watch(const struct game *game, const char *name,
     uint64_t address = 0;
     if (binding->value.place.depth > 0)
         return BEHIND_POINTER;
-    if (!shown[type->kind] || type->size == 3 || type->size > 4)
+    if (type->kind > TYPE_STRING || !shown[type->kind] || type->size == 3 || type->size > 4)
         return "a watch has no such type";
     const char *domain = find_domain(game, binding, &address);
     if (!domain)
@@ -131,10 +132,22 @@ struct cheat {
     uint32_t value;
 };
 
+/* Returns the new cheat's number. */
+static unsigned begin_cheat(const struct freeze *freeze, const char *code, unsigned *count,
+                            GString *out)
+{
+    g_autofree char *description = g_strdelimit(g_strdup(freeze->value), "\"", '\'');
+    unsigned at = (*count)++;
+    g_string_append_printf(out,
+                           "cheat%u_desc = \"%s\"\ncheat%u_code = \"%s\"\n"
+                           "cheat%u_enable = \"true\"\n",
+                           at, description, at, code, at);
+    return at;
+}
+
 static void add_cheat(const struct freeze *freeze, struct cheat cheat, unsigned *count,
                       GString *out)
 {
-    g_autofree char *description = g_strdelimit(g_strdup(freeze->value), "\"", '\'');
     const struct {
         const char *field;
         uint64_t number;
@@ -147,14 +160,62 @@ static void add_cheat(const struct freeze *freeze, struct cheat cheat, unsigned 
         {"value", cheat.value},
         {"repeat_count", 1},
     };
-    unsigned at = (*count)++;
-    g_string_append_printf(out,
-                           "cheat%u_desc = \"%s\"\ncheat%u_code = \"\"\n"
-                           "cheat%u_enable = \"true\"\ncheat%u_big_endian = \"false\"\n",
-                           at, description, at, at, at);
+    unsigned at = begin_cheat(freeze, "", count, out);
+    g_string_append_printf(out, "cheat%u_big_endian = \"false\"\n", at);
     for (size_t i = 0; i < G_N_ELEMENTS(numbers); i++)
         g_string_append_printf(out, "cheat%u_%s = \"%" PRIu64 "\"\n", at, numbers[i].field,
                                numbers[i].number);
+}
+
+static void add_line(GString *code, unsigned type, uint32_t address, unsigned value)
+{
+    g_string_append_printf(code, "%s%X%07X %04X", code->len > 0 ? "+" : "", type, address, value);
+}
+
+/* Only whole bytes can be written, so single bits are cleared by AND and set by OR. Those two work
+ * on 16 bits. Returns the bytes that it has dealt with. */
+static unsigned add_code_breaker_write(GString *code, uint32_t address, const uint8_t *bytes,
+                                       const uint8_t masks[2])
+{
+    if (address % 2 == 0 && masks[0] == UINT8_MAX && masks[1] == UINT8_MAX) {
+        add_line(code, 0x8, address, bytes[0] | (unsigned)bytes[1] << 8);
+        return 2;
+    }
+    if (masks[0] == UINT8_MAX) {
+        add_line(code, 0x3, address, bytes[0]);
+        return 1;
+    }
+    unsigned shift = address % 2 * 8;
+    unsigned ones = (unsigned)(masks[0] & bytes[0]) << shift;
+    unsigned zeros = (unsigned)(masks[0] & ~bytes[0]) << shift;
+    if (zeros)
+        add_line(code, 0x6, address & ~1U, UINT16_MAX ^ zeros);
+    if (ones)
+        add_line(code, 0x2, address & ~1U, ones);
+    return 1;
+}
+
+/* Codes for a Game Boy Advance core itself, which needs no help from RetroArch to find the RAM. */
+static void add_code_breaker(const struct freeze *freeze, uint32_t address, unsigned *count,
+                             GString *out)
+{
+    const struct type *type = &freeze->binding->value.type;
+    g_autoptr(GString) code = g_string_new(NULL);
+    for (unsigned done = 0; done < type->size;) {
+        uint8_t masks[] = {type_mask(type), done + 1 < type->size ? type_mask(type) : 0};
+        done += add_code_breaker_write(code, address + done, freeze->binding->wanted + done, masks);
+        if (code->len > CODE_LENGTH || (done == type->size && code->len > 0)) {
+            unsigned at = begin_cheat(freeze, code->str, count, out);
+            g_string_append_printf(out, "cheat%u_handler = \"0\"\n", at);
+            g_string_truncate(code, 0);
+        }
+    }
+}
+
+static bool takes_code_breaker(const struct game *game, const struct region *region)
+{
+    return game->map->console && strcmp(game->map->console->id, "game_boy_advance") == 0 &&
+           (strcmp(region->name, "ewram") == 0 || strcmp(region->name, "iwram") == 0);
 }
 
 /* Bytes go out as the core stores them: as one little-endian number where they can, else singly. */
@@ -166,10 +227,14 @@ static const char *add_cheats(const struct game *game, const struct freeze *free
     const struct region *region = map_region_holding(game->map, at, type->size);
     if (freeze->binding->value.place.depth > 0)
         return BEHIND_POINTER;
-    if (!region || region != layout_cheat_ram(game))
+    if (!region || (region != layout_cheat_ram(game) && !takes_code_breaker(game, region)))
         return "it is " LAYOUT_NO_CHEAT_RAM;
 
     uint64_t offset = at->address - region->start.address;
+    if (region != layout_cheat_ram(game)) {
+        add_code_breaker(freeze, region->bus + (uint32_t)offset, count, out);
+        return NULL;
+    }
     unsigned flip = game->map->console->swap - 1;
     struct type stored = {.size = type->size, .order = ORDER_LITTLE};
     if (type->kind == TYPE_BIT) {

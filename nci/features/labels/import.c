@@ -5,6 +5,7 @@
 #include "features/labels/bind.h"
 #include "features/labels/formats/parse.h"
 #include "features/labels/naming.h"
+#include "features/store/following.h"
 #include "features/store/stored_labels.h"
 #include "features/store/variables.h"
 
@@ -87,9 +88,12 @@ static void note(struct intake *intake, const char *text, const struct label *la
 static const char *meaning(const struct intake *intake, const char *name)
 {
     const char *value = g_hash_table_lookup(intake->taken, name);
-    for (unsigned i = 0; !value && i < intake->others->len; i++)
+    for (unsigned i = 0; !value && i < intake->others->len; i++) {
         value =
             g_hash_table_lookup(((const struct name_file *)intake->others->pdata[i])->values, name);
+        if (value && following_is(name, value))
+            value = NULL;
+    }
     return value;
 }
 
@@ -126,7 +130,7 @@ static void take_names(struct intake *intake)
     for (unsigned i = 0; i < intake->values->len; i++) {
         g_autofree char *name = label_name(&labels[i]);
         if (labels[i].omission)
-            note(intake, labels[i].omission, &labels[i], name);
+            note(intake, labels[i].omission, &labels[i], labels[i].is_odd ? labels[i].name : name);
         else if (!claim(intake, name, intake->values->pdata[i]))
             g_array_append_val(clashes, i);
     }
@@ -162,7 +166,7 @@ static void describe(const struct intake *intake, const char *name, bool listing
 
 /* What the worker needs for an import, and makes of it. */
 struct import {
-    const char *name, *path;
+    const char *name, *path, *console;
     const GString *source;
     struct label_file *file;
     const GPtrArray *values;
@@ -174,7 +178,7 @@ struct import {
 static bool parse_job(void *data, struct emu_error *err)
 {
     struct import *import = data;
-    import->file = label_file_parse(import->source->str, import->source->len, err);
+    import->file = label_file_parse(import->source->str, import->source->len, import->console, err);
     return import->file != NULL;
 }
 
@@ -228,13 +232,18 @@ static bool store(struct session *session, const struct game *game, struct impor
 bool labels_import(struct session *session, const char *name, const GString *source,
                    GString *summary, struct emu_error *err)
 {
-    struct import import = {.name = name, .source = source, .summary = summary};
-    if (!stored_labels_check_name(name, err) ||
-        !work_run(emu_loop(session->emu), parse_job, &import, err))
+    g_autoptr(game_t) game =
+        stored_labels_check_name(name, err) ? session_game(session, err) : NULL;
+    if (!game)
+        return false;
+    struct import import = {.name = name,
+                            .console = game->map->console ? game->map->console->id : "",
+                            .source = source,
+                            .summary = summary};
+    if (!work_run(emu_loop(session->emu), parse_job, &import, err))
         return false;
     g_autoptr(label_file_t) file = import.file;
-    g_autoptr(game_t) game = session_game(session, err);
-    g_autoptr(GPtrArray) values = game ? labels_bind(game, file, err) : NULL;
+    g_autoptr(GPtrArray) values = labels_bind(game, file, err);
     int lock = values ? store_lock(session, game, err) : -1;
     if (lock < 0)
         return false;

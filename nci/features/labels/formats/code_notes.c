@@ -1,5 +1,4 @@
 /* RetroAchievements' code notes, whose types are in their free text. */
-#include "base/json.h"
 #include "base/text.h"
 #include "features/labels/formats/reader.h"
 
@@ -39,8 +38,8 @@ static const char *const fillers[] = {"endian",  "little", "le",  "unsigned", "i
                                       "integer", "value",  "hex", "text",     NULL};
 
 struct shape {
-    uint64_t size;  /* 0 until one is stated */
-    bool bracketed; /* the size was */
+    uint64_t size;   /* 0 until one is stated */
+    unsigned weight; /* of the statement that gave it */
     unsigned words;
 };
 
@@ -92,6 +91,17 @@ static bool is_type(char *const *word)
     return true;
 }
 
+/* In "[16-bit] Scores, 8 bytes" the bits are those of an element, so bytes win. Among equals
+ * brackets win over prose, and then the first. */
+static void take_size(struct shape *shape, uint64_t size, bool in_bytes, bool prose)
+{
+    unsigned weight = (in_bytes ? 3U : 1U) + !prose;
+    if (weight <= shape->weight)
+        return;
+    shape->size = size;
+    shape->weight = weight;
+}
+
 /* Takes what `text` says of a type, and returns whether it says anything. A word counts straight
  * after a size, or in brackets; but "(can be 0)" and "(double jump)" are prose. */
 static bool take_shape(const char *text, size_t length, bool bracketed, struct shape *shape)
@@ -104,10 +114,8 @@ static bool take_shape(const char *text, size_t length, bool bracketed, struct s
         size_t taken = 0;
         uint64_t size = size_at(word, &taken);
         int at = size > 0 ? -1 : word_at(word);
-        if (size > 0 && (shape->size == 0 || (!prose && !shape->bracketed))) {
-            shape->size = size;
-            shape->bracketed = !prose;
-        }
+        if (size > 0)
+            take_size(shape, size, strstr(word[taken - 1], "byte") != NULL, prose);
         word += size > 0 ? taken - 1 : 0;
         bool counts = at >= 0 && (!prose || follows || words[at].word == WORD_POINTER ||
                                   (bracketed && !words[at].everyday));
@@ -194,30 +202,20 @@ static void add_note(struct reader *reader, uint32_t address, const char *note)
         label->omission = "a deleted note";
 }
 
-bool read_notes(struct reader *reader)
+void read_notes(struct reader *reader, const cJSON *notes)
 {
-    g_autoptr(cJSON) json = json_parse(reader->text, strlen(reader->text), NULL, reader->err);
-    if (!json)
-        return false;
-    const cJSON *notes = cJSON_IsArray(json) ? json : json_get(json, "CodeNotes");
-    if (!cJSON_IsArray(notes))
-        return emu_fail(reader->err, EMU_INVALID,
-                        "line 1 starts JSON, but not an array of code notes or an object with one "
-                        "as CodeNotes");
-
+    reader->file->format = "RetroAchievements notes";
     reader->file->counted = "note";
     for (const cJSON *note = notes->child; note; note = note->next) {
         const char *address = json_string(note, "Address");
-        const char *text = json_string(note, "Note");
+        const char *text = cJSON_IsNull(json_get(note, "Note")) ? "" : json_string(note, "Note");
         int64_t number = 0;
         reader->number++;
-        if (!address || !text || !text_number(address, "", 0, UINT32_MAX, &number, NULL))
-            return emu_fail(reader->err, EMU_INVALID,
-                            "note %u should have an Address, such as \"0x00c010\", and a Note",
-                            reader->number);
-        add_note(reader, (uint32_t)number, text);
+        if (address && text && text_number(address, "", 0, UINT32_MAX, &number, NULL))
+            add_note(reader, (uint32_t)number, text);
+        else
+            reader_skip_entry(reader, note, "an Address, such as \"0x00c010\", and a Note");
     }
-    return true;
 }
 
 /* The notes stand among a version, a title, achievements and leaderboards. */
@@ -226,8 +224,10 @@ bool read_local_notes(struct reader *reader)
     while (reader_next(reader)) {
         if (!g_str_has_prefix(reader->line->str, "N0:"))
             continue;
-        if (!reader_match(reader, "N0:0x([0-9a-f]{1,8}):(?|\"(.*)\"|(.*))$"))
-            return reader_refuse(reader, "N0:ADDRESS:\"NOTE\", as in N0:0xc010:\"Lives\"");
+        if (!reader_match(reader, "N0:0x([0-9a-f]{1,8}):(?|\"(.*)\"|(.*))$")) {
+            reader_skip(reader, "N0:ADDRESS:\"NOTE\", as in N0:0xc010:\"Lives\"");
+            continue;
+        }
         const char *escaped = reader_text(reader, 2);
         g_autoptr(GString) note = g_string_new(NULL);
         for (const char *c = escaped; *c; c++) {
@@ -237,7 +237,7 @@ bool read_local_notes(struct reader *reader)
         }
         add_note(reader, reader_hex(reader, 1), note->str);
     }
-    return reader->file->labels->len > 0 ||
+    return reader->file->labels->len + reader->odd->len > 0 ||
            emu_fail(reader->err, EMU_INVALID, "line 1 to %u hold no code note, N0:ADDRESS:\"NOTE\"",
                     reader->number);
 }

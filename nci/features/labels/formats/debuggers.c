@@ -53,12 +53,16 @@ bool read_mesen(struct reader *reader)
     while (reader_next(reader)) {
         if (strchr(";#", reader->line->str[0]))
             continue;
-        if (!reader_match(reader, "(\\w+):([0-9a-f]{1,8})(?:-([0-9a-f]{1,8}))?:([^:]*)"))
-            return reader_refuse(reader, "TYPE:ADDRESS:NAME, as in NesInternalRam:0010:lives");
+        if (!reader_match(reader, "(\\w+):([0-9a-f]{1,8})(?:-([0-9a-f]{1,8}))?:([^:]*)")) {
+            reader_skip(reader, "TYPE:ADDRESS:NAME, as in NesInternalRam:0010:lives");
+            continue;
+        }
         uint32_t start = reader_hex(reader, 2);
         uint32_t last = *reader_text(reader, 3) ? reader_hex(reader, 3) : start;
-        if (last < start)
-            return reader_refuse(reader, "a range that ends after its start");
+        if (last < start) {
+            reader_skip(reader, "a range that ends after its start");
+            continue;
+        }
         struct label *label = reader_add(reader, reader_text(reader, 4), LABEL_BUS, start);
         label->type = label_type_of_size((uint64_t)last - start + 1);
         place_in_memory(reader, label, reader_text(reader, 1));
@@ -74,8 +78,10 @@ bool read_fceux(struct reader *reader)
     while (reader_next(reader)) {
         if (strchr("\\;#", reader->line->str[0]))
             continue;
-        if (!reader_match(reader, "\\$([0-9a-f]{1,4})(?:/([0-9a-f]{1,4}))?#([^#]*)"))
-            return reader_refuse(reader, "$ADDRESS#NAME#COMMENT, as in $0010#lives#");
+        if (!reader_match(reader, "\\$([0-9a-f]{1,4})(?:/([0-9a-f]{1,4}))?#([^#]*)")) {
+            reader_skip(reader, "$ADDRESS#NAME#COMMENT, as in $0010#lives#");
+            continue;
+        }
         struct label *label =
             reader_add(reader, reader_text(reader, 3), LABEL_BANKED, reader_hex(reader, 1));
         label->type = label_type_of_size(reader_hex(reader, 2));

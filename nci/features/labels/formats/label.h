@@ -22,18 +22,28 @@ struct label {
     const char *name; /* free text */
     unsigned line;    /* or the entry's number, in JSON */
     struct type type;
+    const char *type_text; /* if set, the type itself, of which `type` has only the size */
     enum label_space space;
     const char *memory;
     const char *console; /* in a file for several: its own; else NULL */
     uint32_t bank, address;
+    bool ram_only;        /* it is to be left out unless its bytes are RAM */
+    bool is_odd;          /* it stands for a line that was not understood, and `name` is its text */
     const char *omission; /* why it is left out; else NULL */
+};
+
+/* A struct or an enum that labels' types name. */
+struct label_type {
+    const char *name;
+    const char *definition; /* as in types/ */
 };
 
 struct label_file {
     const char *format;  /* its name for people */
-    const char *counted; /* "line" or "note" */
+    const char *counted; /* "line", "note" ... */
     GPtrArray *consoles; /* the ids of those that it may be for; none if it does not tell */
     bool any_6502;       /* it may also be for a machine that we do not know */
     GArray *labels;
+    GArray *types;
     GStringChunk *strings;
 };

@@ -6,9 +6,8 @@
 #define HEX "([0-9a-f]{1,8})"
 #define BANKED "([0-9a-f]{1,4}):([0-9a-f]{4,8})"
 #define UNTIL_COMMENT "\\s+([^;]*[^\\s;])"
-#define NAME "\\s+([^\\s;]+)(\\s*;.*)?$"
-#define CONSTANT "a constant, not an address"
-#define HINT "a hint for the disassembler, not a name"
+#define NAME "\\s+([^\\s;]+)"
+#define END "\\s*(;.*)?$"
 #define SIZE_PREFIX "_sizeof_"
 
 static bool is_comment(const struct reader *reader)
@@ -24,23 +23,44 @@ static struct label *add_banked(struct reader *reader, const char *name, uint32_
     return label;
 }
 
-static void add_constant(struct reader *reader, const char *name)
+static void add_constant(struct reader *reader, const char *name, uint32_t value)
 {
-    reader_add(reader, name, LABEL_BUS, 0)->omission = CONSTANT;
+    reader_add(reader, name, LABEL_BUS, value)->omission = READER_CONSTANT;
 }
 
-static void allow_consoles(struct reader *reader, const char *const *ids)
+/* WLA-DX gives the size of NAME as the value of _sizeof_NAME, in each format that it writes. */
+static void take_sizes(struct reader *reader)
 {
-    while (*ids)
-        reader_allow_console(reader, *ids++);
+    g_autoptr(GHashTable) sizes = g_hash_table_new(g_str_hash, g_str_equal);
+    GArray *labels = reader->file->labels;
+    unsigned kept = 0;
+    /* Past the limit the file was cut short, which its count has to show. */
+    if (reader_is_full(reader))
+        return;
+    for (unsigned i = 0; i < labels->len; i++) {
+        const struct label *label = reader_label_at(reader, i);
+        if (label->space == LABEL_BUS && g_str_has_prefix(label->name, SIZE_PREFIX))
+            g_hash_table_insert(sizes, (void *)(label->name + strlen(SIZE_PREFIX)),
+                                GUINT_TO_POINTER(label->address));
+        else
+            *reader_label_at(reader, kept++) = *label;
+    }
+    reader->understood += labels->len - kept;
+    g_array_set_size(labels, kept);
+    for (unsigned i = 0; i < kept && g_hash_table_size(sizes) > 0; i++) {
+        struct label *label = reader_label_at(reader, i);
+        unsigned size = GPOINTER_TO_UINT(g_hash_table_lookup(sizes, label->name));
+        if (size > 0)
+            label->type = label_type_of_size(size);
+    }
 }
 
 /* For a file that does not name its console. */
 static void allow_banked_consoles(struct reader *reader)
 {
     if (reader->file->consoles->len == 0)
-        allow_consoles(reader, (const char *const[]){"game_boy", "master_system", "nes",
-                                                     "pc_engine", "super_nes", NULL});
+        reader_allow_consoles(reader, (const char *const[]){"game_boy", "master_system", "nes",
+                                                            "pc_engine", "super_nes", NULL});
 }
 
 /* The comments at a file's head name its ROM or its tool. wlalink speaks of no$gmb whatever the
@@ -73,7 +93,7 @@ static void take_as_sdcc(struct label *label)
     static const char *const constants[] = {".", "l__", "s__", "b_", "___bank_"};
     for (size_t i = 0; i < G_N_ELEMENTS(constants); i++) {
         if (g_str_has_prefix(label->name, constants[i]))
-            label->omission = CONSTANT;
+            label->omission = READER_CONSTANT;
     }
     label->name += !label->omission && label->name[0] == '_' && label->name[1];
 }
@@ -113,54 +133,89 @@ bool read_banked_symbols(struct reader *reader)
             if (sdcc)
                 take_as_sdcc(label);
             else if (label->name[0] == '.' && reader_match(reader, "\\S+\\s+\\.(code\\b|\\w+:)"))
-                label->omission = HINT;
+                label->omission = READER_HINT;
         } else if (reader_match(reader, HEX NAME)) {
-            add_constant(reader, reader_text(reader, 2));
+            add_constant(reader, reader_text(reader, 2), reader_hex(reader, 1));
         } else {
-            return reader_refuse(reader, "BANK:ADDRESS NAME, as in 00:c000 wLives");
+            reader_skip(reader, "BANK:ADDRESS NAME, as in 00:c000 wLives");
         }
     }
+    take_sizes(reader);
     allow_banked_consoles(reader);
     return true;
 }
 
 /* Unless the head tells, only a SNES has nothing beyond 24 bits. */
-static void settle_flat_console(struct reader *reader, bool beyond_24_bits)
+static void settle_flat_console(struct reader *reader)
 {
     GArray *labels = reader->file->labels;
+    bool beyond_24_bits = false;
+    for (unsigned i = 0; i < labels->len; i++)
+        beyond_24_bits |= reader_label_at(reader, i)->address >> 24 != 0;
     if (beyond_24_bits &&
         !g_ptr_array_find_with_equal_func(reader->file->consoles, "super_nes", g_str_equal, NULL)) {
         g_ptr_array_set_size(reader->file->consoles, 0);
-        allow_consoles(reader, (const char *const[]){"game_boy_advance", "nds", NULL});
+        reader_allow_consoles(reader, (const char *const[]){"game_boy_advance", "nds", NULL});
         return;
     }
     g_ptr_array_set_size(reader->file->consoles, 0);
     reader_allow_console(reader, "super_nes");
     for (unsigned i = 0; i < labels->len; i++) {
-        struct label *label = &g_array_index(labels, struct label, i);
+        struct label *label = reader_label_at(reader, i);
         label->space = LABEL_BANKED;
         label->bank = label->address >> 16;
         label->address &= 0xffff;
     }
 }
 
+/* no$gba's ".wrd:0002" says that two bytes of 16-bit data start at its address. */
+static bool take_data_hint(struct reader *reader, struct type *type)
+{
+    if (!reader_match(reader, "\\S+\\s+\\.(?:(byt)|(wrd)|(dbl)|asc):" HEX END))
+        return false;
+    unsigned unit = 0;
+    for (int group = 1; group <= 3; group++)
+        unit |= *reader_text(reader, group) ? 1U << (group - 1) : 0;
+    uint32_t size = reader_hex(reader, 4);
+    *type = label_type_of_size(size);
+    if (type->size == size && size != unit)
+        type->kind = unit ? TYPE_HEX : TYPE_STRING;
+    return true;
+}
+
+static void take_flat_symbol(struct reader *reader, GHashTable *hinted)
+{
+    if (!reader_match(reader, "([0-9a-f]{8})\\s+([^\\s;]+?)(?:\\s*,\\s*" HEX ")?" END)) {
+        reader_skip(reader, "ADDRESS NAME, as in 02000010 lives");
+        return;
+    }
+    struct label *label =
+        reader_add(reader, reader_text(reader, 2), LABEL_BUS, reader_hex(reader, 1));
+    label->type = label_type_of_size(reader_hex(reader, 3));
+    if (label->name[0] == '.' || strcmp(label->name, "0") == 0)
+        label->omission = READER_HINT;
+    if (label->omission && take_data_hint(reader, &label->type))
+        g_hash_table_insert(hinted, GUINT_TO_POINTER(label->address),
+                            g_memdup2(&label->type, sizeof label->type));
+}
+
 bool read_flat_symbols(struct reader *reader)
 {
-    bool beyond_24_bits = false;
+    g_autoptr(GHashTable) hinted = g_hash_table_new_full(NULL, NULL, NULL, g_free);
     while (reader_next(reader)) {
-        if (is_comment(reader)) {
+        if (is_comment(reader))
             take_comment(reader);
-            continue;
-        }
-        if (!reader_match(reader, "([0-9a-f]{8})" NAME))
-            return reader_refuse(reader, "ADDRESS NAME, as in 02000010 lives");
-        struct label *label =
-            reader_add(reader, reader_text(reader, 2), LABEL_BUS, reader_hex(reader, 1));
-        if (label->name[0] == '.' || strcmp(label->name, "0") == 0)
-            label->omission = HINT;
-        beyond_24_bits |= label->address >> 24 != 0;
+        else
+            take_flat_symbol(reader, hinted);
     }
-    settle_flat_console(reader, beyond_24_bits);
+    for (unsigned i = 0; i < reader->file->labels->len; i++) {
+        struct label *label = reader_label_at(reader, i);
+        const struct type *type = g_hash_table_lookup(hinted, GUINT_TO_POINTER(label->address));
+        if (type && label->type.size == 1)
+            label->type = *type;
+    }
+    take_sizes(reader);
+    settle_flat_console(reader);
     return true;
 }
 
@@ -173,7 +228,7 @@ bool read_noice(struct reader *reader)
             take_as_sdcc(
                 add_banked(reader, reader_text(reader, 1), address >> 16, address & 0xffff));
         } else if (!reader_match(reader, ";|(LOAD|FILE|LINE|S?FUNC|ENDF|DEFS|ENDFILE)\\b")) {
-            return reader_refuse(reader, "DEF NAME ADDRESS, as in DEF _lives 0xC000");
+            reader_skip(reader, "DEF NAME ADDRESS, as in DEF _lives 0xC000");
         }
     }
     return true;
@@ -181,88 +236,94 @@ bool read_noice(struct reader *reader)
 
 bool read_vice(struct reader *reader)
 {
-    bool long_ram = false;
     while (reader_next(reader)) {
         if (is_comment(reader))
             continue;
-        if (!reader_match(reader, "al\\s+(?:C:)?" HEX "\\s+\\.?(\\S+)$"))
-            return reader_refuse(reader, "al ADDRESS .NAME, as in al 000010 .lives");
+        if (!reader_match(reader, "al\\s+(?:C:)?" HEX "\\s+\\.?(\\S+)$")) {
+            reader_skip(reader, "al ADDRESS .NAME, as in al 000010 .lives");
+            continue;
+        }
         uint32_t address = reader_hex(reader, 1);
         struct label *label =
             add_banked(reader, reader_text(reader, 2), address >> 16, address & 0xffff);
         /* The linker's own: __BSS_SIZE__ and the like. */
         if (g_str_has_prefix(label->name, "__") && g_str_has_suffix(label->name, "__"))
-            label->omission = CONSTANT;
-        else
-            long_ram |= address >> 17 == 0x7e0000 >> 17;
+            label->omission = READER_CONSTANT;
     }
-    reader_allow_console(reader, "super_nes");
-    reader->file->any_6502 = !long_ram;
-    if (!long_ram)
-        allow_consoles(reader, (const char *const[]){"nes", "pc_engine", "atari_2600", "atari_7800",
-                                                     "atari_lynx", "supervision", NULL});
+    reader_allow_6502(reader);
     return true;
 }
 
-static bool take_wla_label(struct reader *reader)
+/* PCEAS, from which NESASM descends, writes the same. */
+bool read_nesasm(struct reader *reader)
 {
-    if (!reader_match(reader, BANKED UNTIL_COMMENT))
-        return reader_refuse(reader, "BANK:ADDRESS NAME, as in 00:c000 lives");
+    reader_allow_consoles(reader, (const char *const[]){"nes", "pc_engine", NULL});
+    while (reader_next(reader)) {
+        if (reader_match(reader, "([^\\s;=]+)\\s*=\\s*\\$([0-9a-f]{1,4})" END))
+            add_banked(reader, reader_text(reader, 1), 0, reader_hex(reader, 2));
+        else if (!is_comment(reader))
+            reader_skip(reader, "NAME = $ADDRESS, as in lives = $0010");
+    }
+    return true;
+}
+
+static void take_wla_label(struct reader *reader)
+{
+    if (!reader_match(reader, BANKED UNTIL_COMMENT)) {
+        reader_skip(reader, "BANK:ADDRESS NAME, as in 00:c000 lives");
+        return;
+    }
     if (strcspn(reader->line->str, ":") == 4 && reader->file->consoles->len == 0)
         reader_allow_console(reader, "super_nes");
     add_banked(reader, reader_text(reader, 3), reader_hex(reader, 1), reader_hex(reader, 2));
-    return true;
 }
 
-static bool take_wla_definition(struct reader *reader, GHashTable *sizes)
+static void take_wla_definition(struct reader *reader)
 {
-    if (!reader_match(reader, HEX UNTIL_COMMENT))
-        return reader_refuse(reader, "VALUE NAME, as in 00000003 START_LIVES");
-    const char *name = reader_text(reader, 2);
-    if (g_str_has_prefix(name, SIZE_PREFIX))
-        g_hash_table_insert(sizes, (void *)(name + strlen(SIZE_PREFIX)),
-                            GUINT_TO_POINTER(reader_hex(reader, 1)));
+    if (reader_match(reader, HEX UNTIL_COMMENT))
+        add_constant(reader, reader_text(reader, 2), reader_hex(reader, 1));
     else
-        add_constant(reader, name);
-    return true;
+        reader_skip(reader, "VALUE NAME, as in 00000003 START_LIVES");
 }
 
-static bool take_wla_ram_section(struct reader *reader)
+static void take_wla_ram_section(struct reader *reader)
 {
-    if (!reader_match(reader, BANKED "\\s+([0-9a-f]{4})\\s+" HEX UNTIL_COMMENT))
-        return reader_refuse(reader, "BANK:OFFSET ADDRESS SIZE NAME");
+    if (!reader_match(reader, BANKED "\\s+([0-9a-f]{4})\\s+" HEX UNTIL_COMMENT)) {
+        reader_skip(reader, "BANK:OFFSET ADDRESS SIZE NAME");
+        return;
+    }
     add_banked(reader, reader_text(reader, 5), reader_hex(reader, 1), reader_hex(reader, 3))->type =
         label_type_of_size(reader_hex(reader, 4));
-    return true;
 }
 
-/* Other sections have lines that look like labels. */
+/* Other sections have lines that look like labels, so even a broken heading ends a section. */
+static const char *take_wla_heading(struct reader *reader)
+{
+    if (reader_match(reader, "\\[([^]]*)\\]"))
+        return reader_text(reader, 1);
+    reader_skip(reader, "[SECTION], as in [labels]");
+    return "";
+}
+
 bool read_wla(struct reader *reader)
 {
-    g_autoptr(GHashTable) sizes = g_hash_table_new(g_str_hash, g_str_equal);
     const char *section = "";
-    bool ok = true;
-    while (ok && reader_next(reader)) {
+    while (reader_next(reader)) {
         if (is_comment(reader))
             take_comment(reader);
-        else if (reader->line->str[0] == '[' && reader_match(reader, "\\[([^]]*)\\]"))
-            section = reader_text(reader, 1);
-        else if (strcmp(section, "labels") == 0)
-            ok = take_wla_label(reader);
-        else if (strcmp(section, "definitions") == 0)
-            ok = take_wla_definition(reader, sizes);
-        else if (strcmp(section, "ramsections") == 0)
-            ok = take_wla_ram_section(reader);
+        else if (reader->line->str[0] == '[')
+            section = take_wla_heading(reader);
+        else if (g_ascii_strcasecmp(section, "labels") == 0)
+            take_wla_label(reader);
+        else if (g_ascii_strcasecmp(section, "definitions") == 0)
+            take_wla_definition(reader);
+        else if (g_ascii_strcasecmp(section, "ramsections") == 0)
+            take_wla_ram_section(reader);
     }
-    for (unsigned i = 0; i < reader->file->labels->len; i++) {
-        struct label *label = &g_array_index(reader->file->labels, struct label, i);
-        unsigned size = GPOINTER_TO_UINT(g_hash_table_lookup(sizes, label->name));
-        if (size > 0)
-            label->type = label_type_of_size(size);
-    }
+    take_sizes(reader);
     allow_banked_consoles(reader);
-    return ok && (reader->file->labels->len > 0 ||
-                  emu_fail(reader->err, EMU_INVALID,
-                           "line 1 to %u hold sections, but no [labels] as WLA-DX writes them",
-                           reader->number));
+    return reader->file->labels->len + reader->odd->len > 0 ||
+           emu_fail(reader->err, EMU_INVALID,
+                    "line 1 to %u hold sections, but no [labels] as WLA-DX writes them",
+                    reader->number);
 }

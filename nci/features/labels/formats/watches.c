@@ -30,8 +30,8 @@ bool read_watches(struct reader *reader)
         else if (reader->file->consoles->len == 0 && reader_match(reader, "SystemID\\s+(\\S+)$"))
             reader_allow_console(reader, bizhawk_system_id(reader_text(reader, 1)));
         else if (!reader_match(reader, "#|Domain\\s|[0-9a-f]+\tS\t"))
-            return reader_refuse(
-                reader, "six fields with tabs between: address, size, type, order, domain, note");
+            reader_skip(reader,
+                        "six fields with tabs between: address, size, type, order, domain, note");
     }
     return reader->file->consoles->len > 0 ||
            emu_fail(reader->err, EMU_INVALID, "line 1 of this %s file should be SystemID CONSOLE",
