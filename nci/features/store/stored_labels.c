@@ -7,6 +7,7 @@
 
 #define FORMAT "labels"
 #define NAME_LIMIT 255
+#define TYPE_MARK "#type " /* then the name, and the text with a tab before each line */
 #define REPORT_MARK "#report "
 #define SOURCE_MARK "#source "
 #define DECODED_AT_ONCE 16384
@@ -126,6 +127,12 @@ GString *stored_labels_begin(void)
     return name_file_begin(FORMAT);
 }
 
+void stored_labels_add_type(GString *rows, const char *name, const char *definition)
+{
+    g_autofree char *lines = g_strdelimit(g_strchomp(g_strdup(definition)), "\n", '\t');
+    g_string_append_printf(rows, TYPE_MARK "%s\t%s\n", name, lines);
+}
+
 bool stored_labels_store(const char *path, GString *rows, const char *report, const GString *source,
                          struct emu_error *err)
 {
@@ -184,6 +191,45 @@ static const char *next_remark(const struct stored_label_file *stored, const cha
             return remark + strlen(mark);
     }
     return NULL;
+}
+
+static char *type_text(const char *row)
+{
+    const char *lines = strchrnul(row, '\t');
+    return g_strdelimit(g_strconcat(lines + (*lines != '\0'), "\n", NULL), "\t", '\n');
+}
+
+GBytes *stored_labels_type(const GPtrArray *all, const char *name)
+{
+    g_autofree char *mark = g_strconcat(TYPE_MARK, name, "\t", NULL);
+    for (unsigned i = 0; i < all->len; i++) {
+        const char *lines = next_remark(all->pdata[i], mark, &(unsigned){0});
+        if (lines) {
+            char *text = type_text(lines - 1);
+            return g_bytes_new_take(text, strlen(text));
+        }
+    }
+    return NULL;
+}
+
+void stored_labels_type_names(const GPtrArray *all, GPtrArray *names)
+{
+    g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    for (unsigned i = 0; i < all->len; i++) {
+        unsigned index = 0;
+        for (const char *row; (row = next_remark(all->pdata[i], TYPE_MARK, &index));) {
+            size_t length = strcspn(row, "\t");
+            if (g_hash_table_add(seen, g_strndup(row, length)))
+                g_ptr_array_add(names, g_strndup(row, length));
+        }
+    }
+}
+
+void stored_labels_collect_types(const struct stored_label_file *stored, GHashTable *types)
+{
+    unsigned index = 0;
+    for (const char *row; (row = next_remark(stored, TYPE_MARK, &index));)
+        g_hash_table_insert(types, g_strndup(row, strcspn(row, "\t")), type_text(row));
 }
 
 static bool decode(struct loop *loop, const char *encoded, GString *out, struct emu_error *err)

@@ -27,11 +27,21 @@ GPtrArray *stored_labels_load_now(struct session *session, const struct game *ga
 /* The one of `all` that has the variable, or NULL. */
 const struct stored_label_file *stored_labels_holder(const GPtrArray *all, const char *variable);
 
+/* The text of the struct or enum that one of `all` brought, to be unreferenced; else NULL. */
+GBytes *stored_labels_type(const GPtrArray *all, const char *name);
+
+/* Appends the names of those types, each once and to be freed. */
+void stored_labels_type_names(const GPtrArray *all, GPtrArray *names);
+
+/* Adds the types of one file to a table of names and texts, which frees both. */
+void stored_labels_collect_types(const struct stored_label_file *stored, GHashTable *types);
+
 /* Where the file of that name is stored, or would be. */
 char *stored_labels_path(const struct game *game, const char *name, struct emu_error *err);
 
 /* On the worker, with the store locked: stores `rows`, begun with stored_labels_begin. */
 GString *stored_labels_begin(void);
+void stored_labels_add_type(GString *rows, const char *name, const char *definition);
 bool stored_labels_store(const char *path, GString *rows, const char *report, const GString *source,
                          struct emu_error *err);
 
