@@ -16,7 +16,8 @@ struct fs {
     char *error_before; /* what that replaced */
     pid_t refused_pid;  /* who was last refused a new name, and which; see names.c */
     char refused_name[NAME_MAX + 1];
-    int64_t last_stall; /* when a listing or a stat last gave up on the emulator */
+    int64_t last_stall;                 /* when a listing or a stat last gave up on the emulator */
+    uint32_t play_frames, until_frames; /* that the last script and the last condition ran */
 };
 
 /* Serves the `mount` until it is unmounted or a signal asks us to end. The signals must

@@ -55,6 +55,8 @@ enum node_flag {
     NODE_OWNER_ONLY = 1 << 4,
     /* Can be written, but also changes by other ways: its time is always now. */
     NODE_ALWAYS_NEW = 1 << 5,
+    /* A stream that is a trace. */
+    NODE_BY_FRAME = 1 << 6,
 };
 
 struct node {

@@ -1,5 +1,5 @@
-/* Watches: the file's name is the values. A read waits for a line, and gives at most one, since a
- * shell's `read` seeks back over whatever else it is given. */
+/* Watches and traces: the file's name is the values. A read waits for a line, and gives at most
+ * one, since a shell's `read` seeks back over whatever else it is given. */
 #include "features/live/watch.h"
 #include "files.h"
 #include "model/value.h"
@@ -27,7 +27,11 @@ static bool stream_open(struct call *call, struct handle *handle)
     struct stream *stream = (struct stream *)handle;
     stream->rest = g_string_new(NULL);
     g_autoptr(GArray) values = value_list_parse(call->inode->name, &call->err);
-    if (values)
+    if (!values)
+        return false;
+    if (call->inode->node->flags & NODE_BY_FRAME)
+        stream->watch = trace_open(call->session, values, notify_poller, stream, &call->err);
+    else
         stream->watch = watch_open(call->session, values, notify_poller, stream, &call->err);
     return stream->watch != NULL;
 }

@@ -1,5 +1,6 @@
 /* Text files: rendered when read from the start and then sliced; acted on inside each write. */
 #include "base/text.h"
+#include "features/play/script.h"
 #include "files.h"
 
 #include <fcntl.h>
@@ -13,7 +14,7 @@ struct text_file {
     struct handle handle;
     GString *content;
     bool rendered;
-    GString *unfinished; /* the start of a script's line */
+    GString *unfinished; /* the start of a script's line or group */
 };
 
 static bool render(struct call *call, struct text_file *file)
@@ -85,10 +86,10 @@ static bool text_write(struct call *call, struct handle *handle, uint64_t offset
 
     *done = size;
     if (call->inode->node->flags & NODE_SCRIPT && size >= BUFFERED_WRITE) {
-        const char *last = strrchr(text->str, '\n');
-        size_t whole = last ? (size_t)(last + 1 - text->str) : 0;
+        size_t whole = script_whole_length(text->str);
         if (text->len - whole > LINE_LIMIT)
-            return emu_fail(&call->err, EMU_TOO_BIG, "a line holds at most %d bytes", LINE_LIMIT);
+            return emu_fail(&call->err, EMU_TOO_BIG, "a line or a group holds at most %d bytes",
+                            LINE_LIMIT);
         g_string_assign(file->unfinished, text->str + whole);
         g_string_truncate(text, whole);
     }

@@ -1,11 +1,10 @@
-/* ctl/, pad/ and screen.png. */
+/* ctl/, pad/, trace/ and screen.png. */
 #include "base/text.h"
 #include "emulator/buttons.h"
 #include "emulator/control.h"
 #include "emulator/games.h"
 #include "emulator/picture.h"
-#include "features/play/script.h"
-#include "features/play/until.h"
+#include "features/play/play.h"
 #include "tree/tree.h"
 
 static bool pause_render(struct call *call, GString *out)
@@ -65,20 +64,32 @@ bool screen_render(struct call *call, GString *out)
     return true;
 }
 
+static bool play_render(struct call *call, GString *out)
+{
+    g_string_append_printf(out, "%u\n", call->fs->play_frames);
+    return true;
+}
+
 static bool play_apply(struct call *call, const char *text)
 {
-    g_autoptr(GArray) script = script_parse(text, emu_limits(call->emu)->frames, &call->err);
-    if (!script)
-        return false;
-    struct run run = script_as_run(script, 0);
-    return emu_run(call->emu, EMU_ANY_GENERATION, &run, &call->err);
+    return play_script(call->session, text, &call->fs->play_frames, &call->err);
+}
+
+static bool until_render(struct call *call, GString *out)
+{
+    g_string_append_printf(out, "%u\n", call->fs->until_frames);
+    return true;
 }
 
 static bool until_apply(struct call *call, const char *text)
 {
-    uint32_t frames = 0;
-    g_autoptr(until_t) until = until_parse(call->session, text, &call->err);
-    return until && until_step(until, &frames, &call->err);
+    return play_until(call->session, text, &call->fs->until_frames, &call->err);
+}
+
+static bool trace_exists(struct call *call)
+{
+    g_autoptr(GArray) values = value_list_parse(call->inode->name, &call->err);
+    return values != NULL;
 }
 
 static bool pad_render(struct call *call, GString *out)
@@ -106,12 +117,18 @@ const struct node control_nodes[] = {
     {"reset", &kind_text, NODE_WHOLE_WRITE, .apply = reset_apply},
     {"screenshot", &kind_text, NODE_WHOLE_WRITE, .apply = screenshot_apply},
     {"message", &kind_text, .apply = message_apply},
-    {"play", &kind_text, NODE_WHOLE_WRITE | NODE_SCRIPT, .apply = play_apply},
-    {"until", &kind_text, .apply = until_apply},
+    {"play", &kind_text, NODE_WHOLE_WRITE | NODE_SCRIPT, .render = play_render,
+     .apply = play_apply},
+    {"until", &kind_text, .render = until_render, .apply = until_apply},
     {"restore", &kind_text, .apply = restore_apply},
     {"game", &kind_text, NODE_OWNER_ONLY, .listed = emu_loads_games, .render = game_render,
      .apply = game_apply},
     {"speed", &kind_text, .listed = emu_loads_games, .render = speed_render, .apply = speed_apply},
+    {0},
+};
+
+const struct node trace_nodes[] = {
+    {NULL, &kind_stream, NODE_BY_FRAME, .exists = trace_exists},
     {0},
 };
 

@@ -78,6 +78,7 @@ static const struct node top_nodes[] = {
     {"export", &kind_directory, .children = export_nodes},
     {"freeze", &kind_directory, .children = freeze_nodes},
     {"watch", &kind_directory, .children = watch_nodes},
+    {"trace", &kind_directory, .children = trace_nodes},
     {"snap", &kind_directory, .children = snapshot_nodes},
     {"states", &kind_directory, .children = state_nodes},
     {"search", &kind_directory, .children = search_nodes},

@@ -166,10 +166,13 @@ static bool begin_sequence(struct sequence *sequence)
 }
 
 /* The buttons and places have BizHawk's own names, so one batch presses, steps and reads. */
-static bool play_frame(void *data, uint32_t frames, struct emu_error *err)
+static bool play_frame(void *data, uint32_t frames, const GPtrArray *probes, uint32_t *ran,
+                       struct emu_error *err)
 {
     struct sequence *sequence = data;
-    g_assert(frames == 1);
+    g_assert(frames <= 1 && !probes);
+    if (frames == 0)
+        return true;
     g_autoptr(GArray) presses = g_array_new(FALSE, FALSE, sizeof(struct bz_press));
     add_presses(presses, sequence->pad);
     struct bz_batch batch = pressing(presses);
@@ -178,6 +181,7 @@ static bool play_frame(void *data, uint32_t frames, struct emu_error *err)
     batch.access_count = sequence->count;
     if (!bz_request_batch(sequence->call->emu, &batch, err))
         return false;
+    ++*ran;
     sequence->pad = sequence->pad->next;
     task_progress(emu_loop(sequence->call->emu), ++sequence->played, sequence->total);
     return true;
@@ -188,11 +192,11 @@ static bool look_at_frame(struct run *run, struct emu_error *err)
 {
     (void)err;
     struct sequence *sequence = run->data;
-    if (run->frames == 0)
+    if (run->at.frames == 0)
         return begin_sequence(sequence);
-    run->stopped =
-        sequence->stop && value_at(sequence, sequence->count - 1) != sequence->stop_value;
-    bool due = run->stopped || sequence->played == sequence->total ||
+    if (sequence->stop && value_at(sequence, sequence->count - 1) != sequence->stop_value)
+        run->at.end = RUN_STOPPED;
+    bool due = run->at.end == RUN_STOPPED || sequence->played == sequence->total ||
                (sequence->every > 0 && sequence->played % sequence->every == 0);
     return !due || (sequence->every == 0 && !sequence->observed) || observe(sequence);
 }
@@ -210,19 +214,18 @@ static bool play_paused(struct call *call)
                                 .lines = lines};
     struct run run = {.inputs = &(struct run_input){.frames = sequence.total},
                       .input_count = 1,
-                      .player = RUN_NO_PLAYER,
                       .trace = look_at_frame,
                       .data = &sequence};
-    if (!frame_loop(&run, &(struct machine){.data = &sequence, .step = play_frame}, &call->err))
-        return run.began && emu_fail(&call->err, call->err.code, "after %u of %u frames: %s",
-                                     run.frames, sequence.total, call->err.text);
+    if (!frame_loop(&run, &(struct machine){.data = &sequence, .advance = play_frame}, &call->err))
+        return run.at.began && emu_fail(&call->err, call->err.code, "after %u of %u frames: %s",
+                                        run.at.frames, sequence.total, call->err.text);
     struct emu_status status;
     return emu_status(call->emu, &status, &call->err) &&
            call_say(call,
                     "Played %u frames. Final framecount: %" PRIu64
                     ".\n%sCaptured %u observation%s.%s",
                     sequence.played, status.frame,
-                    run.stopped ? "Stopped early — reason: memory_changed.\n" : "",
+                    run.at.end == RUN_STOPPED ? "Stopped early — reason: memory_changed.\n" : "",
                     sequence.observations, sequence.observations == 1 ? "" : "s", lines->str);
 }
 

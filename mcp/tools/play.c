@@ -1,8 +1,7 @@
 /* Playing, and looking at where that led, in one call. */
-#include "features/play/script.h"
+#include "features/play/play.h"
 
 #include "emulator/control.h"
-#include "features/play/until.h"
 #include "tools/pictures.h"
 #include "tools/tools.h"
 
@@ -18,23 +17,6 @@ static bool check_values(struct call *call)
     return true;
 }
 
-static bool run_frames(struct call *call, const char *condition, struct run *run)
-{
-    if (!condition)
-        return emu_run(call->emu, EMU_ANY_GENERATION, run, &call->err);
-    g_autoptr(until_t) until = until_parse(call->session, condition, &call->err);
-    if (!until)
-        return call_blame(call, "until");
-    if (!arg_string(call->args, "script")) {
-        run->stopped = until_step(until, &run->frames, &call->err);
-        return run->stopped || call->err.code == EMU_EXPIRED || call_blame(call, "until");
-    }
-    if (until->has_within)
-        return emu_fail(&call->err, EMU_INVALID,
-                        "`until` takes no \"within\" beside a `script`, whose length is the limit");
-    return until_run(until, run, &call->err);
-}
-
 /* The frames that ran before a failure have changed the game. */
 static bool fail_after(struct call *call, const char *about, uint32_t frames)
 {
@@ -42,14 +24,15 @@ static bool fail_after(struct call *call, const char *about, uint32_t frames)
                                   about, frames, frames == 1 ? " was" : "s were", call->err.text);
 }
 
-static bool play_and_look(struct call *call, const char *until, struct run *run)
+static bool play_and_look(struct call *call, const char *until, struct play *play)
 {
-    /* A step that broke off is not in the count. */
-    if (!run_frames(call, until, run))
+    struct play_outcome outcome;
+    const struct play_outcome *run = &outcome;
+    if (!play_run(play, &outcome, &call->err))
         return fail_after(call, "at least ", run->frames);
     cJSON_AddNumberToObject(call_data(call), "frames", run->frames);
     if (until)
-        cJSON_AddBoolToObject(call->data, "met", run->stopped);
+        cJSON_AddBoolToObject(call->data, "met", run->met);
     bool seen = (!json_get(call->args, "values") || tool_read_values(call)) &&
                 (!arg_boolean(call->args, "screenshot") ||
                  pictures_add(call, &(struct pictures){.request.scale = 1}, call->data));
@@ -62,17 +45,16 @@ static bool play(struct call *call)
     const char *until = arg_string(call->args, "until");
     if (!text && !until)
         return emu_fail(&call->err, EMU_INVALID, "give `script`, `until`, or both");
-    g_autoptr(GArray) script =
-        text ? script_parse(text, emu_limits(call->emu)->frames, &call->err) : NULL;
-    if (text && !script)
-        return call_blame(call, "script");
+    struct play_request request = {text, until, (int)arg_integer(call->args, "player") - 1};
+    const char *blamed = NULL;
+    g_autoptr(play_t) checked = play_new(call->session, &request, &blamed, &call->err);
+    if (!checked)
+        return blamed && call_blame(call, blamed);
 
     /* The lock is held through the looking, so that nothing else moves the game on first. */
     if (!check_values(call) || !emu_lock(call->emu, &call->err))
         return false;
-    int player = (int)arg_integer(call->args, "player") - 1;
-    struct run run = script ? script_as_run(script, player) : (struct run){0};
-    bool ok = play_and_look(call, until, &run);
+    bool ok = play_and_look(call, until, checked);
     emu_unlock(call->emu);
     return ok;
 }

@@ -87,6 +87,17 @@ struct backend_standing {
     bool samples; /* it also follows the pointers and reads the values; else the caller does */
 };
 
+/* Holding, stepping and reading as one action, where that is cheaper than one for each. `hold` and
+ * `step` are as below, and `then`, if set, is a read that shows the last of the frames. A hold need
+ * only have arrived by the next step. `end` does not wait. */
+struct backend_stepper {
+    void *(*begin)(void *backend, struct emu_error *err);
+    bool (*hold)(void *stepper, int player, uint16_t buttons, struct emu_error *err);
+    bool (*step)(void *stepper, uint32_t frames, uint32_t *stepped, struct emu_transfer *then,
+                 struct emu_error *err);
+    void (*end)(void *stepper);
+};
+
 struct backend_type {
     const char *id;                       /* for --backend */
     const char *name;                     /* for people */
@@ -120,6 +131,9 @@ struct backend_type {
     /* An action: frame_loop on the paused game, in the emulator's own process. */
     bool (*run)(void *backend, uint64_t generation, struct run *run, struct emu_error *err);
     bool run_traces; /* `run` can call a run's `trace`; else such a run is driven from here */
+    const struct backend_stepper *stepper; /* for runs that are driven from here */
+    /* An action that changes nothing: fails if a run could not hold these. */
+    bool (*check_buttons)(void *backend, int player, uint16_t buttons, struct emu_error *err);
 
     /* Counters that do not wait: of what any program did to the game, and of changes in the size of
      * its memory within one generation. */

@@ -45,21 +45,6 @@ bool emu_toggle_pause(struct emu *emu, struct emu_error *err)
                                    emu_pause(emu, status.state != EMU_STATE_PAUSED, NULL, err));
 }
 
-bool emu_step(struct emu *emu, uint32_t frames, struct emu_error *err)
-{
-    if (frames > emu->limits.frames)
-        return emu_fail(err, EMU_RANGE, "at most %u frames can be stepped at once",
-                        emu->limits.frames);
-    if (!emu_begin_change(emu, err))
-        return false;
-
-    uint32_t stepped = 0;
-    bool ok = emu->type->step(emu->backend, frames, &stepped, err);
-    if (!ok && err && stepped > 0)
-        emu_fail(err, err->code, "after %u of %u frames: %s", stepped, frames, err->text);
-    return emu_end_change(emu, ok);
-}
-
 bool emu_reset(struct emu *emu, struct emu_error *err)
 {
     return emu_offers(emu, emu->type->reset, "reset", err) && emu_begin_change(emu, err) &&

@@ -13,6 +13,10 @@ struct emu {
     struct action_lock lock;
     uint64_t changes;
     bool holding[EMU_PLAYERS]; /* this process may have left buttons down */
+
+    GQueue observers;
+    uint64_t frames_observed, observed_runs;
+    uint64_t sampled_frame;
 };
 
 /* The one place that reports an optional part of a back end as absent. `what` completes "cannot".

@@ -60,6 +60,9 @@ struct emu_transfer {
     /* The back end's own: if set, a deadline on the loop's clock after which no write may leave,
      * first try or retry. */
     int64_t write_by;
+    /* The back end's own: more reads for the same exchange, which say nothing about the game. */
+    struct emu_span *along;
+    size_t along_count;
 };
 
 static inline bool emu_transfer_writes(const struct emu_transfer *transfer)
@@ -88,8 +91,8 @@ struct emu_standing {
     GPtrArray *bindings; /* unchanging; the back end may keep a reference */
 
     /* A back end that samples calls these, which do not wait, until it is given another list. */
-    void (*sampled)(
-        void *data);           /* it has filled in the bindings: at first, and after each change */
+    /* It has filled in the bindings, and marked them fresh: at first, and after each change. */
+    void (*sampled)(void *data, uint64_t frame, uint64_t missed);
     void (*ended)(void *data); /* the generation is over; NULL in the last list, which is empty */
     void *data;
 };
@@ -143,7 +146,12 @@ enum emu_verdict {
     EMU_VERDICT_FAULT,
 };
 
+struct emu;
+
 struct emu_diagnosis {
     GString *text;
     unsigned faults;
+    /* If set, called with an emulator whose game is safe to ask about, to add its own lines. */
+    void (*inspect)(struct emu *emu, struct emu_diagnosis *diagnosis);
+    bool game_is_safe; /* set by a back end for its own game */
 };

@@ -73,7 +73,7 @@ static void sample(void)
     if (kind.keeps != EMU_KEEPS_ALL || !fake.standing.bindings)
         return;
     g_assert_true(bindings_follow(fake.standing.bindings, exchange_at_once, NULL, NULL));
-    fake.standing.sampled(fake.standing.data);
+    fake.standing.sampled(fake.standing.data, fake.frame, 0);
 }
 
 void fake_run_frame(void)
@@ -244,17 +244,19 @@ static bool on_replace(void *backend, const struct emu_standing *standing, struc
     return true;
 }
 
-static bool step_at_once(void *data, uint32_t frames, struct emu_error *err)
+static bool advance_at_once(void *data, uint32_t frames, const GPtrArray *probes, uint32_t *ran,
+                            struct emu_error *err)
 {
     for (uint32_t i = 0; i < frames; i++)
         fake_run_frame();
-    return true;
+    *ran += frames;
+    return !probes || bindings_follow(probes, exchange_at_once, NULL, err);
 }
 
 static bool on_run(void *backend, uint64_t generation, struct run *run, struct emu_error *err)
 {
     return emu_require_generation(generation, fake.generation, err) &&
-           frame_loop(run, &(struct machine){NULL, on_hold, step_at_once, exchange_at_once}, err);
+           frame_loop(run, &(struct machine){NULL, on_hold, advance_at_once}, err);
 }
 
 static void open_and_test(void *test)

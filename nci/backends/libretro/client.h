@@ -50,6 +50,8 @@ struct lr {
 
     struct emu_standing standing; /* without bindings if there is none */
     uint32_t standing_number;
+    GPtrArray
+        *outgoing; /* the bindings of the list before, whose samples may still be on their way */
     GQueue films;
     uint32_t last_film;
     char *load_warning;

@@ -1,10 +1,8 @@
 #include "backends/libretro/controls.h"
 
-#include "backends/libretro/binding_codec.h"
 #include "backends/libretro/client.h"
+#include "backends/libretro/run_codec.h"
 #include "emulator/status.h"
-
-#include <string.h>
 
 bool lr_pause(void *backend, bool paused, bool *was_paused, struct emu_error *err)
 {
@@ -16,27 +14,7 @@ bool lr_pause(void *backend, bool paused, bool *was_paused, struct emu_error *er
     return true;
 }
 
-static void put_run(const struct run *run, GByteArray *out)
-{
-    struct lr_run head;
-    memset(&head, 0, sizeof head);
-    head.input_count = run->input_count;
-    head.player = run->player;
-    head.has_probes = run->probes != NULL;
-    head.stop_probe = -1;
-    for (unsigned i = 0; run->stop && run->probes && i < run->probes->len; i++) {
-        if (run->probes->pdata[i] == run->stop->probe) {
-            head.stop_probe = (int)i;
-            head.filter = run->stop->filter;
-        }
-    }
-    LR_PUT(out, head);
-    lr_put(out, run->inputs, run->input_count * sizeof *run->inputs);
-    if (run->probes)
-        lr_put_bindings(out, run->probes);
-}
-
-/* The board has a run's outcome, so that it is known even if the core crashes. */
+/* The board has a run's frames, so that they are known even if the core crashes. */
 struct onlooker {
     struct loop *loop;
     const struct lr_board *board;
@@ -69,28 +47,30 @@ bool lr_run(void *backend, uint64_t generation, struct run *run, struct emu_erro
     if (!player || !emu_require_generation(generation, player->generation, err))
         return false;
     const struct lr_board *board = player->board;
-    struct onlooker onlooker = {lr->loop, board, board->runs, .length = run_length(run)};
+    struct onlooker onlooker = {lr->loop, board, board->runs, .length = run->length,
+                                .seen = run->at.frames};
     g_auto(lr_call) call = lr_call_new(LR_RUN);
     call.acts = true;
     call.progress = report_progress;
     call.data = &onlooker;
-    put_run(run, call.request);
+    lr_put_run(call.request, run);
     bool ok = lr_call_on(lr, player, &call, err);
     if (has_started(&onlooker)) {
-        run->frames = board->run_frames;
-        run->began = board->run_began;
-        run->stopped = board->run_stopped;
+        run->at.frames = board->run_frames;
+        run->at.began = board->run_began;
         report_progress(&onlooker);
     }
+    if (ok)
+        lr_get_run_outcome(&call.reply.body, run);
     return ok;
 }
 
 bool lr_step(void *backend, uint32_t frames, uint32_t *stepped, struct emu_error *err)
 {
     struct run_input idle = {.frames = frames};
-    struct run run = {.inputs = &idle, .input_count = 1, .player = RUN_NO_PLAYER};
+    struct run run = {.inputs = &idle, .input_count = 1, .length = frames};
     bool ok = lr_run(backend, EMU_ANY_GENERATION, &run, err);
-    *stepped = run.frames;
+    *stepped = run.at.frames;
     return ok;
 }
 

@@ -11,6 +11,7 @@ nci_sources += files(
   'launch.c',
   'link.c',
   'memory.c',
+  'run_codec.c',
   'share.c',
   'shared_memory.c',
   'slots.c',

@@ -5,12 +5,11 @@
 #pragma once
 
 #include "emulator/types.h"
-#include "model/filter.h"
 
 #include <stdatomic.h>
 
 /* Raise the number when a message, or a struct that one carries, changes. */
-#define LR_BUILD "emufs " EMUFS_VERSION ", protocol 1"
+#define LR_BUILD "emufs " EMUFS_VERSION ", protocol 2"
 
 #define LR_FRAME_LIMIT 10000000U
 #define LR_TRAY_SIZE ((size_t)1024 * 1024) /* memory that a client shares with the player */
@@ -58,13 +57,14 @@ enum lr_kind {
     /* Actions: the player puts these off until a run has ended */
     LR_PAUSE, /* bool -> bool, as it was */
     LR_HOLD,  /* int, uint16_t */
-    LR_RUN,   /* lr_run, inputs, bindings if it has probes; the outcome is on the board */
+    LR_RUN,   /* a run -> its outcome; see run_codec.h */
     LR_RESET,
     LR_SAVE_STATE, /* -> the file */
     LR_LOAD_STATE, /* bool (take another build's too), key, file or nothing -> enum lr_loaded */
 
     /* From the player, unasked */
-    LR_SAMPLE,     /* the list's number; for each value that changed, index, state, bytes */
+    LR_SAMPLE,     /* the list's number, frame, samples missed; for each value that changed, index,
+                      state, bytes */
     LR_FILM_FRAME, /* the film's number, frames missed, pixels */
 };
 
@@ -103,6 +103,7 @@ struct lr_presence {
 struct lr_description {
     struct emu_status status; /* but for its state, generation and frame */
     char core_name[128];      /* of its file */
+    uint64_t file_size;       /* of the ROM, or 0 */
 };
 
 struct lr_span {
@@ -114,14 +115,6 @@ struct lr_span {
 struct lr_moved {
     uint64_t done;
     enum emu_code stop;
-};
-
-struct lr_run {
-    uint64_t input_count;
-    int player;
-    int stop_probe; /* the index of the condition's probe, or -1 */
-    bool has_probes;
-    struct filter filter;
 };
 
 enum lr_loaded {
@@ -140,8 +133,8 @@ struct lr_board {
     _Atomic uint64_t map_revision; /* counts changes in the size of its memory */
     _Atomic uint64_t saves;        /* counts changes of the save mirror */
     _Atomic uint64_t runs;         /* counts those that have started */
-    _Atomic uint32_t run_frames;   /* these three are of the last run, or of the one under way */
-    _Atomic bool run_began, run_stopped;
+    _Atomic uint32_t run_frames;   /* these two are of the last run, or of the one under way */
+    _Atomic bool run_began;
     _Atomic bool paused;
     _Atomic uint16_t pads[EMU_PLAYERS];
 
@@ -150,5 +143,6 @@ struct lr_board {
     _Atomic bool ended;
     _Atomic double speed;
     _Atomic int slot;
+    bool has_battery; /* its save RAM is kept in the --sram file */
     char warning[sizeof((struct emu_error *)0)->text];
 };

@@ -1,5 +1,6 @@
 #include "features/live/sampler.h"
 
+#include "emulator/observers.h"
 #include "emulator/standing.h"
 #include "features/live/sample.h"
 
@@ -25,14 +26,15 @@ struct sampler {
     struct emu_error outcome; /* of the last offer */
     struct task_event answer; /* an offer, or the task, has ended */
 
+    struct sampler_moment moment;
     int64_t answered;
     unsigned torn; /* exchanges in a row */
     int64_t spread_until;
 };
 
-static void report_sample(void *data)
+static void report_sample(struct sampler *sampler, struct sampler_moment moment)
 {
-    struct sampler *sampler = data;
+    sampler->moment = moment;
     task_forbid_waits(sampler->loop);
     for (GList *link = sampler->clients.head; link; link = link->next) {
         struct sampler_client *client = link->data;
@@ -40,6 +42,11 @@ static void report_sample(void *data)
             client->sampled(client);
     }
     task_allow_waits(sampler->loop);
+}
+
+static void take_sample(void *sampler, uint64_t frame, uint64_t missed)
+{
+    report_sample(sampler, (struct sampler_moment){true, frame, missed});
 }
 
 static void look_again(void *data)
@@ -71,7 +78,7 @@ static void offer(struct sampler *sampler)
     struct emu_standing standing = {
         .generation = sampler->game ? sampler->game->status.generation : EMU_ANY_GENERATION,
         .bindings = sampler->bindings,
-        .sampled = report_sample,
+        .sampled = take_sample,
         .ended = sampler->clients.length > 0 ? look_again : NULL,
         .data = sampler,
     };
@@ -91,6 +98,7 @@ static bool sample(struct sampler *sampler, struct game *game, struct emu_error 
     err = EMU_ERROR_OR_OWN(err);
     enum emu_keeps keeps = emu_keeps(game->emu);
     unsigned flags = loop_now() < sampler->spread_until ? 0 : ACCESS_ONE_FRAME;
+    uint64_t runs = emu_observed_runs(game->emu);
     bool ok = sample_take(game, sampler->bindings, keeps == EMU_KEEPS_NOTHING, flags, err);
     sampler->torn = !ok && err->code == EMU_TORN ? sampler->torn + 1 : 0;
     if (sampler->torn == TORN_TRIES)
@@ -99,7 +107,12 @@ static bool sample(struct sampler *sampler, struct game *game, struct emu_error 
         return false;
     sampler->answered = loop_now();
     sampler->offer_again |= keeps == EMU_KEEPS_FREEZES;
-    report_sample(sampler);
+    struct sampler_moment moment = {
+        .known = runs % 2 == 0 && runs == emu_observed_runs(game->emu),
+        .frame = emu_counts_frames(game->emu) ? emu_sampled_frame(game->emu)
+                                              : emu_frames_observed(game->emu),
+    };
+    report_sample(sampler, moment);
     return true;
 }
 
@@ -254,6 +267,11 @@ void sampler_join(struct sampler *sampler, struct sampler_client *client)
     if (sampler->game)
         client->bind(client, sampler->game);
     sampler_change(sampler);
+}
+
+const struct sampler_moment *sampler_moment(const struct sampler *sampler)
+{
+    return &sampler->moment;
 }
 
 void sampler_leave(struct sampler *sampler, struct sampler_client *client)

@@ -28,6 +28,16 @@ WAITS void sampler_free(struct sampler *sampler);
 
 void sampler_join(struct sampler *sampler, struct sampler_client *client);
 
+/* The time of a sample. */
+struct sampler_moment {
+    bool known;      /* not if an observed run was under way, whose observers get its frames */
+    uint64_t frame;  /* as an observer is given it: see emulator/observers.h */
+    uint64_t missed; /* samples that the emulator left out just before this one */
+};
+
+/* For a client's `sampled`. */
+const struct sampler_moment *sampler_moment(const struct sampler *sampler);
+
 /* Its hooks are not called again. */
 void sampler_leave(struct sampler *sampler, struct sampler_client *client);
 

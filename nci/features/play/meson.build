@@ -1,5 +1,6 @@
 nci_sources += files(
   'games.c',
+  'play.c',
   'script.c',
   'until.c',
   'view.c',

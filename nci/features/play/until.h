@@ -1,29 +1,29 @@
-/* Running until a value passes a test. */
+/* The text of conditions. No I/O of its own. */
 #pragma once
 
-#include "features/game/running.h"
-#include "model/frame_loop.h"
+#include "model/condition.h"
 
 #define UNTIL_DEFAULT_FRAMES 600
+#define UNTIL_TEXT_LIMIT 4096
+#define UNTIL_TEST_LIMIT 64
+#define UNTIL_DEPTH_LIMIT 16 /* of parentheses and nots */
+
+/* What the words in a script or a condition stand for. The hooks may wait. */
+struct play_scope {
+    uint32_t frames; /* the most that one play may run */
+    struct binding *(*bind)(void *data, const char *value, struct emu_error *err);
+    /* Whether a test of the screen or of an achievement can be made. */
+    bool (*allows)(void *data, const struct term *term, struct emu_error *err);
+    void *data;
+};
 
 struct until {
-    char *text;
-    struct game *game;
-    GPtrArray *probes;
-    struct condition *condition;
+    struct condition *condition; /* the caller's to free */
     bool has_within;
     uint32_t within;
 };
 
-/* "VALUE FILTER [within FRAMES]", as in "lives < 3" or "u8@0xC010 changed within 60". */
-WAITS struct until *until_parse(struct session *session, const char *text, struct emu_error *err);
-void until_free(struct until *until);
-
-typedef struct until until_t;
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(until_t, until_free)
-
-/* Does `run`, and stops it once the condition is met: at once if it is so already. */
-WAITS bool until_run(const struct until *until, struct run *run, struct emu_error *err);
-
-/* The same with the pads as they are. Fails with EMU_EXPIRED after `within` frames. */
-WAITS bool until_step(const struct until *until, uint32_t *frames, struct emu_error *err);
+/* "CONDITION [within FRAMES]", as in "lives < 3" or "a = 3 and not (b < c or d changed) within 60".
+ */
+bool until_parse(const struct play_scope *scope, const char *text, struct until *until,
+                 struct emu_error *err);

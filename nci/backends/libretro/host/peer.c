@@ -1,6 +1,7 @@
 #include "backends/libretro/host/peer.h"
 
 #include "backends/libretro/binding_codec.h"
+#include "backends/libretro/host/core.h"
 #include "backends/libretro/host/screen.h"
 #include "backends/libretro/host/spaces.h"
 #include "base/loop.h"
@@ -104,8 +105,12 @@ static bool note(const struct binding *binding, uint8_t *last)
 
 void peer_sample(struct peer *peer)
 {
-    if (peer->watched->len == 0 || (is_clogged(peer) && is_given_up(peer->clogged)))
+    if (peer->watched->len == 0)
         return;
+    if (is_clogged(peer) && is_given_up(peer->clogged)) {
+        peer->missed++;
+        return;
+    }
     bindings_follow(peer->watched, spaces_exchange, NULL, NULL);
     bool first = peer->last_sample->len == 0;
     GByteArray *out = NULL;
@@ -121,6 +126,9 @@ void peer_sample(struct peer *peer)
         if (!out) {
             out = lr_channel_begin(&peer->channel, LR_SAMPLE, 0);
             LR_PUT(out, peer->list_number);
+            LR_PUT(out, core.frame);
+            LR_PUT(out, peer->missed);
+            peer->missed = 0;
         }
         LR_PUT(out, g_array_index(peer->places, uint32_t, i));
         lr_put(out, last, size);

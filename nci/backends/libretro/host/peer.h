@@ -15,6 +15,7 @@ struct peer {
     GPtrArray *watched, *frozen; /* bindings */
     GArray *places;              /* of each watched one in the client's list */
     GByteArray *last_sample;     /* state and bytes of each; empty before the first */
+    uint64_t missed;             /* samples that were left out while it did not read */
 
     GArray *films;
 };

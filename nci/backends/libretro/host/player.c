@@ -155,16 +155,11 @@ static bool between_frames(void *data, struct emu_error *err)
 static void serve_run(struct player *player, struct peer *peer)
 {
     struct lr_message message;
-    struct emu_error err;
     lr_channel_next(&peer->channel, &message);
     player->runner = peer;
     player->cancelled = false;
-    bool ok = run_serve(&player->stage, peer, &message.body, between_frames, player, &err);
+    run_serve(&player->stage, peer, &message, between_frames, player);
     player->runner = NULL;
-    lr_channel_begin(&peer->channel, LR_REPLY, message.header.id);
-    if (!ok)
-        lr_channel_fail(&peer->channel, &err);
-    lr_channel_end(&peer->channel);
     send_backlogs(player, true);
 }
 

@@ -1,14 +1,19 @@
 #include "backends/libretro/host/run.h"
 
-#include "backends/libretro/binding_codec.h"
+#include "backends/libretro/host/frontend.h"
 #include "backends/libretro/host/spaces.h"
-#include "model/frame_loop.h"
+#include "backends/libretro/run_codec.h"
+
+#include <zlib.h>
 
 struct runner {
     struct stage *stage;
     struct peer *peer;
     run_between_fn *between;
     void *data;
+
+    bool has_checksum; /* of the picture since the last frame */
+    uint64_t checksum;
 };
 
 static bool hold(void *data, int player, uint16_t buttons, struct emu_error *err)
@@ -20,54 +25,59 @@ static bool hold(void *data, int player, uint16_t buttons, struct emu_error *err
     return true;
 }
 
-static bool step(void *data, uint32_t frames, struct emu_error *err)
+static bool advance(void *data, uint32_t frames, const GPtrArray *probes, uint32_t *ran,
+                    struct emu_error *err)
 {
-    const struct runner *runner = data;
+    struct runner *runner = data;
     for (uint32_t i = 0; i < frames; i++) {
         if (!runner->between(runner->data, err))
             return false;
         stage_run_frame(runner->stage);
         runner->stage->board->run_frames++;
+        runner->has_checksum = false;
+        ++*ran;
     }
-    return true;
+    return !probes || bindings_follow(probes, spaces_exchange, NULL, err);
+}
+
+static uint64_t picture_checksum(void *data)
+{
+    struct runner *runner = data;
+    const struct lr_picture *picture = &frontend.picture;
+    if (!runner->has_checksum)
+        runner->checksum = (uint64_t)picture->width << 48 | (uint64_t)picture->height << 32 |
+                           crc32_z(0, picture->pixels, picture->pitch * picture->height);
+    runner->has_checksum = true;
+    return runner->checksum;
 }
 
 static bool run_on_board(struct runner *runner, struct run *run, struct emu_error *err)
 {
     struct lr_board *board = runner->stage->board;
     board->paused = true;
-    board->run_frames = 0;
-    board->run_began = board->run_stopped = false;
+    board->run_frames = run->at.frames;
+    board->run_began = run->at.began;
     board->runs++;
     board->changes++;
-    bool ok = frame_loop(run, &(struct machine){runner, hold, step, spaces_exchange}, err);
-    board->run_began = run->began;
-    board->run_stopped = run->stopped;
+    run->senses = (struct condition_senses){.picture = picture_checksum, .data = runner};
+    bool ok = frame_loop(run, &(struct machine){runner, hold, advance}, err);
+    board->run_began = run->at.began;
     board->changes++;
     return ok;
 }
 
-bool run_serve(struct stage *stage, struct peer *peer, struct lr_reader *request,
-               run_between_fn *between, void *data, struct emu_error *err)
+void run_serve(struct stage *stage, struct peer *peer, struct lr_message *request,
+               run_between_fn *between, void *data)
 {
-    struct lr_run head;
-    LR_GET(request, head);
-    size_t size = (size_t)MIN(head.input_count, request->left) * sizeof(struct run_input);
-    const uint8_t *sent = lr_get_bytes(request, size);
-    if (!sent)
-        return emu_fail(err, EMU_IO, "a script arrived cut short");
-    g_autofree struct run_input *inputs = g_memdup2(sent, size);
-    g_autoptr(GPtrArray) probes = head.has_probes ? lr_get_bindings(request, err) : NULL;
-    if (head.has_probes && !probes)
-        return false;
-
-    struct run run = {inputs, size / sizeof *inputs, head.player, .probes = probes};
-    struct condition stop = {.filter = head.filter};
-    if (probes && (unsigned)head.stop_probe < probes->len) {
-        stop.probe = probes->pdata[head.stop_probe];
-        run.stop = &stop;
-    }
-    bool ok = run_on_board(&(struct runner){stage, peer, between, data}, &run, err);
-    g_free(stop.start);
-    return ok;
+    struct lr_run got;
+    struct emu_error err;
+    struct runner runner = {stage, peer, between, .data = data};
+    bool ok = lr_get_run(&request->body, &got, &err) && run_on_board(&runner, &got.run, &err);
+    GByteArray *reply = lr_channel_begin(&peer->channel, LR_REPLY, request->header.id);
+    if (ok)
+        lr_put_run_outcome(reply, &got.run);
+    else
+        lr_channel_fail(&peer->channel, &err);
+    lr_channel_end(&peer->channel);
+    lr_run_clear(&got);
 }

@@ -6,6 +6,6 @@
 /* Called before each frame. False, with the cause, ends the run. */
 typedef bool run_between_fn(void *data, struct emu_error *err);
 
-/* Is done with `request` before `between` is first called. The outcome goes on the board. */
-bool run_serve(struct stage *stage, struct peer *peer, struct lr_reader *request,
-               run_between_fn *between, void *data, struct emu_error *err);
+/* Queues the reply. Is done with the body of `request` before `between` is first called. */
+void run_serve(struct stage *stage, struct peer *peer, struct lr_message *request,
+               run_between_fn *between, void *data);
