@@ -1,5 +1,4 @@
 /* at/, watch/ and freeze/: files named after values. */
-#include "base/text.h"
 #include "features/live/freeze.h"
 #include "features/live/value_io.h"
 #include "tree/tree.h"
@@ -25,12 +24,7 @@ static bool at_render(struct call *call, GString *out)
 static bool at_apply(struct call *call, const char *text)
 {
     g_autoptr(GArray) values = value_list_parse(call->inode->name, &call->err);
-    /* A lone value gets the whole line, which may be text with blanks in it. */
-    g_auto(GStrv) texts = text_words(text, values->len > 1 ? " \t," : "");
-    if (g_strv_length(texts) != values->len)
-        return emu_fail(&call->err, EMU_INVALID, "write %u value(s) here, not %u", values->len,
-                        g_strv_length(texts));
-    return values_write(call->session, values, (const char *const *)texts, &call->err);
+    return values_write_text(call->session, values, text, &call->err);
 }
 
 static bool freeze_exists(struct call *call)
@@ -79,7 +73,8 @@ static bool freeze_remove(struct call *call)
 }
 
 const struct node at_nodes[] = {
-    {NULL, &kind_text, .exists = list_exists, .render = at_render, .apply = at_apply},
+    {NULL, &kind_text, NODE_WHOLE_WRITE, .exists = list_exists, .render = at_render,
+     .apply = at_apply},
     {0},
 };
 

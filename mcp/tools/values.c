@@ -3,10 +3,10 @@
 
 #include "base/text.h"
 #include "features/store/variables.h"
+#include "model/compound.h"
 #include "tools/tools.h"
 
 #include <inttypes.h>
-#include <math.h>
 #include <string.h>
 
 #define ROW 16
@@ -14,10 +14,7 @@
 
 cJSON *tool_value_json(const struct type *type, const uint8_t *bytes)
 {
-    g_autoptr(GString) text = g_string_new(NULL);
-    type_format(type, bytes, false, text);
-    return isfinite(type_number(type, bytes)) ? cJSON_CreateRaw(text->str)
-                                              : cJSON_CreateString(text->str);
+    return compound_json(type, bytes);
 }
 
 bool tool_check_value(struct call *call, const char *value, bool writing)
@@ -36,7 +33,7 @@ char *tool_value_text(struct call *call, const char *value, const cJSON *given)
     struct value parsed;
     if (!value_parse(value, &parsed, &call->err))
         return NULL;
-    if (!parsed.typed) {
+    if (!parsed.typed || *parsed.needs) {
         g_autoptr(game_t) game = session_game(call->session, &call->err);
         if (!game || !variables_substitute(call->session, game, value, &parsed, &call->err))
             return NULL;
@@ -162,7 +159,7 @@ static struct place address_of(const struct binding *binding)
     const struct place *place = &binding->value.place;
     const struct location *at = &binding->hops[place->depth];
     const struct region *region = map_region_holding(binding->map, at, 1);
-    if (place->depth == 0 || !region)
+    if (!binding_moves(binding) || !region)
         return *place;
     struct place fixed = {.base = PLACE_REGION,
                           .offsets = {(int64_t)(at->address - region->start.address)}};

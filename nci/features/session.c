@@ -7,6 +7,7 @@
 #include "features/search/snapshot_store.h"
 #include "features/store/inheritance.h"
 #include "features/store/stored_labels.h"
+#include "features/store/types.h"
 #include "features/store/variables.h"
 
 struct session *session_open(struct loop *loop, const struct emu_options *options,
@@ -26,6 +27,7 @@ struct session *session_open(struct loop *loop, const struct emu_options *option
     session->on_game = inheritance_meet;
     session->variables = variables_new();
     session->labels = stored_labels_new();
+    session->types = types_new();
     session->searches = searches_new();
     session->sampler = sampler_new(session);
     session->freezes = freezes_new(session);
@@ -45,5 +47,6 @@ void session_close(struct session *session)
     variables_free(session->variables);
     session_drop_game(session);
     emu_close(session->emu);
+    types_free(session->types);
     g_free(session);
 }

@@ -1,7 +1,8 @@
 /* A value bound to a game's memory.
  *
- * Pointers are followed across exchanges: each reads every pointer found so far and what the last
- * one led to. The value is settled, and of one frame, once an exchange finds them all unchanged. */
+ * Pointers and indexes are followed across exchanges: each reads every one found so far and what
+ * the last one led to. The value is settled, and of one frame, once an exchange finds them all
+ * unchanged. */
 #pragma once
 
 #include "model/access.h"
@@ -18,10 +19,12 @@ struct binding {
     struct value value; /* with its orders and pointer sizes settled */
     uint8_t *bytes;     /* as last read */
     uint8_t *wanted;    /* what is to be written; NULL for a value that is only read */
+    uint8_t *mask;      /* the bits of `wanted` that count */
 
     struct location hops[VALUE_POINTER_LIMIT + 1];
     unsigned known; /* how many of them */
     uint8_t pointers[VALUE_POINTER_LIMIT][4];
+    struct binding *indexes[VALUE_INDEX_LIMIT]; /* as in `value`; NULL for one that is nested */
 
     enum binding_state state;
     struct emu_error failure;
@@ -29,9 +32,13 @@ struct binding {
     unsigned first_access;
 };
 
-/* `value` is typed and names no variable. With `writing`, read-only places are refused. */
+/* `value` is resolved. With `writing`, read-only places are refused. */
 struct binding *binding_new(struct memory_map *map, const struct value *value, bool writing,
                             struct emu_error *err);
+
+/* The same value and `wanted`, with nothing read yet. */
+struct binding *binding_copy(const struct binding *binding, struct emu_error *err);
+
 struct binding *binding_ref(struct binding *binding);
 void binding_unref(struct binding *binding);
 
@@ -45,11 +52,20 @@ GPtrArray *bindings_new(void);
 void binding_plan(struct binding *binding, GArray *accesses);
 void binding_digest(struct binding *binding, const GArray *accesses);
 
-/* Whether writing it takes a read first: for a pointer, or for the other bits of its byte. */
+/* Whether its place goes by a pointer or an index in the game's memory. */
+bool binding_moves(const struct binding *binding);
+
+/* Sets `wanted` and `mask` from text: see type_encode and compound_encode. */
+bool binding_want(struct binding *binding, const char *text, struct emu_error *err);
+
+/* Whether it writes only some bits of a byte. */
+bool binding_shares_bytes(const struct binding *binding);
+
+/* Whether writing it takes a read first: for its place, or for the other bits of a byte. */
 bool binding_needs_reading(const struct binding *binding);
 
-/* Appends the write of `wanted`. A bit is merged into its byte as last read, or as an earlier write
- * in `accesses` has it. */
+/* Appends the writes of `wanted`: one, unless the mask has gaps. Bits are merged into their byte as
+ * last read, or as an earlier write in `accesses` has it. */
 void binding_plan_write(struct binding *binding, GArray *accesses);
 
 /* Does the accesses in one exchange. */

@@ -28,7 +28,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     for (unsigned i = 0; values && i < values->len; i++) {
         struct value value = value_list_at(values, i)->value;
         g_assert_cmpuint(value.place.depth, <=, VALUE_POINTER_LIMIT);
-        if (value.typed && written)
+        if (value.typed && written && !*value.needs && !type_is_compound(&value.type))
             round_trip(type_ordered(value.type, size % 2), written);
 
         struct value variable = value_list_at(values, 0)->value;

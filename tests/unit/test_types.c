@@ -164,7 +164,7 @@ static void test_any_proper_value_survives_being_shown_and_written(void **state)
         g_autofree char *text = shown(&type, bytes, g_rand_boolean(random));
         assert_true(type_encode(&type, text, again, NULL));
         for (unsigned i = 0; i < type.size; i++)
-            assert_int_equal(again[i], bytes[i] & type_mask(&type));
+            assert_int_equal(again[i], bytes[i] & type_mask(&type, i));
     }
 }
 

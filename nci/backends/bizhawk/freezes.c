@@ -5,19 +5,45 @@
 
 #include <string.h>
 
-/* The pointers on the way become guards, so that nothing is written to where one used to lead. */
-static void put_freeze(const struct bz *bz, const struct binding *binding, GByteArray *list)
+static void put_guard(const struct bz *bz, struct location at, struct bz_bytes bytes,
+                      GByteArray *list)
+{
+    bz_put_freeze(list, bz_target_of(bz, at.space, at.address), BZ_GUARD, bytes);
+}
+
+/* The pointers and indexes on the way become guards, so that nothing is written to where one used
+ * to lead. */
+/* NOLINTNEXTLINE(misc-no-recursion): an index is a binding, and a value has few */
+static void put_guards(const struct bz *bz, const struct binding *binding, GByteArray *list)
 {
     const struct place *place = &binding->value.place;
-    const struct type *type = &binding->value.type;
-    for (unsigned hop = 0; hop < place->depth; hop++) {
-        bz_put_freeze(list, bz_target_of(bz, binding->hops[hop].space, binding->hops[hop].address),
-                      BZ_GUARD,
-                      (struct bz_bytes){binding->pointers[hop], place->pointers[hop].size});
+    for (unsigned i = 0; i < binding->value.index_count; i++) {
+        const struct binding *index = binding->indexes[i];
+        if (!index)
+            continue;
+        put_guards(bz, index, list);
+        put_guard(bz, index->hops[index->value.place.depth],
+                  (struct bz_bytes){index->bytes, index->value.type.size}, list);
     }
-    const struct location *at = &binding->hops[place->depth];
-    bz_put_freeze(list, bz_target_of(bz, at->space, at->address), type_mask(type),
-                  (struct bz_bytes){binding->wanted, type->size});
+    for (unsigned hop = 0; hop < place->depth; hop++)
+        put_guard(bz, binding->hops[hop],
+                  (struct bz_bytes){binding->pointers[hop], place->pointers[hop].size}, list);
+}
+
+/* The bridge takes one mask for all the bytes of an entry. */
+static void put_freeze(const struct bz *bz, const struct binding *binding, GByteArray *list)
+{
+    const struct location *at = &binding->hops[binding->value.place.depth];
+    const uint8_t *mask = binding->mask;
+    for (unsigned start = 0, end = 0; start < binding->value.type.size; start = end) {
+        while (end < binding->value.type.size && mask[end] == mask[start])
+            end++;
+        if (!mask[start])
+            continue;
+        put_guards(bz, binding, list);
+        bz_put_freeze(list, bz_target_of(bz, at->space, at->address + start), mask[start],
+                      (struct bz_bytes){binding->wanted + start, end - start});
+    }
 }
 
 static GByteArray *list_of(const struct bz *bz, const GPtrArray *bindings)
@@ -25,8 +51,7 @@ static GByteArray *list_of(const struct bz *bz, const GPtrArray *bindings)
     GByteArray *list = g_byte_array_new();
     for (unsigned i = 0; i < bindings->len; i++) {
         const struct binding *binding = bindings->pdata[i];
-        if (binding->wanted &&
-            (binding->value.place.depth == 0 || binding->state == BINDING_SETTLED))
+        if (binding->wanted && (!binding_moves(binding) || binding->state == BINDING_SETTLED))
             put_freeze(bz, binding, list);
     }
     return list;

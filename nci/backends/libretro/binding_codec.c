@@ -26,6 +26,39 @@ static struct memory_map *get_map(struct lr_reader *reader)
     return map;
 }
 
+/* The other process has no definitions, and needs none: it moves bytes and compares numbers. */
+static struct type bare(struct type type)
+{
+    if (type_is_compound(&type))
+        return (struct type){.kind = TYPE_HEX, .size = type.size, .order = type.order};
+    type.definition = NULL;
+    return type;
+}
+
+static void put_value(GByteArray *out, const struct value *value)
+{
+    struct type type = bare(value->type);
+    LR_PUT(out, type);
+    LR_PUT(out, value->place);
+    LR_PUT(out, value->index_count);
+    for (unsigned i = 0; i < value->index_count; i++) {
+        struct value_index index = value->indexes[i];
+        index.type = bare(index.type);
+        LR_PUT(out, index);
+    }
+}
+
+static void get_value(struct lr_reader *reader, struct value *value)
+{
+    *value = (struct value){.typed = true};
+    LR_GET(reader, value->type);
+    LR_GET(reader, value->place);
+    LR_GET(reader, value->index_count);
+    reader->bad |= value->index_count > VALUE_INDEX_LIMIT;
+    for (unsigned i = 0; !reader->bad && i < value->index_count; i++)
+        LR_GET(reader, value->indexes[i]);
+}
+
 void lr_put_bindings(GByteArray *out, const GPtrArray *bindings)
 {
     LR_PUT(out, bindings->len);
@@ -34,10 +67,12 @@ void lr_put_bindings(GByteArray *out, const GPtrArray *bindings)
         bool writing = binding->wanted != NULL;
         if (i == 0)
             put_map(out, binding->map);
-        LR_PUT(out, binding->value);
+        put_value(out, &binding->value);
         LR_PUT(out, writing);
-        if (writing)
+        if (writing) {
             lr_put(out, binding->wanted, binding->value.type.size);
+            lr_put(out, binding->mask, binding->value.type.size);
+        }
     }
 }
 
@@ -46,15 +81,17 @@ static struct binding *get_binding(struct lr_reader *reader, struct memory_map *
 {
     struct value value;
     bool writing;
-    LR_GET(reader, value);
+    get_value(reader, &value);
     LR_GET(reader, writing);
     if (reader->bad) {
         emu_fail(err, EMU_IO, "a list of values arrived cut short");
         return NULL;
     }
     struct binding *binding = binding_new(map, &value, writing, err);
-    if (binding && writing)
+    if (binding && writing) {
         lr_get(reader, binding->wanted, value.type.size);
+        lr_get(reader, binding->mask, value.type.size);
+    }
     return binding;
 }
 

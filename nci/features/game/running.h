@@ -16,6 +16,7 @@ struct session {
     /* The other features' states. Each is opaque here, and used only by its own file. */
     struct variables *variables;
     struct stored_labels *labels;
+    struct types *types;
     struct name_file *previous;
     char *not_inherited; /* why this build did not get what the last one had, or NULL */
     struct task_lock storing;

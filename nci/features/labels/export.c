@@ -70,16 +70,18 @@ static const char *add_watch(const struct game *game, const char *name,
         [TYPE_BIT] = 0,        [TYPE_HEX] = 'h',    [TYPE_STRING] = 0};
     const struct type *type = &binding->value.type;
     uint64_t address = 0;
-    if (binding->value.place.depth > 0)
+    if (binding_moves(binding))
         return BEHIND_POINTER;
-    if (type->kind > TYPE_STRING || !shown[type->kind] || type->size == 3 || type->size > 4)
+    if (type->kind > TYPE_STRING || !shown[type->kind] || type->fraction || type->size == 3 ||
+        type->size > 4)
         return "a watch has no such type";
     const char *domain = find_domain(game, binding, &address);
     if (!domain)
         return "its domain in BizHawk is not known";
     bool big = type->order == ORDER_BIG || type->kind == TYPE_HEX;
     g_string_append_printf(out, "%04" PRIX64 "\t%c\t%c\t%d\t%s\t%s\n", address,
-                           "bwd"[type->size / 2], shown[type->kind], big, domain, name);
+                           "bwd"[type->size / 2], type -> in_hex ? 'h' : shown[type->kind], big,
+                           domain, name);
     return NULL;
 }
 
@@ -202,7 +204,8 @@ static void add_code_breaker(const struct freeze *freeze, uint32_t address, unsi
     const struct type *type = &freeze->binding->value.type;
     g_autoptr(GString) code = g_string_new(NULL);
     for (unsigned done = 0; done < type->size;) {
-        uint8_t masks[] = {type_mask(type), done + 1 < type->size ? type_mask(type) : 0};
+        const uint8_t *mask = freeze->binding->mask + done;
+        uint8_t masks[] = {mask[0], done + 1 < type->size ? mask[1] : 0};
         done += add_code_breaker_write(code, address + done, freeze->binding->wanted + done, masks);
         if (code->len > CODE_LENGTH || (done == type->size && code->len > 0)) {
             unsigned at = begin_cheat(freeze, code->str, count, out);
@@ -218,6 +221,22 @@ static bool takes_code_breaker(const struct game *game, const struct region *reg
            (strcmp(region->name, "ewram") == 0 || strcmp(region->name, "iwram") == 0);
 }
 
+/* RetroArch has no mask for a whole byte's cheat, so the bits of a part of one go singly. */
+static void add_byte_cheats(const struct freeze *freeze, unsigned byte, uint64_t address,
+                            unsigned *count, GString *out)
+{
+    unsigned mask = freeze->binding->mask[byte];
+    unsigned wanted = freeze->binding->wanted[byte];
+    if (mask == UINT8_MAX) {
+        add_cheat(freeze, (struct cheat){address, 3, mask, wanted}, count, out);
+        return;
+    }
+    for (unsigned bit = 1; bit <= mask; bit <<= 1) {
+        if (mask & bit)
+            add_cheat(freeze, (struct cheat){address, 0, bit, wanted & bit}, count, out);
+    }
+}
+
 /* Bytes go out as the core stores them: as one little-endian number where they can, else singly. */
 static const char *add_cheats(const struct game *game, const struct freeze *freeze, unsigned *count,
                               GString *out)
@@ -225,7 +244,7 @@ static const char *add_cheats(const struct game *game, const struct freeze *free
     const struct type *type = &freeze->binding->value.type;
     const struct location *at = &freeze->binding->hops[0];
     const struct region *region = map_region_holding(game->map, at, type->size);
-    if (freeze->binding->value.place.depth > 0)
+    if (binding_moves(freeze->binding))
         return BEHIND_POINTER;
     if (!region || (region != layout_cheat_ram(game) && !takes_code_breaker(game, region)))
         return "it is " LAYOUT_NO_CHEAT_RAM;
@@ -237,21 +256,15 @@ static const char *add_cheats(const struct game *game, const struct freeze *free
     }
     unsigned flip = game->map->console->swap - 1;
     struct type stored = {.size = type->size, .order = ORDER_LITTLE};
-    if (type->kind == TYPE_BIT) {
-        add_cheat(freeze,
-                  (struct cheat){offset ^ flip, 0, type_mask(type),
-                                 freeze->binding->wanted[0] & type_mask(type)},
-                  count, out);
-    } else if (flip == 0 && (type->size == 2 || type->size == 4) && offset % type->size == 0) {
+    bool is_whole = type->kind != TYPE_BIT && !type_is_compound(type);
+    if (is_whole && flip == 0 && (type->size == 2 || type->size == 4) && offset % type->size == 0) {
         add_cheat(freeze,
                   (struct cheat){offset, 3 + type->size / 2, 0xff,
                                  type_raw(&stored, freeze->binding->wanted)},
                   count, out);
     } else {
         for (unsigned i = 0; i < type->size; i++)
-            add_cheat(freeze,
-                      (struct cheat){(offset + i) ^ flip, 3, 0xff, freeze->binding->wanted[i]},
-                      count, out);
+            add_byte_cheats(freeze, i, (offset + i) ^ flip, count, out);
     }
     return NULL;
 }

@@ -43,8 +43,7 @@ static bool bind_anew(struct freezes *freezes, struct freeze *freeze)
         return false;
     binding_unref(freeze->binding);
     freeze->binding = binding;
-    return check_size(binding, NULL) &&
-           type_encode(&binding->value.type, freeze->text, binding->wanted, NULL);
+    return check_size(binding, NULL) && binding_want(binding, freeze->text, NULL);
 }
 
 static void on_bind(struct sampler_client *client, struct game *game)
@@ -136,6 +135,15 @@ static GPtrArray *alone(struct binding *binding)
     return bindings;
 }
 
+static bool wants(const struct binding *binding, const uint8_t *bytes)
+{
+    for (unsigned i = 0; i < binding->value.type.size; i++) {
+        if ((binding->wanted[i] ^ bytes[i]) & binding->mask[i])
+            return false;
+    }
+    return true;
+}
+
 /* A freeze is shown as text, which not all bytes survive: a NaN, broken BCD, what follows a NUL. */
 static bool want_present(struct game *game, struct binding *binding, struct emu_error *err)
 {
@@ -145,13 +153,23 @@ static bool want_present(struct game *game, struct binding *binding, struct emu_
         return false;
     g_autoptr(GString) shown = g_string_new(NULL);
     type_format(type, binding->bytes, false, shown);
-    bool exact =
-        type_encode(type, shown->str, binding->wanted, NULL) &&
-        (type->kind == TYPE_BIT || memcmp(binding->wanted, binding->bytes, type->size) == 0);
+    bool exact = binding_want(binding, shown->str, NULL) && wants(binding, binding->bytes);
     return exact || emu_fail(err, EMU_INVALID,
                              "its bytes are no proper value of its type (%s); give a value, or "
                              "freeze it as hex%u",
                              shown->str, type->size);
+}
+
+/* A freeze shows all of a struct, so it has to hold all of it. */
+static bool check_whole(const struct binding *binding, const char *shown, struct emu_error *err)
+{
+    if (!type_is_compound(&binding->value.type))
+        return true;
+    g_autoptr(binding_t) whole = binding_copy(binding, err);
+    if (!whole || !binding_want(whole, shown, err))
+        return false;
+    return memcmp(whole->mask, binding->mask, binding->value.type.size) == 0 ||
+           emu_fail(err, EMU_INVALID, "give every member, or freeze the members one by one");
 }
 
 static bool prepare(struct session *session, struct game *game, struct freeze *freeze,
@@ -163,23 +181,21 @@ static bool prepare(struct session *session, struct game *game, struct freeze *f
     freeze->binding = binding;
     if (!binding || !check_size(binding, err) || !check_room(session, freeze->value, err))
         return false;
-    bool encoded = *text ? type_encode(&binding->value.type, text, binding->wanted, err)
-                         : want_present(game, binding, err);
+    bool encoded = *text ? binding_want(binding, text, err) : want_present(game, binding, err);
     if (!encoded)
         return false;
     GString *shown = g_string_new(NULL);
     type_format(&binding->value.type, binding->wanted, false, shown);
     freeze->text = g_string_free(shown, FALSE);
-    return true;
+    return check_whole(binding, freeze->text, err);
 }
 
 /* It goes by a binding of its own, since the sampler may be using the freeze's. */
 static bool write_again(struct game *game, const struct binding *held, struct emu_error *err)
 {
-    g_autoptr(binding_t) binding = binding_new(held->map, &held->value, true, err);
+    g_autoptr(binding_t) binding = binding_copy(held, err);
     if (!binding)
         return false;
-    memcpy(binding->wanted, held->wanted, held->value.type.size);
     g_autoptr(GPtrArray) bindings = alone(binding);
     return bindings_write(game, bindings, NULL, err);
 }

@@ -5,12 +5,14 @@
 /* A bit is written only when it is wrong, since its byte's other bits are a frame old. */
 static bool is_due(const struct binding *binding)
 {
-    const struct type *type = &binding->value.type;
     if (!binding_needs_reading(binding))
         return true;
     if (!binding->fresh || binding->state != BINDING_SETTLED)
         return false;
-    return type->kind != TYPE_BIT || (binding->bytes[0] ^ binding->wanted[0]) & type_mask(type);
+    bool is_wrong = false;
+    for (unsigned i = 0; i < binding->value.type.size; i++)
+        is_wrong |= ((binding->bytes[i] ^ binding->wanted[i]) & binding->mask[i]) != 0;
+    return is_wrong || !binding_shares_bytes(binding);
 }
 
 static bool is_read(const struct binding *binding)

@@ -1,7 +1,11 @@
 #include "features/live/value_io.h"
 
+#include "base/text.h"
 #include "emulator/scoped_pause.h"
 #include "features/store/variables.h"
+#include "model/compound.h"
+
+#include <string.h>
 
 #define BYTES_LIMIT ((size_t)256 * 1024)
 
@@ -55,7 +59,7 @@ static GPtrArray *bind_all(struct session *session, const struct game *game, con
             return NULL;
         }
         g_ptr_array_add(bindings, binding);
-        total += binding->value.type.size;
+        total += MAX(binding->value.type.size, type_weight(&binding->value.type));
         if (i == VALUES_LIMIT || total > BYTES_LIMIT) {
             emu_fail(err, EMU_TOO_BIG, "at most %d values, of %zu bytes in all, go in one request",
                      VALUES_LIMIT, BYTES_LIMIT);
@@ -130,8 +134,12 @@ static bool write_settled(struct game *game, const GPtrArray *bindings, const GA
 {
     err = EMU_ERROR_OR_OWN(err);
     g_autoptr(GArray) accesses = g_array_new(FALSE, FALSE, sizeof(struct access));
-    for (unsigned i = 0; i < bindings->len; i++)
+    g_autoptr(GArray) owners = g_array_new(FALSE, FALSE, sizeof(unsigned));
+    for (unsigned i = 0; i < bindings->len; i++) {
         binding_plan_write(bindings->pdata[i], accesses);
+        while (owners->len < accesses->len)
+            g_array_append_val(owners, i);
+    }
     struct access *writes = (struct access *)(void *)accesses->data;
     if (!memory_access(game, writes, accesses->len, 0, err))
         return false;
@@ -141,7 +149,7 @@ static bool write_settled(struct game *game, const GPtrArray *bindings, const GA
         emu_span_error(&writes[i].stopped, err);
         return is_several(values) &&
                emu_fail(err, err->code, "%s: %s (others may have been written)",
-                        value_list_at(values, i)->text, err->text);
+                        value_list_at(values, g_array_index(owners, unsigned, i))->text, err->text);
     }
     return true;
 }
@@ -151,13 +159,15 @@ bool bindings_write(struct game *game, const GPtrArray *bindings, const GArray *
 {
     err = EMU_ERROR_OR_OWN(err);
     bool needs_pause = false;
+    bool has_parts = bindings->len > 1;
     size_t total = 0;
     for (unsigned i = 0; i < bindings->len; i++) {
         const struct binding *binding = bindings->pdata[i];
+        has_parts |= type_is_compound(&binding->value.type);
         needs_pause |= binding_needs_reading(binding);
         total += binding->value.type.size;
     }
-    needs_pause |= bindings->len > 1 && total > emu_limits(game->emu)->frame_write;
+    needs_pause |= has_parts && total > emu_limits(game->emu)->frame_write;
 
     /* Where the game cannot be paused (its menu is open, say), it mostly stands still anyway. */
     struct scoped_pause pause;
@@ -169,22 +179,93 @@ bool bindings_write(struct game *game, const GPtrArray *bindings, const GArray *
     return paused ? scoped_pause_end(&pause, ok, err) : ok;
 }
 
+/* Values that are bound for writing. */
+struct writing {
+    struct game *game;
+    GPtrArray *bindings;
+};
+
+static void writing_clear(struct writing *writing)
+{
+    g_clear_pointer(&writing->bindings, g_ptr_array_unref);
+    g_clear_pointer(&writing->game, game_unref);
+}
+
+typedef struct writing writing_t;
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(writing_t, writing_clear)
+
+static bool begin_writing(struct session *session, const GArray *values, struct writing *writing,
+                          struct emu_error *err)
+{
+    writing->game = emu_may_change(session->emu, err) ? session_game(session, err) : NULL;
+    writing->bindings = writing->game ? bind_all(session, writing->game, values, true, err) : NULL;
+    return writing->bindings != NULL;
+}
+
+static bool write_texts(const struct writing *writing, const GArray *values,
+                        const char *const *texts, struct emu_error *err)
+{
+    err = EMU_ERROR_OR_OWN(err);
+    for (unsigned i = 0; i < writing->bindings->len; i++) {
+        if (!binding_want(writing->bindings->pdata[i], texts[i], err))
+            return blame(values, i, err);
+    }
+    return bindings_write(writing->game, writing->bindings, values, err);
+}
+
 bool values_write(struct session *session, const GArray *values, const char *const *texts,
                   struct emu_error *err)
 {
-    err = EMU_ERROR_OR_OWN(err);
-    if (!emu_may_change(session->emu, err))
-        return false;
-    g_autoptr(game_t) game = session_game(session, err);
-    g_autoptr(GPtrArray) bindings = game ? bind_all(session, game, values, true, err) : NULL;
-    if (!bindings)
-        return false;
-    for (unsigned i = 0; i < bindings->len; i++) {
-        struct binding *binding = bindings->pdata[i];
-        if (!type_encode(&binding->value.type, texts[i], binding->wanted, err))
-            return blame(values, i, err);
+    g_auto(writing_t) writing = {0};
+    return begin_writing(session, values, &writing, err) &&
+           write_texts(&writing, values, texts, err);
+}
+
+static const struct type *type_at(const GPtrArray *bindings, unsigned index)
+{
+    return &((const struct binding *)bindings->pdata[index])->value.type;
+}
+
+static bool write_line(const struct writing *writing, const GArray *values, const char *line,
+                       struct emu_error *err)
+{
+    /* A lone value gets the whole line, which may be text with blanks in it. */
+    g_auto(GStrv) words = text_words(line, values->len > 1 ? " \t," : "");
+    size_t wanted = 0;
+    for (unsigned i = 0; i < values->len; i++)
+        wanted += compound_words(type_at(writing->bindings, i));
+    if (g_strv_length(words) != wanted)
+        return emu_fail(err, EMU_INVALID, "write %zu value(s) here, not %u", wanted,
+                        g_strv_length(words));
+
+    g_autoptr(GPtrArray) texts = g_ptr_array_new_with_free_func(g_free);
+    char **word = words;
+    for (unsigned i = 0; i < values->len; i++) {
+        GString *text = g_string_new(*word++);
+        for (size_t left = compound_words(type_at(writing->bindings, i)); left > 1; left--)
+            g_string_append_printf(text, " %s", *word++);
+        g_ptr_array_add(texts, g_string_free(text, FALSE));
     }
-    return bindings_write(game, bindings, values, err);
+    return write_texts(writing, values, (const char *const *)texts->pdata, err);
+}
+
+bool values_write_text(struct session *session, const GArray *values, const char *text,
+                       struct emu_error *err)
+{
+    g_auto(writing_t) writing = {0};
+    if (!begin_writing(session, values, &writing, err))
+        return false;
+    if (values->len == 1 && type_is_compound(type_at(writing.bindings, 0)))
+        return write_texts(&writing, values, &text, err);
+
+    g_auto(GStrv) lines = text_words(text, "\n");
+    bool any = false;
+    for (char **line = lines; *line; line++) {
+        if (*g_strstrip(*line) && !write_line(&writing, values, *line, err))
+            return false;
+        any |= **line != '\0';
+    }
+    return any || write_line(&writing, values, "", err);
 }
 
 void values_format(const GPtrArray *bindings, char separator, GString *out)
@@ -193,7 +274,9 @@ void values_format(const GPtrArray *bindings, char separator, GString *out)
         const struct binding *binding = bindings->pdata[i];
         if (i > 0)
             g_string_append_c(out, separator);
-        type_format(&binding->value.type, binding->bytes, separator == ' ' && bindings->len > 1,
-                    out);
+        if (bindings->len == 1 && separator == ' ')
+            compound_format(&binding->value.type, binding->bytes, out);
+        else
+            type_format(&binding->value.type, binding->bytes, separator == ' ', out);
     }
 }

@@ -33,5 +33,10 @@ WAITS GPtrArray *values_read(struct session *session, const GArray *values, stru
 WAITS bool values_write(struct session *session, const GArray *values, const char *const *texts,
                         struct emu_error *err);
 
-/* The values as one line, without its end. */
+/* Takes what values_format gives. A lone array or struct gets all of `text`. Otherwise each line is
+ * one write: a lone value gets the whole line, and several get its words in turn. */
+WAITS bool values_write_text(struct session *session, const GArray *values, const char *text,
+                             struct emu_error *err);
+
+/* The values as one line, without its end; but a lone array or struct as a table. */
 void values_format(const GPtrArray *bindings, char separator, GString *out);

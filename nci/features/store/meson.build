@@ -1,4 +1,11 @@
 nci_sources += files(
+  '../../model/charset.c',
+  '../../model/compound.c',
+  '../../model/definitions.c',
+  '../../model/lines.c',
+  '../../model/resolve.c',
+  '../../model/type_parts.c',
+  '../../model/type_syntax.c',
   'following.c',
   'game_key.c',
   'inheritance.c',
@@ -12,5 +19,6 @@ nci_sources += files(
   'store.c',
   'stored_labels.c',
   'texts.c',
+  'types.c',
   'variables.c',
 )

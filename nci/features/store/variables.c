@@ -4,6 +4,7 @@
 #include "features/store/following.h"
 #include "features/store/previous.h"
 #include "features/store/stored_labels.h"
+#include "features/store/types.h"
 
 #include <string.h>
 
@@ -202,22 +203,24 @@ char *variables_get(struct session *session, const struct game *game, const char
     return find_definition((struct scope){session, game, .may_wait = true}, name, NULL, err);
 }
 
+static char *find_variable(void *scope, const char *name, struct emu_error *err)
+{
+    return find(*(const struct scope *)scope, name, err);
+}
+
+static const struct definition *find_type(void *data, const char *name, struct emu_error *err)
+{
+    const struct scope *scope = data;
+    return scope->may_wait ? types_definition(scope->session, scope->game, name, err)
+                           : types_definition_now(scope->session, scope->game, name, err);
+}
+
 /* `avoid`, if set, is a name that the value must not rest on. */
 static bool substitute(struct scope scope, const char *text, const char *avoid, struct value *value,
                        struct emu_error *err)
 {
-    for (unsigned depth = 0; value->place.base == PLACE_VARIABLE; depth++) {
-        if (depth == VARIABLES_NESTING_LIMIT || g_strcmp0(value->place.name, avoid) == 0)
-            return emu_fail(err, EMU_INVALID,
-                            "\"%s\" leads back to itself, or through more than %d variables", text,
-                            VARIABLES_NESTING_LIMIT);
-        struct value variable;
-        g_autofree char *definition = find(scope, value->place.name, err);
-        if (!definition || !value_parse(definition, &variable, err) ||
-            !value_substitute(value, &variable, err))
-            return false;
-    }
-    return true;
+    return value_resolve(&(struct names){find_variable, find_type, &scope, avoid}, text, value,
+                         err);
 }
 
 bool variables_resolve(struct session *session, const struct game *game, const char *text,
@@ -230,7 +233,7 @@ bool variables_resolve(struct session *session, const struct game *game, const c
 bool variables_substitute(struct session *session, const struct game *game, const char *text,
                           struct value *value, struct emu_error *err)
 {
-    if (value->place.base != PLACE_VARIABLE)
+    if (value_is_resolved(value))
         return true;
     return task_yield(emu_loop(session->emu), err) &&
            substitute((struct scope){session, game, .may_wait = true}, text, NULL, value, err);

@@ -4,11 +4,10 @@
 
 #include "features/game/running.h"
 #include "features/store/name_file.h"
-#include "model/value.h"
+#include "model/resolve.h"
 
 #define VARIABLES_FORMAT "variables"
 #define VARIABLES_LIMIT 10000
-#define VARIABLES_NESTING_LIMIT 8
 
 struct variables *variables_new(void);
 void variables_free(struct variables *variables);
