@@ -3,6 +3,7 @@
 #include "base/signals.h"
 #include "base/work.h"
 #include "emulator/games.h"
+#include "features/game/regions.h"
 #include "mount.h"
 
 #include <fcntl.h>
@@ -74,7 +75,7 @@ static bool parse_arguments(struct program *program, int argc, char **argv, stru
 static void check(struct program *program, struct session *session)
 {
     g_autoptr(GString) text = g_string_new(NULL);
-    struct emu_diagnosis diagnosis = {.text = text};
+    struct emu_diagnosis diagnosis = {.text = text, .inspect = regions_diagnose};
     mount_diagnose(&diagnosis);
     emu_diagnose(session->emu, &diagnosis);
     fputs(text->str, stdout);

@@ -15,6 +15,14 @@ roms = {
     'sources': ['game/counter.inc', 'game/snes.cfg', 'game/snes.s'],
     'outputs': ['counter.sfc', 'counter.sfc.lbl'],
   },
+  'gbc': {
+    'sources': ['game/colour.c'],
+    'outputs': ['colour.gbc'],
+  },
+  'save': {
+    'sources': ['game/hirom.cfg', 'game/save.s', 'game/snes.cfg'],
+    'outputs': ['hirom.lbl', 'hirom.sfc', 'lorom.lbl', 'lorom.sfc'],
+  },
   'gba': {
     'sources': ['game/gba.py'],
     'outputs': ['counter.gba', 'counter.gba.sym'],

@@ -8,8 +8,6 @@ bool map_render(struct call *call, GString *out)
     if (!game)
         return false;
     regions_describe(game, out);
-    if (game->map->hint)
-        g_string_append_printf(out, "# %s\n", game->map->hint);
     return true;
 }
 

@@ -42,9 +42,20 @@ static bool part_exists(struct call *call)
     return part_size(call, &size);
 }
 
+static void warn_of_skipped(struct call *call, const char *name)
+{
+    g_autofree char *skipped = snapshot_store_skipped(call->session, name);
+    if (skipped)
+        call_warn(call, skipped);
+}
+
 static struct results *diff_results(struct call *call)
 {
-    return snapshot_store_diff(call->session, call->inode->parent->name, &call->err);
+    const char *name = call->inode->parent->name;
+    struct results *results = snapshot_store_diff(call->session, name, &call->err);
+    if (results)
+        warn_of_skipped(call, name);
+    return results;
 }
 
 static bool snap_exists(struct call *call)
@@ -73,7 +84,10 @@ bool restore_apply(struct call *call, const char *text)
     g_autofree char *name = g_strdup(text + (g_str_has_prefix(text, "snap/") ? 5 : 0));
     if (g_str_has_suffix(name, "/"))
         name[strlen(name) - 1] = '\0';
-    return snapshot_store_restore(call->session, name, &call->err);
+    if (!snapshot_store_restore(call->session, name, &call->err))
+        return false;
+    warn_of_skipped(call, name);
+    return true;
 }
 
 static const struct node part_nodes[] = {

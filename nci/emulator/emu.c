@@ -104,4 +104,6 @@ bool emu_list_settings(struct emu *emu, GPtrArray *names, struct emu_error *err)
 void emu_diagnose(struct emu *emu, struct emu_diagnosis *diagnosis)
 {
     emu->type->diagnose(emu->backend, diagnosis);
+    if (diagnosis->inspect && diagnosis->game_is_safe)
+        diagnosis->inspect(emu, diagnosis);
 }

@@ -10,17 +10,18 @@
 #define RAM (REGION_WRITABLE | REGION_RAM)
 #define MAIN (RAM | REGION_MAIN)
 #define SAVE (RAM | REGION_SAVE)
+#define VIDEO (RAM | REGION_VIDEO)
 
 /* clang-format off */
 static const struct region_spec game_boy[] = {
-    {"rom",   0x0000,  32 * K, 0,    0},
-    {"vram",  0x8000,  8 * K,  RAM,  0},
-    {"sram",  0xa000,  8 * K,  SAVE, 512},
-    {"wram",  0xc000,  8 * K,  MAIN, 0},
-    {"oam",   0xfe00,  160,    RAM,  0},
-    {"io",    0xff00,  128,    IO,   0},
-    {"hram",  0xff80,  127,    RAM,  0},
-    {"wramx", 0x10000, 24 * K, RAM,  0}, /* Game Boy Color banks 2 to 7 */
+    {"rom",   0x0000,  32 * K, 0,     0},
+    {"vram",  0x8000,  8 * K,  VIDEO, 0},
+    {"sram",  0xa000,  8 * K,  SAVE,  256},
+    {"wram",  0xc000,  8 * K,  MAIN,  0},
+    {"oam",   0xfe00,  160,    VIDEO, 0},
+    {"io",    0xff00,  128,    IO,    0},
+    {"hram",  0xff80,  127,    RAM,   0},
+    {"wramx", 0x10000, 24 * K, RAM,   0}, /* Game Boy Color banks 2 to 7 */
     {0},
 };
 static const struct region_spec game_boy_advance[] = {
@@ -28,9 +29,9 @@ static const struct region_spec game_boy_advance[] = {
     {"ewram",   0x02000000, 256 * K, MAIN, 0},
     {"iwram",   0x03000000, 32 * K,  RAM,  0},
     {"io",      0x04000000, 1 * K,   IO,   0},
-    {"palette", 0x05000000, 1 * K,   RAM,  0},
-    {"vram",    0x06000000, 96 * K,  RAM,  0},
-    {"oam",     0x07000000, 1 * K,   RAM,  0},
+    {"palette", 0x05000000, 1 * K,   VIDEO, 0},
+    {"vram",    0x06000000, 96 * K,  VIDEO, 0},
+    {"oam",     0x07000000, 1 * K,   VIDEO, 0},
     {"rom",     0x08000000, 32 * M,  REGION_MIRRORED, 1},
     {"sram",    0x0e000000, 128 * K, SAVE | REGION_MIRRORED, 512},
     {0},
@@ -52,6 +53,11 @@ static const struct region_spec playstation[] = {
     {"scratchpad", 0x1f800000, 1 * K, RAM,  0},
     {0},
 };
+static const struct region_spec gamecube[] = {
+    {"wram", 0x80000000, 24 * M, MAIN,            0},
+    {"mem2", 0x90000000, 64 * M, REGION_WRITABLE, 0}, /* a Wii's, and too large for a capture */
+    {0},
+};
 
 static const struct mirror game_boy_mirrors[] =      {{0xe000, 0x1e00, 0xc000, 8 * K}, {0}};
 static const struct mirror nes_mirrors[] =           {{0x0800, 6 * K, 0, 2 * K}, {0}};
@@ -60,6 +66,7 @@ static const struct mirror master_system_mirrors[] = {{0xe000, 8 * K, 0xc000, 8 
 /* Not wired so, but where every game maps its RAM. */
 static const struct mirror pc_engine_mirrors[] =     {{0x2000, 8 * K, 0x1f0000, 8 * K}, {0}};
 static const struct mirror nintendo_64_mirrors[] =   {{0xa0000000, 8 * M, 0x80000000, 8 * M}, {0}};
+static const struct mirror gamecube_mirrors[] =      {{0xc0000000, 24 * M, 0x80000000, 24 * M}, {0}};
 static const struct mirror mega_drive_mirrors[] = {
     {0x00e00000, 2 * M, 0xff0000, 64 * K}, {0xffe00000, 2 * M, 0xff0000, 64 * K}, {0},
 };
@@ -69,16 +76,19 @@ static const struct mirror playstation_mirrors[] = {
 
 static const struct console consoles[] = {
     /* id, librcheevos, big-endian, swap, pointer */
-    {"game_boy",         6,  false, 1, 2, game_boy,         game_boy_mirrors,      NULL},
-    {"game_boy_advance", 5,  false, 1, 4, game_boy_advance, NULL,                  "game_boy"},
-    {"nes",              7,  false, 1, 2, nes,              nes_mirrors,           NULL},
-    {"super_nes",        3,  false, 1, 3, super_nes,        super_nes_mirrors,     NULL},
-    {"mega_drive",       1,  true,  2, 4, mega_drive,       mega_drive_mirrors,    "master_system"},
-    {"master_system",    11, false, 1, 2, master_system,    master_system_mirrors, NULL},
-    {"pc_engine",        8,  false, 1, 2, pc_engine,        pc_engine_mirrors,     NULL},
-    {"playstation",      12, false, 1, 4, playstation,      playstation_mirrors,   NULL},
-    {"nintendo_64",      2,  true,  4, 4, nintendo_64,      nintendo_64_mirrors,   NULL},
-    {"nds",              18, false, 1, 4, nds,              NULL,                  NULL},
+    {"game_boy",         6,  false, 1, 2, game_boy,         .mirrors = game_boy_mirrors},
+    {"game_boy_advance", 5,  false, 1, 4, game_boy_advance, .also_runs = "game_boy"},
+    {"nes",              7,  false, 1, 2, nes,              .mirrors = nes_mirrors},
+    {"super_nes",        3,  false, 1, 3, super_nes,        .mirrors = super_nes_mirrors},
+    {"mega_drive",       1,  true,  2, 4, mega_drive,       .mirrors = mega_drive_mirrors,
+     .also_runs = "master_system", .trims_save = true},
+    {"master_system",    11, false, 1, 2, master_system,    .mirrors = master_system_mirrors,
+     .trims_save = true},
+    {"pc_engine",        8,  false, 1, 2, pc_engine,        .mirrors = pc_engine_mirrors},
+    {"playstation",      12, false, 1, 4, playstation,      .mirrors = playstation_mirrors},
+    {"nintendo_64",      2,  true,  4, 4, nintendo_64,      .mirrors = nintendo_64_mirrors},
+    {"nds",              18, false, 1, 4, .regions = nds},
+    {"gamecube",         16, true,  1, 4, gamecube,         .mirrors = gamecube_mirrors},
     /* Those without regions come last. Consoles whose cores are not known to agree on a byte order
      * (Saturn, 3DO) are left out. */
     {"atari_2600",           25, false, 1, .pointer = 2},
@@ -116,7 +126,7 @@ static const struct {
     {"Gearsystem", "master_system"},  {"Beetle PCE", "pc_engine"},    {"Mednafen PCE", "pc_engine"},
     {"Beetle PSX", "playstation"},    {"Mednafen PSX", "playstation"}, {"PCSX-ReARMed", "playstation"},
     {"SwanStation", "playstation"},   {"Mupen64Plus", "nintendo_64"}, {"ParaLLEl N64", "nintendo_64"},
-    {"DeSmuME", "nds"},               {"melonDS", "nds"},
+    {"DeSmuME", "nds"},               {"melonDS", "nds"},             {"Dolphin", "gamecube"},
 };
 /* clang-format on */
 
@@ -135,6 +145,11 @@ const struct console *console_find(const char *id)
             return &consoles[i];
     }
     return NULL;
+}
+
+bool console_is(const struct console *console, const char *id)
+{
+    return console && strcmp(console->id, id) == 0;
 }
 
 const struct console *console_reported(const char *reported)

@@ -11,6 +11,7 @@ enum region_flag {
     REGION_MAIN = 1 << 2,     /* what libretro calls system RAM */
     REGION_SAVE = 1 << 3,     /* what it calls save RAM */
     REGION_MIRRORED = 1 << 4, /* repeats on the bus, so only the core's block shows its size */
+    REGION_VIDEO = 1 << 5,    /* the picture's, not the game's own variables */
 };
 
 struct region_spec {
@@ -36,10 +37,14 @@ struct console {
         *regions;                 /* ends with a nameless one; NULL if only main RAM is known */
     const struct mirror *mirrors; /* ends with an empty one; may be NULL */
     const char *also_runs;        /* another console that its cores report as this one */
+    bool trims_save;              /* a core reports save RAM only up to its last byte in use */
 };
 
 /* By id, in any case. */
 const struct console *console_find(const char *id);
+
+/* False for NULL. */
+bool console_is(const struct console *console, const char *id);
 
 /* By what the emulator reports: an id, or a core's name. NULL if that does not tell. */
 const struct console *console_reported(const char *reported);

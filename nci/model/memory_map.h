@@ -2,6 +2,7 @@
 #pragma once
 
 #include "model/consoles.h"
+#include "model/snes_bus.h"
 #include "model/span.h"
 
 /* Where some bytes are. With `swap` above 1, the byte that the console has at `address` is stored
@@ -22,6 +23,29 @@ struct region {
     uint32_t bus;
 };
 
+/* A stretch of the bus. Lists of them have MAP_STRETCHES entries, the unused ones empty. */
+struct stretch {
+    uint32_t start, size;
+};
+
+#define MAP_STRETCHES 4
+
+/* How far a write can run on into a blind stretch: what one command holds on any link. */
+#define MAP_BLIND_REACH 400
+
+/* Where a core's map is not the console's bus. Plain data. */
+struct bus_quirks {
+    struct stretch misleading[MAP_STRETCHES]; /* other memory shows there, but for any region */
+    struct stretch blind[MAP_STRETCHES];      /* a command can run on into these, not start there */
+    enum snes_cartridge snes;
+};
+
+/* What a cartridge's header states; all zeros where none was read. */
+struct cartridge {
+    bool known, colour; /* of a Game Boy's */
+    uint64_t ram_size;
+};
+
 /* Unchanging once it is filled in. */
 struct memory_map {
     const struct console *console; /* NULL if unknown */
@@ -31,6 +55,13 @@ struct memory_map {
     bool told;       /* the regions are the emulator's own, and were not probed for */
     bool has_bus;    /* mem shows something */
     uint64_t ram_size;
+    struct bus_quirks quirks;
+    struct cartridge cartridge;
+
+    /* What a back end may know beforehand. */
+    bool knows_blocks; /* ram is `system_size` bytes of system RAM, and then save RAM */
+    uint64_t system_size;
+    uint64_t file_size; /* of the game, or 0 */
 };
 
 struct memory_map *map_new(void);
@@ -41,6 +72,22 @@ bool map_equal(const struct memory_map *a, const struct memory_map *b);
 
 void map_add_region(struct memory_map *map, const struct region_spec *spec, struct location start,
                     uint64_t size);
+void map_add_off_bus(struct memory_map *map, const char *name, unsigned flags,
+                     struct location start, uint64_t size);
+
+/* These do nothing if there is no such region. */
+void map_remove_region(struct memory_map *map, const char *name);
+void map_resize_region(struct memory_map *map, const char *name, uint64_t size);
+
+void map_add_stretch(struct stretch *stretches, uint64_t start, uint64_t size);
+
+/* The first of a list that has any of these bytes, or NULL. */
+const struct stretch *map_stretch_over(const struct stretch *stretches, uint64_t bus,
+                                       uint64_t length);
+
+/* Fails with EMU_READ_ONLY unless one command can do this write into `blind`. */
+bool map_check_blind_write(const struct stretch *blind, uint64_t bus, size_t length,
+                           struct emu_error *err);
 
 /* A sentence naming the RAM that the console has and no region shows, so that no search covers it;
  * NULL if there is none. It belongs to the map. */
@@ -63,6 +110,12 @@ const struct region *map_main_ram(const struct memory_map *map);
 /* The region that has all `length` bytes at `at`, or NULL. */
 const struct region *map_region_holding(const struct memory_map *map, const struct location *at,
                                         size_t length);
+
+/* A memory's further banks are the region of its name with an x appended, or on BizHawk the rest of
+ * its own. Given `*offset` counted from the start of `name`, returns the region that has that byte,
+ * and makes it an offset in that. Fails as map_region does. */
+const struct region *map_bank(const struct memory_map *map, const char *name, uint64_t *offset,
+                              struct emu_error *err);
 
 /* Finds `length` bytes at `offset` of `base`: a region's name, "ram", or NULL for the bus. Sends
  * nothing. With `writing`, a region known to be read-only is refused. */

@@ -12,6 +12,7 @@ nci_sources += files(
   'rcheevos.c',
   'screens.c',
   'sieve.c',
+  'snes_bus.c',
   'span.c',
   'standard_layout.c',
   'type.c',

@@ -5,9 +5,10 @@
 #include <string.h>
 
 #define K 1024U
+#define M (K * K)
 
 /* The PlayStation 2's layout goes straight on with its scratchpad. */
-#define LARGEST_MAIN (32 * K * K)
+#define LARGEST_MAIN (32 * M)
 
 /* The layouts that do not simply start with main RAM. They are written out because librcheevos is
  * optional, and its version 10 lacks the later banks of save RAM and the Game Boy Advance's. */
@@ -24,6 +25,16 @@ static const struct standard_layout layouts[] = {
      {{0, 32 * K, "iwram", 0}, {0x8000, 256 * K, "ewram", 0}, {0x48000, 64 * K, "sram", 0}},
      {0x48000, 0x58000},
      {0}},
+};
+
+/* What follows main RAM in the other layouts. */
+static const struct {
+    const char *console;
+    struct standard_window window;
+} sequels[] = {
+    {"super_nes", {0x20000, 512 * K, "sram", 0}},   {"mega_drive", {0x10000, 64 * K, "sram", 0}},
+    {"master_system", {0x2000, 32 * K, "sram", 0}}, {"playstation", {0x200000, K, "scratchpad", 0}},
+    {"gamecube", {0x10000000, 64 * M, "mem2", 0}},
 };
 
 const struct standard_layout *standard_layout_of(const struct console *console)
@@ -79,6 +90,60 @@ bool standard_main(const struct console *console, uint32_t *offset, uint32_t *si
             *size = MIN(*total - *offset, LARGEST_MAIN);
     }
     return *size > 0;
+}
+
+bool standard_main_may_end_at(const struct console *console, uint64_t size)
+{
+    struct rcheevos_part part;
+    for (unsigned i = 0; rcheevos_part_at(console->rcheevos, i, &part) && part.is_system_ram; i++) {
+        if ((uint64_t)part.start + part.size == size)
+            return true;
+    }
+    return false;
+}
+
+/* Of a console without a table of regions, BizHawk's main memory may be another one. */
+const struct region *standard_main_region(const struct memory_map *map, uint32_t *start)
+{
+    const struct region *main = map->console ? map_main_ram(map) : NULL;
+    uint32_t size = 0;
+    *start = 0;
+    if (!main || map->console->regions)
+        return main;
+    if (!standard_main(map->console, start, &size, &(uint32_t){0}))
+        return NULL;
+    return size == main->size || standard_main_may_end_at(map->console, main->size) ? main : NULL;
+}
+
+static const struct standard_window *window_at(const struct console *console, uint32_t address)
+{
+    const struct standard_layout *layout = standard_layout_of(console);
+    if (layout)
+        return standard_window_at(layout, address);
+    for (size_t i = 0; i < G_N_ELEMENTS(sequels); i++) {
+        const struct standard_window *window = &sequels[i].window;
+        if (console_is(console, sequels[i].console) && address - window->start < window->size)
+            return window;
+    }
+    return NULL;
+}
+
+bool standard_find(const struct memory_map *map, uint32_t address, const char **region,
+                   uint64_t *offset)
+{
+    const struct standard_window *window = window_at(map->console, address);
+    if (window) {
+        *region = window->region;
+        *offset = address - window->start + window->offset;
+        return true;
+    }
+    uint32_t start = 0;
+    const struct region *main = standard_main_region(map, &start);
+    if (!main || standard_layout_of(map->console))
+        return false;
+    *region = main->name;
+    *offset = address - start;
+    return address >= start && *offset < main->size;
 }
 
 GArray *standard_joints(void)

@@ -1,7 +1,7 @@
 /* The standard layouts: how RetroAchievements numbers each console's memory. */
 #pragma once
 
-#include "model/consoles.h"
+#include "model/memory_map.h"
 
 /* `size` bytes from `start` show `region`, or with none the bus, from `offset`. */
 struct standard_window {
@@ -33,6 +33,17 @@ bool standard_offset(const struct console *console, const struct region_spec *re
  * size. Needs librcheevos. */
 bool standard_main(const struct console *console, uint32_t *offset, uint32_t *size,
                    uint32_t *total);
+
+/* Whether `size` bytes are the first parts of that main RAM, as in a core that lacks an add-on. */
+bool standard_main_may_end_at(const struct console *console, uint64_t size);
+
+/* The game's main RAM, and where the layout has it; NULL if that is not known. */
+const struct region *standard_main_region(const struct memory_map *map, uint32_t *start);
+
+/* Where the game has an address of its console's layout, for map_locate: in `*region`, or with NULL
+ * on the bus. The layout numbers bytes as the core stores them, so `*offset` does too. */
+bool standard_find(const struct memory_map *map, uint32_t address, const char **region,
+                   uint64_t *offset);
 
 /* Returns, as uint64_t and in no order, the addresses where two parts meet in any console's layout.
  * Multiples of 2 KiB may be missing. */

@@ -28,7 +28,9 @@ static void announce_map(void)
      * until it meets one that it cannot do. An empty one in front keeps every range as given.
      */
     static struct retro_memory_descriptor descriptors[1 + MAX_REGIONS];
-    struct retro_memory_map map = {descriptors, 1 + machine.layout.region_count};
+    size_t skipped = machine.layout.masks ? 1 : 0;
+    struct retro_memory_map map = {descriptors + skipped,
+                                   1 + machine.layout.region_count - skipped};
 
     for (size_t i = 0; i < machine.layout.region_count; i++) {
         const struct region *region = &machine.layout.regions[i];
@@ -37,10 +39,22 @@ static void announce_map(void)
             .flags = region->kind == REGION_ROM ? RETRO_MEMDESC_CONST : 0,
             .ptr = machine.regions[i].data,
             .start = region->start,
+            .select = region->select,
             .len = region->size,
         };
     }
     environment(RETRO_ENVIRONMENT_SET_MEMORY_MAPS, &map);
+}
+
+/* Into the first region, which has to be a Game Boy's ROM. */
+static void write_header(void)
+{
+    uint8_t *rom = machine.regions[0].data;
+
+    memcpy(rom + 0x104, (uint8_t[]){0xce, 0xed, 0x66, 0x66}, 4);
+    rom[0x143] = machine.layout.colour ? 0x80 : 0;
+    rom[0x147] = 0x1b;
+    rom[0x149] = machine.layout.cartridge_ram;
 }
 
 bool retro_load_game(const struct retro_game_info *game)
@@ -58,6 +72,8 @@ bool retro_load_game(const struct retro_game_info *game)
     struct retro_hw_render_callback gpu = {.context_type = RETRO_HW_CONTEXT_OPENGL};
     if (machine.layout.gpu && !environment(RETRO_ENVIRONMENT_SET_HW_RENDER, &gpu))
         return false;
+    if (machine.layout.header)
+        write_header();
     if (machine.layout.region_count > 0)
         announce_map();
     return true;

@@ -7,33 +7,33 @@
 #define KIB(n) ((size_t)(n) << 10)
 
 static const struct region default_map[] = {
-    {REGION_RAM, 0x00000000, KIB(256), 0},
-    {REGION_RAM, 0x00100000, KIB(256), 0},
-    {REGION_RAM, 0x01000000, KIB(8192), 0},
-    {REGION_RAM, 0x10000000, KIB(256), 0},
-    {REGION_COUNTERS, 0x20000000, KIB(4), 0},
-    {REGION_PADLOG, 0x21000000, KIB(512), 0},
-    {REGION_STAMP, 0x30000000, KIB(1024), 0},
+    {REGION_RAM, 0x00000000, KIB(256), 0, 0},
+    {REGION_RAM, 0x00100000, KIB(256), 0, 0},
+    {REGION_RAM, 0x01000000, KIB(8192), 0, 0},
+    {REGION_RAM, 0x10000000, KIB(256), 0, 0},
+    {REGION_COUNTERS, 0x20000000, KIB(4), 0, 0},
+    {REGION_PADLOG, 0x21000000, KIB(512), 0, 0},
+    {REGION_STAMP, 0x30000000, KIB(1024), 0, 0},
     /* Adjacent, with a joint on a round address and another on an odd one. */
-    {REGION_RAM, 0x40000000, 0x10000, 0},
-    {REGION_RAM, 0x40010000, 0x1235, 0},
-    {REGION_RAM, 0x40011235, 0xEDCB, 0},
+    {REGION_RAM, 0x40000000, 0x10000, 0, 0},
+    {REGION_RAM, 0x40010000, 0x1235, 0, 0},
+    {REGION_RAM, 0x40011235, 0xEDCB, 0, 0},
     /* A hole of 16 bytes. */
-    {REGION_RAM, 0x50000000, 0x1000, 0},
-    {REGION_RAM, 0x50001010, 0x0FF0, 0},
-    {REGION_RAM, 0x60000000, 0x1000, 0},
-    {REGION_NODATA, 0x60001000, 0x1000, 0},
-    {REGION_RAM, 0x60002000, 0x1000, 0},
-    {REGION_RAM, 0x70000000, 0x1000, 0},
-    {REGION_ROM, 0x70001000, 0x1000, 0},
-    {REGION_RAM, 0x70002000, 0x1000, 0},
-    {REGION_RAM, 0xFFFC0000, KIB(256), 0},
+    {REGION_RAM, 0x50000000, 0x1000, 0, 0},
+    {REGION_RAM, 0x50001010, 0x0FF0, 0, 0},
+    {REGION_RAM, 0x60000000, 0x1000, 0, 0},
+    {REGION_NODATA, 0x60001000, 0x1000, 0, 0},
+    {REGION_RAM, 0x60002000, 0x1000, 0, 0},
+    {REGION_RAM, 0x70000000, 0x1000, 0, 0},
+    {REGION_ROM, 0x70001000, 0x1000, 0, 0},
+    {REGION_RAM, 0x70002000, 0x1000, 0, 0},
+    {REGION_RAM, 0xFFFC0000, KIB(256), 0, 0},
 };
 
 static const char *const kind_names[REGION_KINDS] = {
     [REGION_RAM] = "ram",       [REGION_ROM] = "rom",           [REGION_STAMP] = "stamp",
     [REGION_NODATA] = "nodata", [REGION_COUNTERS] = "counters", [REGION_PADLOG] = "padlog",
-    [REGION_SYSTEM] = "system", [REGION_SAVE] = "save",
+    [REGION_SYSTEM] = "system", [REGION_SAVE] = "save",         [REGION_OVERRUN] = "overrun",
 };
 
 static bool parse_number(const char *text, size_t *number)
@@ -46,7 +46,7 @@ static bool parse_number(const char *text, size_t *number)
     return end != text && *end == '\0';
 }
 
-/* START SIZE KIND [OFFSET] */
+/* START SIZE KIND [OFFSET [SELECT]] */
 static bool parse_region(struct layout *layout, char *text)
 {
     struct region region = {0};
@@ -59,8 +59,10 @@ static bool parse_region(struct layout *layout, char *text)
 
     const char *kind = strtok_r(NULL, " ", &rest);
     const char *offset = strtok_r(NULL, " ", &rest);
+    const char *select = strtok_r(NULL, " ", &rest);
 
-    if (!kind || (offset && !parse_number(offset, &region.offset)))
+    if (!kind || (offset && !parse_number(offset, &region.offset)) ||
+        (select && !parse_number(select, &region.select)))
         return false;
     for (; region.kind < REGION_KINDS; region.kind++) {
         if (strcmp(kind, kind_names[region.kind]) == 0) {
@@ -88,6 +90,10 @@ static bool parse_line(struct layout *layout, size_t *map, char *line)
         {"hang_at", &layout->hang_at},
         {"clock", &layout->clock},
         {"gpu", &layout->gpu},
+        {"masks", &layout->masks},
+        {"header", &layout->header},
+        {"colour", &layout->colour},
+        {"cartridge_ram", &layout->cartridge_ram},
     };
     char *value = strchr(line, '=');
 

@@ -17,6 +17,7 @@ enum region_kind {
     REGION_PADLOG,
     REGION_SYSTEM,
     REGION_SAVE,
+    REGION_OVERRUN, /* save RAM, declared with any size */
     REGION_KINDS,
 };
 
@@ -24,6 +25,7 @@ struct region {
     enum region_kind kind;
     size_t start, size;
     size_t offset; /* into the block, for the kinds that show one that exists anyway */
+    size_t select; /* libretro's mask; 0 for a plain range */
 };
 
 struct layout {
@@ -37,6 +39,8 @@ struct layout {
     size_t crash_at, hang_at; /* frames; 0: never */
     size_t clock;
     size_t gpu;
+    size_t masks; /* let the front end derive them, as it does for a real core */
+    size_t header, colour, cartridge_ram; /* a Game Boy's, and its bytes 0x143 and 0x149 */
 };
 
 /* Returns false, having named the line on stderr, if the text is not understood. */

@@ -98,6 +98,9 @@ static bool back_region(struct machine *machine, const struct region *region, st
     case REGION_NODATA:
         *block = (struct block){NULL, 0};
         return true;
+    case REGION_OVERRUN:
+        *block = machine->save_ram;
+        return true;
     case REGION_COUNTERS:
         whole = (struct block){(uint8_t *)machine->counters, COUNTERS_SIZE};
         break;

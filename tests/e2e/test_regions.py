@@ -104,17 +104,23 @@ def test_the_console_is_recognised_from_the_cores_name(retroarch, mount, core):
 IMITATIONS = [
     ("game_boy", 8 * K, 8 * K, {"wram": (0xC000, 0, 8 * K), "sram": (0xA000, 8 * K, 8 * K)}),
     # A Color's RAM and a small cartridge RAM, or the other way round.
-    ("game_boy", 32 * K, 8 * K, {"wram": (0xC000, 0, 8 * K)}),
+    ("game_boy", 32 * K, 8 * K, {"wram": (0xC000, 0, 8 * K), "extra": (None, 8 * K, 32 * K)}),
+    ("game_boy", 8 * K, 128 * K, {"wram": (0xC000, 0, 8 * K), "sram": (0xA000, 8 * K, 8 * K),
+                                  "sramx": (None, 16 * K, 120 * K)}),
+    ("game_boy", 32 * K, 0, {"wram": (0xC000, 0, 8 * K), "wramx": (0x10000, 8 * K, 24 * K)}),
     ("game_boy_advance", 256 * K, 64 * K,
      {"ewram": (0x2000000, 0, 256 * K), "sram": (0xE000000, 256 * K, 64 * K)}),
     ("nes", 2 * K, 8 * K, {"wram": (0, 0, 2 * K), "sram": (0x6000, 2 * K, 8 * K)}),
-    ("super_nes", 128 * K, 8 * K, {"wram": (0x7E0000, 0, 128 * K)}),
-    ("mega_drive", 64 * K, 16 * K, {"wram": (0xFF0000, 0, 64 * K)}),
-    ("master_system", 8 * K, 32 * K, {"wram": (0xC000, 0, 8 * K)}),
-    ("pc_engine", 32 * K, 2 * K, {"wram": (0x1F0000, 0, 8 * K)}),
-    ("playstation", 2 * M, 128 * K, {"wram": (0x80000000, 0, 2 * M)}),
-    ("nintendo_64", 4 * M, 290 * K, {"wram": (0x80000000, 0, 4 * M)}),
-    ("nds", 4 * M, 512, {"wram": (0x2000000, 0, 4 * M)}),
+    ("super_nes", 128 * K, 8 * K, {"wram": (0x7E0000, 0, 128 * K), "sram": (None, 128 * K, 8 * K)}),
+    ("mega_drive", 64 * K, 8449, {"wram": (0xFF0000, 0, 64 * K), "sram": (None, 64 * K, 8449)}),
+    ("master_system", 8 * K, 32 * K, {"wram": (0xC000, 0, 8 * K), "sram": (None, 8 * K, 32 * K)}),
+    ("pc_engine", 32 * K, 2 * K, {"wram": (0x1F0000, 0, 8 * K), "wramx": (None, 8 * K, 24 * K),
+                                  "sram": (None, 32 * K, 2 * K)}),
+    ("playstation", 2 * M, 128 * K,
+     {"wram": (0x80000000, 0, 2 * M), "sram": (None, 2 * M, 128 * K)}),
+    ("nintendo_64", 4 * M, 290 * K,
+     {"wram": (0x80000000, 0, 4 * M), "sram": (None, 4 * M, 290 * K)}),
+    ("nds", 4 * M, 512, {"wram": (0x2000000, 0, 4 * M), "sram": (None, 4 * M, 512)}),
     # The standard layouts.
     ("game_boy", 64 * K, 0, {
         "rom": (0, 0, 32 * K), "vram": (0x8000, 0x8000, 8 * K), "sram": (0xA000, 0xA000, 8 * K),
@@ -124,22 +130,23 @@ IMITATIONS = [
     ("game_boy", 208 * K, 0, {
         "rom": (0, 0, 32 * K), "vram": (0x8000, 0x8000, 8 * K), "sram": (0xA000, 0xA000, 8 * K),
         "wram": (0xC000, 0xC000, 8 * K), "oam": (0xFE00, 0xFE00, 160), "io": (0xFF00, 0xFF00, 128),
-        "hram": (0xFF80, 0xFF80, 127), "wramx": (0x10000, 0x10000, 24 * K)}),
+        "hram": (0xFF80, 0xFF80, 127), "wramx": (0x10000, 0x10000, 24 * K),
+        "sramx": (None, 0x16000, 120 * K)}),
     ("game_boy_advance", 352 * K, 0, {
         "ewram": (0x2000000, 32 * K, 256 * K), "iwram": (0x3000000, 0, 32 * K),
         "sram": (0xE000000, 288 * K, 64 * K)}),
     ("nes", 64 * K, 0, {"wram": (0, 0, 2 * K), "sram": (0x6000, 0x6000, 8 * K),
                         "rom": (0x8000, 0x8000, 32 * K)}),
-    ("super_nes", 256 * K, 0, {"wram": (0x7E0000, 0, 128 * K)}),
-    ("mega_drive", 128 * K, 0, {"wram": (0xFF0000, 0, 64 * K)}),
+    ("super_nes", 256 * K, 0, {"wram": (0x7E0000, 0, 128 * K), "sram": (None, 128 * K, 128 * K)}),
+    ("mega_drive", 128 * K, 0, {"wram": (0xFF0000, 0, 64 * K), "sram": (None, 64 * K, 64 * K)}),
     ("master_system", 8 * K, 0, {"wram": (0xC000, 0, 8 * K)}),
     ("pc_engine", 8 * K, 0, {"wram": (0x1F0000, 0, 8 * K)}),
-    ("playstation", 2 * M, 0, {"wram": (0, 0, 2 * M)}),
+    ("playstation", 2 * M, K, {"wram": (0, 0, 2 * M), "scratchpad": (0x1F800000, 2 * M, K)}),
     ("nintendo_64", 8 * M, 0, {"wram": (0xA0000000, 0, 8 * M)}),
     ("nds", 4 * M, 0, {"wram": (0x2000000, 0, 4 * M)}),
     # Only main RAM, from librcheevos.
     ("atari_2600", 128, 0, {"wram": (None, 0, 128)}),
-    ("wonderswan", 64 * K, 8 * K, {"wram": (None, 0, 64 * K)}),
+    ("wonderswan", 64 * K, 8 * K, {"wram": (None, 0, 64 * K), "extra": (None, 64 * K, 8 * K)}),
     ("atari_7800", 64 * K, 0, {"wram": (None, 0x1800, 4 * K)}),
 ]
 SWAPS = {"mega_drive": 2, "nintendo_64": 4}
@@ -154,8 +161,11 @@ def test_without_a_map_regions_are_found_in_either_layout_of_ram(
     m = mount(ra)
     assert regions(m) == {name: ("ram", at, size) for name, (_, at, size) in expected.items()}
     for name, (bus, at, size) in expected.items():
-        assert m.pread(f"regions/{name}", 0, 100) == ram_pattern(at, 100)
-        assert m.pread(f"regions/{name}", size - 99, 200) == ram_pattern(at + size - 99, 99)
+        # The test core swaps its save RAM too, which real cores do not.
+        swap = 1 if name == "wram" else SWAPS.get(system, 1)
+        assert m.pread(f"regions/{name}", 0, 100) == ram_pattern(at, 100, swap=swap)
+        assert m.pread(f"regions/{name}", size - 99, 200) == \
+            ram_pattern(at + size - 99, 99, swap=swap)
         if bus is not None:
             assert m.read(f"at/hex5@{bus + size - 5}") == ram_pattern(at + size - 5, 5).hex() + "\n"
 
@@ -228,7 +238,8 @@ def test_an_unknown_console_gets_mem_and_ram_and_a_hint(retroarch, mount):
     (m / "search/s").mkdir()
     assert int(m.read("search/s/count")) == 136 * K
 
-    assert regions(mount(ra, "--system", "super_nes")) == {"wram": ("ram", 0, 128 * K)}
+    assert regions(mount(ra, "--system", "super_nes")) == {
+        "wram": ("ram", 0, 128 * K), "sram": ("ram", 128 * K, 8 * K)}
     assert "does not clearly match nds" in hint(mount(ra, "--system", "nds"))
     assert "the console is not known" in hint(mount(ra, "--no-status"))
     assert "wram" in regions(mount(ra, "--no-status", "--system", "super_nes"))
@@ -257,7 +268,9 @@ def test_64_kib_of_a_game_boy_are_plain_if_their_start_changes(retroarch, mount)
     assert "does not clearly match" in hint(m)
     ra.resume()
     time_to_look = 0.15
-    wait_until(lambda: m.sh(f"sleep {time_to_look}; cat map") == "wram ram 0x0 8192 rw\n")
+    wait_until(lambda: m.sh(f"sleep {time_to_look}; sed /^#/d map").splitlines() == [
+        "sram ram 0x8000 8192 rw", "wram ram 0x0 8192 rw", "wramx ram 0x2000 24576 rw",
+        "sramx ram 0xa000 24576 rw"])
 
     ra.pause()
     ra.write_ram(0x104, bytes.fromhex("ceed6666"))

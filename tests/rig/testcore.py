@@ -44,7 +44,7 @@ class Counters(NamedTuple):
 
 
 def game_text(regions=(), **options):
-    """A game for the core. A region is (start, size, kind) or (start, size, kind, offset)."""
+    """A game for the core. A region is (start, size, kind), then perhaps offset and select."""
     lines = ["# A game for the emufs test core"]
     lines += [f"{key}={int(value)}" for key, value in options.items()]
     lines += ["region=" + " ".join(map(str, region)) for region in regions]
@@ -55,6 +55,27 @@ def standard_layout(systemid):
     """Options for RetroArch("test") that imitate a console's standard achievements layout."""
     return {"systemid": systemid, "map": False, "system_ram": _STANDARD_SIZES[systemid],
             "save_ram": 0}
+
+
+def game_boy_map(like, colour=True, cartridge_ram=0x8000):
+    """Options for RetroArch("test") that imitate the Game Boy map of a core that Debian lacks.
+
+    `like` is "gambatte", for the current one, or "sameboy". What SameBoy's map declares beyond its
+    memory is a guard page here, so a look at it crashes the emulator.
+    """
+    work_ram = 0x8000 if colour else 0x2000
+    regions = [(0, 0x8000, "rom"), (0x8000, 0x2000, "ram"), (0xC000, 0x1000, "system"),
+               (0xD000, 0x1000, "system", 0x1000), (0xFF80, 0x80, "ram")]
+    if like == "gambatte":
+        regions += [(0xFE00, 0xA0, "ram", 0, 0xFFFFFFE0),
+                    (0xA000, cartridge_ram, "save", 0, 0xFFFFE000)]
+        regions += [(0x10000, 0x6000, "system", 0x2000, 0xFFFFA000)] * colour
+    else:
+        regions += [(0xFE00, 0xA0, "ram", 0, 0xFFFFFF00), (0xA000, 0x2000, "overrun"),
+                    (0x10000, 0x6000 * colour, "system", 0x2000, 0xFFFF0000)]
+    return {"systemid": "game_boy", "masks": True, "regions": regions, "system_ram": work_ram,
+            "save_ram": cartridge_ram, "header": True, "colour": colour,
+            "cartridge_ram": {0x800: 1, 0x2000: 2, 0x8000: 3, 0x20000: 4}[cartridge_ram]}
 
 
 def pattern(address, size, seed=0, swap=1):

@@ -31,6 +31,7 @@ static void test_the_buses_are_as_the_consoles_have_them(void **state)
         {"playstation", "scratchpad", 0x1f800000, K, false, 1},
         {"nintendo_64", "wram", 0x80000000, 8 * K * K, true, 4},
         {"nds", "wram", 0x2000000, 4 * K * K, false, 1},
+        {"gamecube", "wram", 0x80000000, 24 * K * K, true, 1},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(rows); i++) {
         const struct console *console = console_find(rows[i].console);
@@ -142,6 +143,26 @@ static void test_mirrors(void **state)
                          rows[i].real);
 }
 
+static void test_a_super_nes_cartridge_decides_its_mirrors_and_save_ram(void **state)
+{
+    assert_int_equal(snes_unmirror(SNES_LOROM, 0x801fff), 0x7e1fff);
+    assert_int_equal(snes_unmirror(SNES_LOROM, 0x809000), 0x809000);
+    assert_int_equal(snes_unmirror(SNES_HIROM, 0x019000), 0xc19000);
+    assert_int_equal(snes_unmirror(SNES_HIROM, 0x410010), 0xc10010);
+    assert_int_equal(snes_unmirror(SNES_HIROM, 0x7f9000), 0x7f9000);
+    assert_int_equal(snes_unmirror(SNES_EXHIROM, 0x809000), 0xc09000);
+    assert_true(snes_is_upper_rom(SNES_EXHIROM, 0x009000));
+    assert_false(snes_is_upper_rom(SNES_EXHIROM, 0x7e9000));
+
+    uint64_t offset = 0;
+    assert_true(snes_save_offset(SNES_HIROM, 0xb16010, 0x8000, &offset));
+    assert_int_equal(offset, 0x2010);
+    assert_true(snes_save_offset(SNES_LOROM, 0xf00810, 0x800, &offset));
+    assert_int_equal(offset, 0x10);
+    assert_false(snes_save_offset(SNES_LOROM, 0x306010, 0x2000, &offset));
+    assert_false(snes_save_offset(SNES_HIROM, 0x700010, 0x2000, &offset));
+}
+
 static void test_a_swapped_write_stores_each_byte_in_its_place_and_no_other(void **state)
 {
     uint8_t data[24];
@@ -176,6 +197,7 @@ int main(void)
         cmocka_unit_test(test_a_core_is_known_by_its_name),
         cmocka_unit_test(test_the_written_out_layouts_agree_with_librcheevos),
         cmocka_unit_test(test_mirrors),
+        cmocka_unit_test(test_a_super_nes_cartridge_decides_its_mirrors_and_save_ram),
         cmocka_unit_test(test_a_swapped_write_stores_each_byte_in_its_place_and_no_other),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

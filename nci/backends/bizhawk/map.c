@@ -30,6 +30,10 @@ static void add_domain(struct memory_map *map, const struct bz_domain *domain, i
     };
     if (!spec && strcmp(domain->region, "wram") == 0)
         region.flags |= REGION_RAM | REGION_MAIN;
+    if (!spec && strcmp(domain->region, "sram") == 0)
+        region.flags |= REGION_RAM | REGION_SAVE;
+    if (!spec && strcmp(domain->region, "vram") == 0)
+        region.flags |= REGION_RAM | REGION_VIDEO;
     if (bizhawk_is_rom(domain->name))
         region.flags &= ~(unsigned)(REGION_WRITABLE | REGION_RAM);
     g_strlcpy(region.name, domain->region, sizeof region.name);

@@ -155,6 +155,7 @@ const struct backend_type lr_backend = {
     .step = lr_step,
     .hold = lr_hold,
     .is_current = lr_is_current,
+    .map = lr_map,
     .standing = &lr_standing,
     .run = lr_run,
     .changes = lr_changes,

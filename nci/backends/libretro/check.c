@@ -108,6 +108,8 @@ static void check_game(struct loop *loop, const struct emu_options *options,
         diagnosis_add(diagnosis, EMU_VERDICT_OK, "game", "%s (%s) runs in %s", status.game,
                       status.system, status.core);
         check_memory(emu, diagnosis);
+        if (diagnosis->inspect)
+            diagnosis->inspect(emu, diagnosis);
         check_states(emu, diagnosis);
         if (emu_own_option(options, "sram"))
             check_save_ram(emu, diagnosis);

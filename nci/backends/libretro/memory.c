@@ -9,6 +9,7 @@
 #include <unistd.h>
 
 #define LARGE_READ ((size_t)64 * 1024)
+#define GAME_BOY_VRAM UINT64_C(8192) /* one bank */
 
 struct exchange {
     struct emu_transfer *transfer;
@@ -135,46 +136,41 @@ bool lr_space_size(void *backend, int space, uint64_t *size, struct emu_error *e
     return true;
 }
 
-/* One of the core's blocks. Where the bus shows only its first banks, the rest has a name too. */
-struct block {
-    enum lr_space space;
-    unsigned flags;
-    const char *name, *rest;
-};
-
-static void add_block(struct memory_map *map, const struct block *block, uint64_t size)
+bool lr_map(void *backend, struct memory_map *map, struct emu_error *err)
 {
-    const struct region *shown = map_region(map, block->name, NULL);
+    uint64_t bus_size = 0;
+    if (!lr_space_size(backend, LR_SPACE_SYSTEM, &map->system_size, err) ||
+        !lr_space_size(backend, EMU_SPACE_MEM, &bus_size, err))
+        return false;
+    map->has_bus = bus_size > 0;
+    map->knows_blocks = map->system_size <= map->ram_size;
+    return true;
+}
+
+/* Where the bus shows only the first bank, the rest has a name too. */
+static void add_video(struct memory_map *map, uint64_t size)
+{
+    unsigned flags = REGION_WRITABLE | (map->console ? REGION_RAM | REGION_VIDEO : 0);
+    const struct region *shown = map_region(map, "vram", NULL);
     uint64_t skipped = shown ? shown->size : 0;
-    const char *name = shown ? block->rest : block->name;
-    if (!name || size <= skipped || map_region(map, name, NULL))
-        return;
-    struct region region = {
-        .start = {(int)block->space, skipped, 1},
-        .size = size - skipped,
-        .flags = REGION_WRITABLE | (map->console ? block->flags : 0),
-    };
-    g_strlcpy(region.name, name, sizeof region.name);
-    g_array_append_val(map->regions, region);
+    /* mGBA gives a Game Boy Advance's size for a Game Boy's block too. */
+    if (console_is(map->console, "game_boy"))
+        size = MIN(size, (map->cartridge.known && !map->cartridge.colour ? 1 : 2) * GAME_BOY_VRAM);
+    if (size > skipped)
+        map_add_off_bus(map, shown ? "vramx" : "vram", flags,
+                        (struct location){LR_SPACE_VIDEO, skipped, 1}, size - skipped);
 }
 
 bool lr_extend_map(void *backend, struct memory_map *map, struct emu_error *err)
 {
-    static const struct block blocks[] = {
-        {LR_SPACE_SYSTEM, REGION_RAM, "wram", "wramx"},
-        {LR_SPACE_SAVE, REGION_RAM, "sram", "sramx"},
-        {LR_SPACE_VIDEO, REGION_RAM, "vram", "vramx"},
-        {LR_SPACE_CLOCK, 0, "rtc", NULL},
-    };
-    for (size_t i = 0; i < G_N_ELEMENTS(blocks); i++) {
-        /* On an unknown console, ram has these two, and nothing tells what they are. */
-        bool in_ram = blocks[i].space == LR_SPACE_SYSTEM || blocks[i].space == LR_SPACE_SAVE;
-        if (in_ram && !map->console)
-            continue;
-        uint64_t size = 0;
-        if (!lr_space_size(backend, (int)blocks[i].space, &size, err))
-            return false;
-        add_block(map, &blocks[i], size);
-    }
+    uint64_t video = 0;
+    uint64_t clock = 0;
+    if (!lr_space_size(backend, LR_SPACE_VIDEO, &video, err) ||
+        !lr_space_size(backend, LR_SPACE_CLOCK, &clock, err))
+        return false;
+    add_video(map, video);
+    if (clock > 0)
+        map_add_off_bus(map, "rtc", REGION_WRITABLE, (struct location){LR_SPACE_CLOCK, 0, 1},
+                        clock);
     return true;
 }

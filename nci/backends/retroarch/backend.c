@@ -9,6 +9,7 @@
 #include "backends/retroarch/controls/slot_controls.h"
 #include "backends/retroarch/controls/state_bytes.h"
 #include "backends/retroarch/generation.h"
+#include "backends/retroarch/map.h"
 #include "backends/retroarch/states/slot_files.h"
 
 #include <unistd.h>
@@ -126,7 +127,7 @@ const struct backend_type ra_backend = {
     .close = on_close,
     .diagnose = ra_check,
     .status = ra_generation_status,
-    .transfer = ra_generation_transfer,
+    .transfer = ra_map_transfer,
     .space_size = ra_generation_space_size,
     .held = ra_pad_held,
     .pause = ra_pause,
@@ -134,6 +135,8 @@ const struct backend_type ra_backend = {
     .hold = ra_pad_hold,
     .version = ra_version,
     .is_current = ra_generation_is_current,
+    .map = ra_map,
+    .extend_map = ra_extend_map,
     .reset = ra_reset,
     .screenshot = ra_screen_capture,
     .picture = ra_screen_picture,

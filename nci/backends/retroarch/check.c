@@ -180,6 +180,7 @@ void ra_check(void *backend, struct emu_diagnosis *diagnosis)
                   ra->options->host, ra->options->port);
     /* The game's name tells which overrides apply. */
     check_game(ra, &status, diagnosis);
+    diagnosis->game_is_safe = ra->options->no_status || status.game[0];
     check_config(ra, diagnosis);
     check_exposure(ra, diagnosis);
     check_memory(ra, diagnosis);

@@ -26,6 +26,8 @@ nci_sources += files(
   'link/ports.c',
   'link/ration.c',
   'link/wire.c',
+  'map.c',
+  'memory/blind.c',
   'memory/bulk_write.c',
   'memory/memory.c',
   'memory/ramspace.c',

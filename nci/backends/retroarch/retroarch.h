@@ -3,6 +3,7 @@
 
 #include "backends/common/generations.h"
 #include "backends/retroarch/input/remembered.h"
+#include "backends/retroarch/memory/blind.h"
 #include "backends/retroarch/memory/memory.h"
 #include "backends/retroarch/memory/write_gate.h"
 #include "backends/retroarch/options.h"
@@ -36,6 +37,7 @@ struct retroarch {
     struct sockaddr_in address;
     struct ra_link *link;
     struct ra_memory memory;
+    struct ra_blind blind;
     struct ra_generation generation;
     struct ra_remembered remembered;
     struct ra_write_gate gate;

@@ -51,6 +51,19 @@ static bool add_range(const struct game *game, GArray *areas, char *word, char *
                     (uint64_t)(last - place.offsets[0] + 1), err);
 }
 
+/* The RAM regions that have none of the flags `unless`; or ram, where there are none. */
+static bool add_ram(const struct game *game, GArray *areas, unsigned unless, struct emu_error *err)
+{
+    unsigned before = areas->len;
+    for (unsigned i = 0; i < game->map->regions->len; i++) {
+        const struct region *region = map_region_at(game->map, i);
+        if (region->flags & REGION_RAM && !(region->flags & unless) &&
+            !add_area(game, areas, region->name, 0, region->size, err))
+            return false;
+    }
+    return areas->len > before || add_area(game, areas, "ram", 0, game->map->ram_size, err);
+}
+
 static bool add_word(const struct game *game, GArray *areas, char *word, struct emu_error *err)
 {
     char *dots = strstr(word, "..");
@@ -58,19 +71,10 @@ static bool add_word(const struct game *game, GArray *areas, char *word, struct 
         return add_range(game, areas, word, dots, err);
     if (strcmp(word, "ram") == 0)
         return add_area(game, areas, word, 0, game->map->ram_size, err);
+    if (strcmp(word, "work") == 0)
+        return add_ram(game, areas, REGION_SAVE | REGION_VIDEO, err);
     const struct region *region = map_region(game->map, word, err);
     return region && add_area(game, areas, word, 0, region->size, err);
-}
-
-static bool add_default(const struct game *game, GArray *areas, struct emu_error *err)
-{
-    for (unsigned i = 0; i < game->map->regions->len; i++) {
-        const struct region *region = map_region_at(game->map, i);
-        if (region->flags & REGION_RAM &&
-            !add_area(game, areas, region->name, 0, region->size, err))
-            return false;
-    }
-    return areas->len > 0 || add_area(game, areas, "ram", 0, game->map->ram_size, err);
 }
 
 GArray *capture_areas(const struct game *game, const char *scope, struct emu_error *err)
@@ -80,7 +84,7 @@ GArray *capture_areas(const struct game *game, const char *scope, struct emu_err
     g_auto(GStrv) words = text_words(lower, " \t,");
     bool ok = true;
     if (!words[0] || (!words[1] && strcmp(words[0], "all") == 0))
-        ok = add_default(game, areas, err);
+        ok = add_ram(game, areas, 0, err);
     else
         for (char **word = words; ok && *word; word++)
             ok = add_word(game, areas, *word, err);
@@ -168,6 +172,62 @@ bool capture_read(struct game *game, const GArray *areas, bool may_pause, uint8_
            scoped_pause_end(&pause, read_in_pieces(game, areas, read, err), err);
 }
 
+/* Appends the stretch of `area` from `start` to `end`, and its bytes. */
+static void keep(const struct area *area, const uint8_t *data, size_t start, size_t end,
+                 GArray *parts, GByteArray *bytes)
+{
+    struct area part = *area;
+    part.start.address += start;
+    part.size = end - start;
+    g_array_append_val(parts, part);
+    g_byte_array_append(bytes, data + start, (unsigned)part.size);
+}
+
+/* Keeps what a write can reach of `area`. The rest must have the right bytes already. */
+static bool keep_writable(struct game *game, const struct area *area, const uint8_t *data,
+                          GArray *parts, GByteArray *bytes, struct emu_error *err)
+{
+    const struct stretch *blind = NULL;
+    if (area->start.space == EMU_SPACE_MEM)
+        blind = map_stretch_over(game->map->quirks.blind, area->start.address, area->size);
+    if (!blind || map_check_blind_write(blind, area->start.address, area->size, NULL)) {
+        keep(area, data, 0, area->size, parts, bytes);
+        return true;
+    }
+    size_t start = blind->start + MAP_BLIND_REACH - area->start.address;
+    size_t end = MIN(blind->start + blind->size - area->start.address, area->size);
+    g_autofree uint8_t *now = g_malloc(end);
+    struct access read = {.at = area->start, .length = end, .data = now};
+    if (!memory_access(game, &read, 1, 0, err))
+        return false;
+    if (read.stopped.stop)
+        return emu_span_error(&read.stopped, err);
+    if (start < end && memcmp(now + start, data + start, end - start) != 0)
+        return emu_fail(err, EMU_READ_ONLY,
+                        "nothing was written: %s:0x%zx..0x%zx has changed, and this core's map "
+                        "lets RetroArch only read it; use a save state, or another core",
+                        area->base, start, end - 1);
+    keep(area, data, 0, MIN(start, end), parts, bytes);
+    keep(area, data, end, area->size, parts, bytes);
+    return true;
+}
+
+static bool write_paused(struct game *game, const GArray *areas, const uint8_t *data,
+                         struct emu_error *err)
+{
+    if (game->map->quirks.blind[0].size == 0)
+        return move(game, areas, (struct access){.data = (uint8_t *)data, .write = true}, 0, err);
+    g_autoptr(GArray) parts = g_array_new(FALSE, FALSE, sizeof(struct area));
+    g_autoptr(GByteArray) bytes = g_byte_array_new();
+    for (unsigned i = 0; i < areas->len; i++) {
+        const struct area *area = &g_array_index(areas, struct area, i);
+        if (!keep_writable(game, area, data, parts, bytes, err))
+            return false;
+        data += area->size;
+    }
+    return move(game, parts, (struct access){.data = bytes->data, .write = true}, 0, err);
+}
+
 bool capture_write(struct game *game, const GArray *areas, const uint8_t *data,
                    struct emu_error *err)
 {
@@ -176,7 +236,7 @@ bool capture_write(struct game *game, const GArray *areas, const uint8_t *data,
         return false;
     /* Half of one moment and half of another is the worst that the game could be left with. */
     task_shield(emu_loop(game->emu));
-    bool ok = move(game, areas, (struct access){.data = (uint8_t *)data, .write = true}, 0, err);
+    bool ok = write_paused(game, areas, data, err);
     task_unshield(emu_loop(game->emu));
     return scoped_pause_end(&pause, ok, err);
 }

@@ -15,7 +15,8 @@ struct area {
 
 /* Returns an array of struct area. `scope` is regions, "ram", or ranges with both ends included
  * ("wram:0x100..0x1ff", "0xC000..0xCFFF"), between blanks or commas. Nothing, or "all", is the
- * writable RAM regions; or ram, where the console is unknown. */
+ * writable RAM regions; or ram, where the console is unknown. "work" is those of them that are
+ * neither save RAM nor video RAM. */
 GArray *capture_areas(const struct game *game, const char *scope, struct emu_error *err);
 
 size_t capture_size(const GArray *areas);
@@ -28,7 +29,8 @@ uint8_t *capture_allocate(size_t size, struct emu_error *err);
 WAITS bool capture_read(struct game *game, const GArray *areas, bool may_pause, uint8_t *data,
                         struct emu_error *err);
 
-/* Writes them back while the game is paused. */
+/* Writes whole regions back while the game is paused. If they differ where the core's map allows no
+ * write, it fails having written nothing. */
 WAITS bool capture_write(struct game *game, const GArray *areas, const uint8_t *data,
                          struct emu_error *err);
 

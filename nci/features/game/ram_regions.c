@@ -1,5 +1,7 @@
 #include "features/game/ram_regions.h"
 
+#include "features/game/blocks.h"
+#include "features/game/probe.h"
 #include "model/standard_layout.h"
 
 #include <string.h>
@@ -7,7 +9,8 @@
 #define K UINT64_C(1024)
 #define GAME_BOY_BANK 16384
 #define GAME_BOY_LOGO 0x104
-#define GBA_HANDLER 0x7ffc /* in IWRAM */
+#define GAME_BOY_SAVE_BANKS 0x16000 /* in the standard layout */
+#define GBA_HANDLER 0x7ffc          /* in IWRAM */
 
 enum layout {
     LAYOUT_PLAIN,
@@ -113,6 +116,10 @@ static bool add_standard(struct game *game, const struct console *console, struc
         if (size >= (spec->least ? spec->least : spec->size))
             add(game, console, spec, offset, size);
     }
+    if (console_is(console, "game_boy") && game->map->ram_size > GAME_BOY_SAVE_BANKS)
+        map_add_off_bus(game->map, "sramx", REGION_WRITABLE | REGION_RAM | REGION_SAVE,
+                        (struct location){EMU_SPACE_RAM, GAME_BOY_SAVE_BANKS, 1},
+                        game->map->ram_size - GAME_BOY_SAVE_BANKS);
     return true;
 }
 
@@ -130,40 +137,55 @@ static unsigned plain_fits(const struct game *game, const uint64_t *system_ram, 
     return fits;
 }
 
-/* Save RAM is named only where its start is certain and it fits its window on the bus unbanked. */
-static void add_plain(struct game *game, const struct console *console, const uint64_t *system_ram)
+/* The most that main RAM can have of a plain ram. */
+static uint64_t room_for_main(const struct memory_map *map)
 {
-    uint64_t save_at = 0;
-    uint64_t save_size =
-        plain_fits(game, system_ram, &save_at) == 1 ? game->map->ram_size - save_at : 0;
+    return map->knows_blocks ? map->system_size : map->ram_size;
+}
+
+static void add_plain_main(struct game *game, const struct console *console)
+{
+    uint64_t room = room_for_main(game->map);
     for (const struct region_spec *spec = console->regions; spec->name; spec++) {
-        uint64_t size = spec->least && game->map->ram_size < spec->size ? spec->least : spec->size;
-        if (spec->flags & REGION_MAIN && game->map->ram_size >= size)
+        uint64_t size = spec->least && room < spec->size ? spec->least : spec->size;
+        if (spec->flags & REGION_MAIN && room >= size)
             add(game, console, spec, 0, size);
-        if (spec->flags & REGION_SAVE && save_size > 0 && save_size <= spec->size)
-            add(game, console, spec, save_at, save_size);
     }
+}
+
+/* Save RAM is named only where its start is certain. */
+static bool add_plain_rest(struct game *game, const struct console *console, struct emu_error *err)
+{
+    struct memory_map *map = game->map;
+    uint64_t save_at = map->system_size;
+    if (!map->knows_blocks && plain_fits(game, system_ram_sizes(console), &save_at) != 1)
+        return blocks_add_extra(game, map_main_ram(map)->size, err);
+    blocks_add(map, save_at);
+    return true;
 }
 
 /* Main RAM at the start of the standard layout is there in the plain one too. */
 static void add_main_only(struct game *game, const struct console *console)
 {
-    static const struct region_spec main = {"wram",
-                                            .flags = REGION_WRITABLE | REGION_RAM | REGION_MAIN};
+    uint64_t room = room_for_main(game->map);
     uint32_t offset = 0;
     uint32_t size = 0;
     uint32_t total = 0;
-    if (!standard_main(console, &offset, &size, &total) ||
-        (offset == 0 ? game->map->ram_size < size : game->map->ram_size != total))
+    if (!standard_main(console, &offset, &size, &total))
         return;
-    add(game, console, &main, offset, size);
-    g_array_index(game->map->regions, struct region, 0).on_bus = false;
+    if (offset == 0 && room < size && standard_main_may_end_at(console, room))
+        size = (uint32_t)room;
+    if (offset == 0 ? room >= size : game->map->ram_size == total)
+        map_add_off_bus(game->map, "wram", REGION_WRITABLE | REGION_RAM | REGION_MAIN,
+                        (struct location){EMU_SPACE_RAM, offset, console->swap}, size);
 }
 
 /* A large ram of no known size may be a standard layout that has grown since. */
 static enum layout layout_by_size(const struct game *game, const struct console *console,
                                   const struct standard_layout *standard)
 {
+    if (game->map->knows_blocks && game->map->system_size < game->map->ram_size)
+        return LAYOUT_PLAIN;
     if (is_among(game->map->ram_size, standard->sizes))
         return LAYOUT_STANDARD;
     if (game->map->ram_size < standard->sizes[0] ||
@@ -172,13 +194,52 @@ static enum layout layout_by_size(const struct game *game, const struct console 
     return LAYOUT_UNCLEAR;
 }
 
+/* Genesis Plus GX reports a save up to its last byte in use, so of any size. A round one that no
+ * chip has is more likely a part of some other machine's RAM. */
+static bool may_be_save(uint64_t size)
+{
+    return size <= 64 * K && (size % (4 * K) != 0 || (size & (size - 1)) == 0);
+}
+
 bool ram_regions_fit_guest(const struct game *game, const struct console *console)
 {
     /* The cores that run Game Boy games beside another console's all have a map. */
-    if (strcmp(console->id, "game_boy") == 0)
+    if (console_is(console, "game_boy"))
         return false;
     uint64_t main = console_region(console, "wram")->size;
-    return game->map->ram_size == main || is_among(game->map->ram_size - main, save_ram_sizes);
+    if (game->map->knows_blocks)
+        return game->map->system_size >= main && may_be_save(game->map->system_size - main);
+    return game->map->ram_size >= main && may_be_save(game->map->ram_size - main);
+}
+
+/* Before its first frame, that core reports 64 KiB of save RAM, so that a Master System's ram is as
+ * large as a Mega Drive's with a save. But it ends in blank bytes, as no Mega Drive's does. */
+static bool is_early_master_system(struct game *game, bool *early, struct emu_error *err)
+{
+    struct look looks[] = {look_at(EMU_SPACE_RAM, 64 * K - LOOK_LIMIT, LOOK_LIMIT),
+                           look_at(EMU_SPACE_RAM, 72 * K - LOOK_LIMIT, LOOK_LIMIT)};
+    if (game->map->knows_blocks || game->map->ram_size != 72 * K)
+        return true;
+    if (!looks_take(game, looks, G_N_ELEMENTS(looks), err))
+        return false;
+    *early = look_is_all(&looks[0], 0xff) && look_is_all(&looks[1], 0xff);
+    return true;
+}
+
+static bool add_by_layout(struct game *game, const struct console *console,
+                          const struct standard_layout *standard, struct emu_error *err)
+{
+    enum layout layout = layout_by_size(game, console, standard);
+    if (layout == LAYOUT_STANDARD && console_is(console, "game_boy") &&
+        game->map->ram_size == 64 * K && !settle_game_boy(game, &layout, err))
+        return false;
+    if (layout == LAYOUT_STANDARD && console_is(console, "game_boy_advance") &&
+        game->map->ram_size == 288 * K && !settle_game_boy_advance(game, &layout, err))
+        return false;
+    if (layout != LAYOUT_PLAIN)
+        return layout != LAYOUT_STANDARD || add_standard(game, console, err);
+    add_plain_main(game, console);
+    return !map_main_ram(game->map) || add_plain_rest(game, console, err);
 }
 
 bool ram_regions_add(struct game *game, const struct console *console, struct emu_error *err)
@@ -188,22 +249,32 @@ bool ram_regions_add(struct game *game, const struct console *console, struct em
         return true;
     }
     const struct standard_layout *standard = standard_layout_of(console);
-    if (!standard) {
-        add_plain(game, console, NULL);
-        return true;
+    if (standard) {
+        /* mGBA puts only save RAM here. It has a map, where its main RAM would have been found. */
+        bool may_lack_main = game->map->has_bus && !console_is(console, "nes");
+        return may_lack_main || add_by_layout(game, console, standard, err);
     }
-    /* mGBA puts only save RAM here. It has a map, in which its main RAM would have been found. */
-    if (game->map->has_bus && strcmp(console->id, "nes") != 0)
-        return true;
+    bool other = false;
+    if (console_is(console, "mega_drive") && !is_early_master_system(game, &other, err))
+        return false;
+    if (!other)
+        add_plain_main(game, console);
+    return true;
+}
 
-    enum layout layout = layout_by_size(game, console, standard);
-    if (strcmp(console->id, "game_boy") == 0 && game->map->ram_size == 64 * K &&
-        !settle_game_boy(game, &layout, err))
-        return false;
-    if (strcmp(console->id, "game_boy_advance") == 0 && game->map->ram_size == 288 * K &&
-        !settle_game_boy_advance(game, &layout, err))
-        return false;
-    if (layout == LAYOUT_PLAIN)
-        add_plain(game, console, system_ram_sizes(console));
-    return layout != LAYOUT_STANDARD || add_standard(game, console, err);
+bool ram_regions_complete(struct game *game, struct emu_error *err)
+{
+    struct memory_map *map = game->map;
+    const struct region *main = map_main_ram(map);
+    const struct standard_layout *standard = standard_layout_of(map->console);
+    if (main->start.space == EMU_SPACE_RAM && (standard || main->start.address > 0))
+        return true;
+    if (!standard)
+        return blocks_add_after_main(game, err);
+    /* A NES's map has only the bank of cartridge RAM that is switched in. */
+    uint64_t save_at = map->system_size;
+    if (map->knows_blocks || (console_is(map->console, "nes") &&
+                              plain_fits(game, system_ram_sizes(map->console), &save_at) == 1))
+        blocks_add(map, save_at);
+    return true;
 }

@@ -11,3 +11,6 @@ bool ram_regions_fit_guest(const struct game *game, const struct console *consol
 
 /* Adds those regions of `console` that are certain and that the game does not have yet. */
 WAITS bool ram_regions_add(struct game *game, const struct console *console, struct emu_error *err);
+
+/* Once the console is confirmed: names the RAM that ram shows and no region has yet. */
+WAITS bool ram_regions_complete(struct game *game, struct emu_error *err);

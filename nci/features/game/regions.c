@@ -1,6 +1,9 @@
 #include "features/game/regions.h"
 
+#include "emulator/diagnosis.h"
+#include "features/game/cartridges.h"
 #include "features/game/ram_regions.h"
+#include "features/game/unreached.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -63,16 +66,21 @@ static bool add_mapped(struct game *game, const struct console *console, struct 
     struct look look = {.spans = spans};
     for (const struct region_spec *spec = console->regions; spec->name; spec++) {
         bool mirrored = spec->flags & REGION_MIRRORED;
-        look_at(&look, spec->bus, 1, false);
-        for (uint64_t size = least_size(spec); size <= spec->size; size *= 2)
+        uint64_t room = cartridge_room_for(game->map, spec);
+        if (room > 0)
+            look_at(&look, spec->bus, 1, false);
+        for (uint64_t size = least_size(spec); size <= room; size *= 2)
             look_at(&look, spec->bus + size - 1, mirrored ? 2 : 1, mirrored);
     }
     const struct emu_span *span = look_up(game, &look, err);
 
     for (const struct region_spec *spec = console->regions; span && spec->name; spec++) {
+        uint64_t room = cartridge_room_for(game->map, spec);
+        if (room == 0)
+            continue;
         bool open = span++->done == 1;
         uint64_t found = 0;
-        for (uint64_t size = least_size(spec); size <= spec->size; size *= 2, span++) {
+        for (uint64_t size = least_size(spec); size <= room; size *= 2, span++) {
             if (open && span->done > 0)
                 found = size;
             else if (open && found > 0 && !find_end(game, spec->bus, &found, size, err))
@@ -86,10 +94,15 @@ static bool add_mapped(struct game *game, const struct console *console, struct 
     return span != NULL;
 }
 
+static uint64_t rank_of(const struct region *region)
+{
+    return region->on_bus ? region->bus : EMU_SPACE_LIMIT;
+}
+
 static int by_bus_address(const void *a, const void *b)
 {
-    uint32_t first = ((const struct region *)a)->bus;
-    uint32_t second = ((const struct region *)b)->bus;
+    uint64_t first = rank_of(a);
+    uint64_t second = rank_of(b);
     return (first > second) - (first < second);
 }
 
@@ -99,15 +112,32 @@ static bool try_console(struct game *game, const struct console *console, bool a
                         struct emu_error *err)
 {
     bool by_size = !also_runs || ram_regions_fit_guest(game, console);
+    game->map->console = console;
+    if (game->map->has_bus && console_is(console, "game_boy") &&
+        !cartridge_read_game_boy_header(game, err))
+        return false;
     if ((game->map->has_bus && console->regions && !add_mapped(game, console, err)) ||
         (by_size && !map_main_ram(game->map) && !ram_regions_add(game, console, err)))
         return false;
-    if (map_main_ram(game->map))
-        game->map->console = console;
-    else
+    if (!map_main_ram(game->map)) {
+        game->map->console = NULL;
         g_array_set_size(game->map->regions, 0);
-    g_array_sort(game->map->regions, by_bus_address);
+    }
     return true;
+}
+
+/* Corrects the regions of a confirmed console, and adds those that its bus does not show. */
+static bool complete(struct game *game, struct emu_error *err)
+{
+    const struct console *console = game->map->console;
+    bool mapped = map_main_ram(game->map)->start.space == EMU_SPACE_MEM;
+    if (mapped && console_is(console, "game_boy"))
+        return cartridge_game_boy(game, err);
+    if (mapped && console_is(console, "super_nes"))
+        return cartridge_super_nes(game, err);
+    if (mapped && console_is(console, "game_boy_advance") && !cartridge_game_boy_advance(game, err))
+        return false;
+    return ram_regions_complete(game, err);
 }
 
 static bool find_spaces(struct game *game, struct emu_error *err)
@@ -155,8 +185,12 @@ bool regions_probe(struct game *game, struct emu_error *err)
     }
     if (!game->map->console)
         game->map->hint = hint_for(game, first);
-    game->unconfirmed = first && !game->map->console;
-    return emu_extend_map(game->emu, game->map, err);
+    game->unconfirmed |= first && !game->map->console;
+    if ((game->map->console && !complete(game, err)) || !emu_extend_map(game->emu, game->map, err))
+        return false;
+    g_array_sort(game->map->regions, by_bus_address);
+    game->map->unreached = unreached_describe(game->map);
+    return true;
 }
 
 static const char *space_name(const struct region *region)
@@ -172,5 +206,44 @@ void regions_describe(const struct game *game, GString *out)
         g_string_append_printf(out, "%s %s 0x%" PRIx64 " %" PRIu64 " %s\n", region->name,
                                space_name(region), region->start.address, region->size,
                                region->flags & REGION_WRITABLE ? "rw" : "ro");
+    }
+    if (game->map->hint)
+        g_string_append_printf(out, "# %s\n", game->map->hint);
+    if (map_unreached(game->map))
+        g_string_append_printf(out, "# %s\n", map_unreached(game->map));
+    const struct stretch *blind = game->map->quirks.blind;
+    for (unsigned i = 0; i < MAP_STRETCHES && blind[i].size > 0; i++) {
+        struct location at = {EMU_SPACE_MEM, blind[i].start, 1};
+        const struct region *region = map_region_holding(game->map, &at, blind[i].size);
+        if (!region)
+            continue;
+        uint64_t offset = at.address - region->start.address;
+        g_string_append_printf(
+            out, "# can be read but not written with this core: %s:0x%" PRIx64 "..0x%" PRIx64 "\n",
+            region->name, offset, offset + blind[i].size - 1);
+    }
+}
+
+void regions_diagnose(struct emu *emu, struct emu_diagnosis *diagnosis)
+{
+    struct emu_status status;
+    if (!emu_status(emu, &status, NULL))
+        return;
+    g_autoptr(game_t) game = game_new(emu, &status);
+    /* The back end has reported why there is no memory. */
+    if (!regions_probe(game, NULL))
+        return;
+    g_autoptr(GString) names = g_string_new(NULL);
+    for (unsigned i = 0; i < game->map->regions->len; i++)
+        g_string_append_printf(names, "%s%s", i > 0 ? " " : "", map_region_at(game->map, i)->name);
+    if (names->len > 0)
+        diagnosis_add(diagnosis, EMU_VERDICT_OK, "regions", "%s", names->str);
+
+    g_autoptr(GString) text = g_string_new(NULL);
+    regions_describe(game, text);
+    g_auto(GStrv) lines = g_strsplit(text->str, "\n", -1);
+    for (char **line = lines; *line; line++) {
+        if (g_str_has_prefix(*line, "# "))
+            diagnosis_add(diagnosis, EMU_VERDICT_WARNING, "regions", "%s", *line + 2);
     }
 }

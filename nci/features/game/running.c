@@ -15,6 +15,7 @@ static void adopt(struct session *session, struct game *game)
         g_clear_pointer(&old, game_unref);
     }
     session->game->probed = loop_now();
+    session->game->unconfirmed = game->unconfirmed;
     session->game->map_revision = game->map_revision;
 }
 

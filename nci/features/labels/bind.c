@@ -4,12 +4,15 @@
 #include "features/game/memory.h"
 #include "features/labels/layouts.h"
 #include "model/bizhawk_names.h"
+#include "model/standard_layout.h"
+#include "model/value.h"
 
 #include <inttypes.h>
 #include <string.h>
 
 #define PAGE 256
 #define PAGES_AT_ONCE 256
+#define PACKED_MBC2 256
 
 /* Bytes of a label that are on the bus but in no region, so that only asking tells if they exist.
  */
@@ -53,11 +56,16 @@ static bool check_console(const struct binder *binder, struct emu_error *err)
 /* An offset in the whole of a memory, of which our regions may show a part, or two. */
 static bool find_in_memory(const struct game *game, struct spot *spot)
 {
-    const struct region *region = spot->region ? map_region(game->map, spot->region, NULL) : NULL;
+    if (!spot->region)
+        return true;
+    const struct region *region = map_bank(game->map, spot->region, &spot->offset, NULL);
     if (!region)
-        return !spot->region;
-    if (strcmp(region->name, "wram") == 0 && spot->offset >= region->size)
-        *spot = (struct spot){"wramx", spot->offset - region->size};
+        return false;
+    spot->region = region->name;
+    /* mGBA packs the MBC2's 512 half bytes in pairs, so none is where its name says. */
+    if (console_is(game->map->console, "game_boy") && region->flags & REGION_SAVE &&
+        region->size == PACKED_MBC2)
+        return false;
     /* By the map, a NES's rom is the banks that are switched in. */
     return strcmp(region->name, "rom") != 0 || strcmp(console_id(game), "nes") != 0 ||
            region->start.space >= EMU_SPACE_DOMAINS;
@@ -114,7 +122,7 @@ static bool find(const struct binder *binder, struct label *label, struct spot *
     case LABEL_CHEATS:
         return find_cheat(game, label, spot);
     case LABEL_ACHIEVEMENTS:
-        return layout_find_achievement(game, label->address, spot);
+        return standard_find(game->map, label->address, &spot->region, &spot->offset);
     default:
         return true;
     }
@@ -134,16 +142,37 @@ static bool unswap(unsigned swap, struct spot *spot, struct type *type)
     return true;
 }
 
-static const char *value_text(const struct binder *binder, struct type type, struct spot spot)
+/* Cores swap only main RAM. */
+static unsigned stored_swap(const struct memory_map *map, const struct spot *spot)
+{
+    const struct region *region = spot->region ? map_region(map, spot->region, NULL) : NULL;
+    return region && region->flags & REGION_MAIN ? map->console->swap : 1;
+}
+
+static const char *value_text(const struct binder *binder, const struct label *label,
+                              struct type type, struct spot spot)
 {
     if (type.size == 1 ||
         type.order == (map_is_big_endian(binder->game->map) ? ORDER_BIG : ORDER_LITTLE))
         type.order = ORDER_CONSOLE;
-    g_autofree char *name = type_name(&type);
+    g_autofree char *name = label->type_text ? g_strdup(label->type_text) : type_name(&type);
     g_autofree char *text =
         g_strdup_printf("%s@%s%s0x%" PRIx64, name, spot.region ? spot.region : "",
                         spot.region ? ":" : "", spot.offset);
     return g_string_chunk_insert(binder->file->strings, text);
+}
+
+static bool is_ram(const struct memory_map *map, const struct location *at, size_t length)
+{
+    const struct region *region = map_region_holding(map, at, length);
+    if (region || at->space != EMU_SPACE_MEM || !map->console)
+        return region && region->flags & REGION_RAM;
+    /* BizHawk serves such an address from its bus, and not from the region's domain. */
+    for (const struct region_spec *spec = map->console->regions; spec && spec->name; spec++) {
+        if (at->address >= spec->bus && at->address + length <= (uint64_t)spec->bus + spec->size)
+            return spec->flags & REGION_RAM;
+    }
+    return false;
 }
 
 static const char *bind_one(struct binder *binder, struct label *label)
@@ -158,20 +187,25 @@ static const char *bind_one(struct binder *binder, struct label *label)
     if (!find(binder, label, &spot) || !find_in_memory(game, &spot))
         return NULL;
     bool stored = label->space == LABEL_CHEATS || label->space == LABEL_ACHIEVEMENTS;
-    if (stored && game->map->console->swap > 1 && !unswap(game->map->console->swap, &spot, &type)) {
+    unsigned swap = stored ? stored_swap(game->map, &spot) : 1;
+    if (swap > 1 && !unswap(swap, &spot, &type)) {
         label->omission = "not one run of bytes in this console's own order";
         return NULL;
     }
     if (!map_locate(game->map, spot.region, (int64_t)spot.offset, type.size, false, &at, NULL))
         return NULL;
 
+    if (label->ram_only && !is_ram(game->map, &at, type.size)) {
+        label->omission = "not in RAM";
+        return NULL;
+    }
     if (!map_region_holding(game->map, &at, type.size)) {
         struct doubt ends[] = {{at.address, binder->values->len},
                                {at.address + type.size - 1, binder->values->len}};
         g_array_append_vals(binder->doubts, ends, type.size > 1 ? 2 : 1);
     }
     label->omission = NULL;
-    return value_text(binder, type, spot);
+    return value_text(binder, label, type, spot);
 }
 
 static int by_address(const void *a, const void *b)
@@ -218,6 +252,28 @@ static bool settle_some(struct binder *binder, unsigned *next, struct emu_error 
         }
     }
     return true;
+}
+
+static bool locate_text(const struct memory_map *map, const char *text, struct location *at)
+{
+    struct place place;
+    if (!place_parse(text, &place, NULL) || place.depth > 0 || place.base == PLACE_VARIABLE)
+        return false;
+    const char *base = place.base == PLACE_BUS ? NULL : place.name;
+    return map_locate(map, base, place.offsets[0], 1, false, at, NULL);
+}
+
+bool labels_same_bytes(const struct memory_map *map, const char *value, const char *other)
+{
+    size_t type_length = strcspn(value, "@");
+    if (!value[type_length] || strncmp(value, other, type_length + 1) != 0)
+        return strcmp(value, other) == 0;
+    struct location first;
+    struct location second;
+    if (!locate_text(map, value + type_length + 1, &first) ||
+        !locate_text(map, other + type_length + 1, &second))
+        return strcmp(value, other) == 0;
+    return first.space == second.space && first.address == second.address;
 }
 
 GPtrArray *labels_bind(struct game *game, struct label_file *file, struct emu_error *err)

@@ -23,6 +23,7 @@ struct heading {
 };
 
 struct intake {
+    const struct memory_map *map;
     const struct label_file *file;
     const GPtrArray *values;
     const GPtrArray *others; /* the tables of the game's other names, the user's first */
@@ -43,12 +44,13 @@ static GHashTable *names_new(void)
     return g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
 }
 
-static struct intake intake_begin(const struct label_file *file, const GPtrArray *values,
-                                  const GPtrArray *others)
+static struct intake intake_begin(const struct memory_map *map, const struct label_file *file,
+                                  const GPtrArray *values, const GPtrArray *others)
 {
     GArray *headings = g_array_new(FALSE, FALSE, sizeof(struct heading));
     g_array_set_clear_func(headings, heading_clear);
-    return (struct intake){.file = file,
+    return (struct intake){.map = map,
+                           .file = file,
                            .values = values,
                            .others = others,
                            .taken = names_new(),
@@ -101,7 +103,7 @@ static const char *meaning(const struct intake *intake, const char *name)
 static bool claim(struct intake *intake, const char *name, const char *value)
 {
     const char *known = meaning(intake, name);
-    if (known && strcmp(known, value) != 0)
+    if (known && !labels_same_bytes(intake->map, known, value))
         return false;
     if (g_hash_table_insert(intake->taken, g_strdup(name), (void *)value))
         name_file_add(intake->rows, name, value);
@@ -167,6 +169,7 @@ static void describe(const struct intake *intake, const char *name, bool listing
 /* What the worker needs for an import, and makes of it. */
 struct import {
     const char *name, *path, *console;
+    const struct memory_map *map;
     const GString *source;
     struct label_file *file;
     const GPtrArray *values;
@@ -198,7 +201,7 @@ static bool store_names(const struct import *import, struct intake *intake, stru
 static bool store_job(void *data, struct emu_error *err)
 {
     const struct import *import = data;
-    struct intake intake = intake_begin(import->file, import->values, import->others);
+    struct intake intake = intake_begin(import->map, import->file, import->values, import->others);
     bool ok = store_names(import, &intake, err);
     intake_clear(&intake);
     return ok;
@@ -238,6 +241,7 @@ bool labels_import(struct session *session, const char *name, const GString *sou
         return false;
     struct import import = {.name = name,
                             .console = game->map->console ? game->map->console->id : "",
+                            .map = game->map,
                             .source = source,
                             .summary = summary};
     if (!work_run(emu_loop(session->emu), parse_job, &import, err))

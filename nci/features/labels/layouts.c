@@ -8,37 +8,7 @@
 
 static bool is_console(const struct game *game, const char *id)
 {
-    return game->map->console && strcmp(game->map->console->id, id) == 0;
-}
-
-/* Main RAM, and where the standard layout has it. Of a console without a table of regions,
- * BizHawk's main memory may be another one. */
-static const struct region *main_in_layout(const struct game *game, uint32_t *start)
-{
-    const struct region *main = game->map->console ? map_main_ram(game->map) : NULL;
-    uint32_t size = 0;
-    *start = 0;
-    if (!main || game->map->console->regions)
-        return main;
-    bool known = standard_main(game->map->console, start, &size, &(uint32_t){0});
-    return known && size == main->size ? main : NULL;
-}
-
-bool layout_find_achievement(const struct game *game, uint32_t address, struct spot *spot)
-{
-    const struct standard_layout *layout = standard_layout_of(game->map->console);
-    if (layout) {
-        const struct standard_window *window = standard_window_at(layout, address);
-        if (window)
-            *spot = (struct spot){window->region, address - window->start + window->offset};
-        return window != NULL;
-    }
-    uint32_t start = 0;
-    const struct region *main = main_in_layout(game, &start);
-    if (!main)
-        return false;
-    *spot = (struct spot){main->name, address - start};
-    return address >= start && spot->offset < main->size;
+    return console_is(game->map->console, id);
 }
 
 /* A Game Boy Advance core with a map may put IWRAM first, or not, and cannot be asked. Where the
@@ -46,7 +16,7 @@ bool layout_find_achievement(const struct game *game, uint32_t address, struct s
 const struct region *layout_cheat_ram(const struct game *game)
 {
     uint32_t start = 0;
-    const struct region *main = main_in_layout(game, &start);
+    const struct region *main = standard_main_region(game->map, &start);
     return start > 0 || (is_console(game, "game_boy_advance") && game->map->has_bus) ? NULL : main;
 }
 
@@ -70,13 +40,29 @@ static bool find_on_game_boy(uint32_t bank, uint32_t address, struct spot *spot)
     return address >= 0x4000 || bank == 0;
 }
 
+/* Without a header to read, a name in either kind of cartridge's window is taken for save RAM. */
+static bool find_in_snes_save(const struct memory_map *map, uint32_t bus, struct spot *spot)
+{
+    const struct region *save = map_region(map, "sram", NULL);
+    enum snes_cartridge wiring = map->quirks.snes;
+    if (wiring == SNES_UNKNOWN && !map->told)
+        wiring = (bus >> 16) % 0x80 < 0x40 ? SNES_HIROM : SNES_LOROM;
+    *spot = (struct spot){"sram", 0};
+    return save && snes_save_offset(wiring, bus, save->size, &spot->offset);
+}
+
 /* The low half of the banks that show the system area is taken for RAM only in the first one. In
  * others it is as likely a HiROM's own numbering of its ROM. */
-static bool find_on_super_nes(uint32_t bank, uint32_t address, struct spot *spot)
+static bool find_on_super_nes(const struct memory_map *map, uint32_t bank, uint32_t address,
+                              struct spot *spot)
 {
+    if (bank > 0xff)
+        return false;
+    if (find_in_snes_save(map, bank << 16 | address, spot))
+        return true;
     bool system_area = bank % 0x80 < 0x40 && address < 0x8000;
     *spot = (struct spot){NULL, system_area ? address : bank << 16 | address};
-    return bank <= 0xff && (!system_area || bank % 0x80 == 0);
+    return !system_area || bank % 0x80 == 0;
 }
 
 bool layout_find_banked(const struct game *game, uint32_t bank, uint32_t address, struct spot *spot)
@@ -86,7 +72,7 @@ bool layout_find_banked(const struct game *game, uint32_t bank, uint32_t address
     if (is_console(game, "game_boy"))
         return find_on_game_boy(bank, address, spot);
     if (is_console(game, "super_nes"))
-        return find_on_super_nes(bank, address, spot);
+        return find_on_super_nes(game->map, bank, address, spot);
     *spot = (struct spot){NULL, address};
     if (!game->map->console)
         return bank == 0;

@@ -9,10 +9,7 @@ struct spot {
     uint64_t offset;
 };
 
-/* Whether an address of the standard achievements layout is known to be somewhere. */
-bool layout_find_achievement(const struct game *game, uint32_t address, struct spot *spot);
-
-/* The same for a linker's bank and address. */
+/* Whether a linker's bank and address are known to be somewhere. */
 bool layout_find_banked(const struct game *game, uint32_t bank, uint32_t address,
                         struct spot *spot);
 

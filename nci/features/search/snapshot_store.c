@@ -11,6 +11,7 @@
 #include <unistd.h>
 
 #define FOLDER "snapshots"
+#define LARGEST_SRAMX ((size_t)120 * 1024)
 #define FILE_LIMIT (CAPTURE_LIMIT + 65536)
 /* How many stay loaded: two of any size, for comparing them, and more while they are small. */
 #define ALWAYS_KEPT 2
@@ -223,8 +224,45 @@ struct snapshot *snapshot_store_open(struct session *session, const char *name,
     return open_for(session, game, name, err);
 }
 
-/* The snapshot's areas, where the game has them now. */
-static GArray *locate(const struct snapshot *snapshot, const struct game *game, bool writing,
+/* An older emufs took for `wramx` whatever a core showed at its address. With 128 KiB of cartridge
+ * RAM that was a part of the save on mGBA, and such a snapshot has no `sramx`. */
+static bool holds_save_as_wramx(const struct snapshot *snapshot, const struct memory_map *map)
+{
+    const struct region *banks = map_region(map, "sramx", NULL);
+    return banks && banks->size == LARGEST_SRAMX &&
+           !snapshot_region(snapshot, "sramx", &(size_t){0}, NULL);
+}
+
+/* How much of `area` the game is known to have. The rest never was what its name says, or is save
+ * RAM that the core no longer reports. */
+static size_t true_size(const struct snapshot *snapshot, const struct memory_map *map,
+                        const struct area *area)
+{
+    const struct region *region = map_region(map, area->base, NULL);
+    const struct region_spec *spec = console_region(map->console, area->base);
+    bool trims = map->console && map->console->trims_save;
+    if (strcmp(area->base, "ram") == 0)
+        return trims ? MIN(area->size, map->ram_size) : area->size;
+    if (strcmp(area->base, "sram") == 0 && (region || trims))
+        return MIN(area->size, region ? region->size : 0);
+    if (!region && spec && map_stretch_over(map->quirks.misleading, spec->bus, spec->size))
+        return 0;
+    return strcmp(area->base, "wramx") == 0 && holds_save_as_wramx(snapshot, map) ? 0 : area->size;
+}
+
+static bool locate_area(const struct memory_map *map, struct area *area, struct emu_error *err)
+{
+    bool fixed_size = !map->console || !map->console->trims_save;
+    if (strcmp(area->base, "ram") == 0 && fixed_size && area->size != map->ram_size)
+        return emu_fail(err, EMU_INVALID, "ram has another size now");
+    const struct region *region = map_region(map, area->base, NULL);
+    if (region && !(region->flags & REGION_WRITABLE))
+        return emu_fail(err, EMU_READ_ONLY, "%s is read-only", area->base);
+    return area->size == 0 || map_locate(map, area->base, 0, area->size, false, &area->start, err);
+}
+
+/* The snapshot's areas, where the game has them now, and each cut to its true size. */
+static GArray *locate(const struct snapshot *snapshot, const struct game *game,
                       struct emu_error *err)
 {
     err = EMU_ERROR_OR_OWN(err);
@@ -236,10 +274,8 @@ static GArray *locate(const struct snapshot *snapshot, const struct game *game, 
     g_autoptr(GArray) areas = g_array_copy(snapshot->areas);
     for (unsigned i = 0; i < areas->len; i++) {
         struct area *area = &g_array_index(areas, struct area, i);
-        bool other_ram = strcmp(area->base, "ram") == 0 && area->size != game->map->ram_size;
-        if (other_ram
-                ? !emu_fail(err, EMU_INVALID, "ram has another size now")
-                : !map_locate(game->map, area->base, 0, area->size, writing, &area->start, err)) {
+        area->size = true_size(snapshot, game->map, area);
+        if (!locate_area(game->map, area, err)) {
             emu_fail(err, EMU_INVALID, "the snapshot does not fit this core: %s", err->text);
             return NULL;
         }
@@ -247,22 +283,80 @@ static GArray *locate(const struct snapshot *snapshot, const struct game *game, 
     return g_steal_pointer(&areas);
 }
 
+/* Turns a capture of the cut `areas` into one of the snapshot's, with its bytes for what is cut. */
+static void fill_in(const struct snapshot *snapshot, const GArray *areas, uint8_t *capture)
+{
+    size_t from = capture_size(areas);
+    size_t to = capture_size(snapshot->areas);
+    for (unsigned i = areas->len; i > 0 && from < to; i--) {
+        size_t size = g_array_index(areas, struct area, i - 1).size;
+        size_t stored = g_array_index(snapshot->areas, struct area, i - 1).size;
+        from -= size;
+        to -= stored;
+        memmove(capture + to, capture + from, size);
+        memcpy(capture + to + size, snapshot->data + to + size, stored - size);
+    }
+}
+
 struct results *snapshot_store_diff(struct session *session, const char *name,
                                     struct emu_error *err)
 {
     g_autoptr(game_t) game = session_game(session, err);
     g_autoptr(snapshot_t) snapshot = open_for(session, game, name, err);
-    g_autoptr(GArray) areas = snapshot ? locate(snapshot, game, false, err) : NULL;
-    g_autofree uint8_t *now = areas ? capture_allocate(capture_size(areas), err) : NULL;
+    g_autoptr(GArray) areas = snapshot ? locate(snapshot, game, err) : NULL;
+    g_autofree uint8_t *now = areas ? capture_allocate(capture_size(snapshot->areas), err) : NULL;
     if (!now || !capture_read(game, areas, false, now, err))
         return NULL;
+    fill_in(snapshot, areas, now);
     return diff_new(emu_loop(session->emu), snapshot, g_steal_pointer(&now), err);
+}
+
+/* The snapshot's bytes for the cut `areas`, one after the other. */
+static uint8_t *cut_data(const struct snapshot *snapshot, const GArray *areas,
+                         struct emu_error *err)
+{
+    uint8_t *data = capture_allocate(capture_size(areas), err);
+    size_t from = 0;
+    size_t to = 0;
+    for (unsigned i = 0; data && i < areas->len; i++) {
+        size_t size = g_array_index(areas, struct area, i).size;
+        memcpy(data + to, snapshot->data + from, size);
+        from += g_array_index(snapshot->areas, struct area, i).size;
+        to += size;
+    }
+    return data;
 }
 
 bool snapshot_store_restore(struct session *session, const char *name, struct emu_error *err)
 {
     g_autoptr(game_t) game = session_game(session, err);
     g_autoptr(snapshot_t) snapshot = open_for(session, game, name, err);
-    g_autoptr(GArray) areas = snapshot ? locate(snapshot, game, true, err) : NULL;
-    return areas && capture_write(game, areas, snapshot->data, err);
+    g_autoptr(GArray) areas = snapshot ? locate(snapshot, game, err) : NULL;
+    if (!areas)
+        return false;
+    if (capture_size(areas) == capture_size(snapshot->areas))
+        return capture_write(game, areas, snapshot->data, err);
+    g_autofree uint8_t *data = cut_data(snapshot, areas, err);
+    return data && capture_write(game, areas, data, err);
+}
+
+char *snapshot_store_skipped(struct session *session, const char *name)
+{
+    g_autoptr(game_t) game = session_game(session, NULL);
+    g_autoptr(snapshot_t) snapshot = open_for(session, game, name, NULL);
+    g_autoptr(GString) places = g_string_new(NULL);
+    for (unsigned i = 0; snapshot && i < snapshot->areas->len; i++) {
+        const struct area *area = &g_array_index(snapshot->areas, struct area, i);
+        size_t size = true_size(snapshot, game->map, area);
+        if (size == area->size)
+            continue;
+        g_string_append_printf(places, "%s%s", places->len > 0 ? ", " : "", area->base);
+        if (size > 0)
+            g_string_append_printf(places, ":0x%zx..0x%zx", size, area->size - 1);
+    }
+    if (places->len == 0)
+        return NULL;
+    return g_strdup_printf("skipped %s: the snapshot's bytes there are not of memory that this "
+                           "game has under that name",
+                           places->str);
 }

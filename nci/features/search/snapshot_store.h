@@ -30,3 +30,6 @@ WAITS struct results *snapshot_store_diff(struct session *session, const char *n
                                           struct emu_error *err);
 
 WAITS bool snapshot_store_restore(struct session *session, const char *name, struct emu_error *err);
+
+/* A sentence on what of the snapshot those two leave out, to be freed; NULL if nothing. */
+WAITS char *snapshot_store_skipped(struct session *session, const char *name);

@@ -1,8 +1,10 @@
 #include "backends/libretro/host/bus.h"
 
 #include <libretro.h>
+#include <string.h>
 
 #define DESCRIPTOR_LIMIT 4096U
+#define PAGE 256
 
 typedef struct retro_memory_descriptor descriptor;
 
@@ -59,6 +61,18 @@ static bool complete(descriptor *one, size_t lines)
     return true;
 }
 
+/* One whose mask contradicts its start, as mGBA's for all banks of cartridge RAM, covers far more
+ * than it means to. It must not hide those after it. */
+static void put_last_if_misplaced(unsigned index)
+{
+    descriptor one = descriptors[index];
+    if (!one.select)
+        return;
+    memmove(&descriptors[index], &descriptors[index + 1],
+            (descriptor_count - index - 1) * sizeof one);
+    descriptors[descriptor_count - 1] = one;
+}
+
 void bus_describe(const struct retro_memory_map *map)
 {
     g_free(descriptors);
@@ -70,10 +84,11 @@ void bus_describe(const struct retro_memory_map *map)
         lines |= one->select ? one->select : one->start + one->len - 1;
     }
     /* After one that does not fit, the rest stay as given. */
-    for (unsigned i = 0; i < descriptor_count; i++) {
-        if (!complete(&descriptors[i], with_lower_bits(lines)))
-            break;
-    }
+    unsigned fitting = 0;
+    while (fitting < descriptor_count && complete(&descriptors[fitting], with_lower_bits(lines)))
+        fitting++;
+    if (fitting < descriptor_count)
+        put_last_if_misplaced(fitting);
 }
 
 bool bus_exists(void)
@@ -97,7 +112,8 @@ static bool index_in(const descriptor *one, size_t address, size_t *index)
     }
     if ((address ^ one->start) & one->select) {
         *index = address - one->start;
-        return *index < one->len && selects_both_ends(one);
+        /* Gambatte's mask for OAM leaves out all but its start. No bank is that small. */
+        return *index < one->len && (selects_both_ends(one) || one->len < PAGE);
     }
     *index = squeeze(address - one->start, one->disconnect);
     return *index < one->len;

@@ -275,7 +275,7 @@ static bool move_together(struct ra_memory *memory, struct emu_transfer *transfe
 
 static bool is_bulk(const struct ra_memory *memory, const struct emu_span *span)
 {
-    if (!span->write)
+    if (!span->write || span->one_block)
         return false;
     if (span->space == EMU_SPACE_RAM)
         return span->length > BYTEWISE_LIMIT;
