@@ -7,6 +7,7 @@
 #include "features/labels/naming.h"
 #include "features/store/following.h"
 #include "features/store/stored_labels.h"
+#include "features/store/types.h"
 #include "features/store/variables.h"
 
 #include <string.h>
@@ -168,7 +169,8 @@ static void describe(const struct intake *intake, const char *name, bool listing
 
 /* What the worker needs for an import, and makes of it. */
 struct import {
-    const char *name, *path, *console;
+    const char *name, *path;
+    struct label_context context;
     const struct memory_map *map;
     const GString *source;
     struct label_file *file;
@@ -181,13 +183,18 @@ struct import {
 static bool parse_job(void *data, struct emu_error *err)
 {
     struct import *import = data;
-    import->file = label_file_parse(import->source->str, import->source->len, import->console, err);
+    import->file =
+        label_file_parse(import->source->str, import->source->len, &import->context, err);
     return import->file != NULL;
 }
 
 static bool store_names(const struct import *import, struct intake *intake, struct emu_error *err)
 {
     take_names(intake);
+    for (unsigned i = 0; i < import->file->types->len; i++) {
+        const struct label_type *type = &g_array_index(import->file->types, struct label_type, i);
+        stored_labels_add_type(intake->rows, type->name, type->definition);
+    }
     if (import->other_labels + g_hash_table_size(intake->taken) > LABELS_LIMIT)
         return emu_fail(err, EMU_TOO_BIG, "a game's label files give at most %d names in all",
                         LABELS_LIMIT);
@@ -232,15 +239,36 @@ static bool store(struct session *session, const struct game *game, struct impor
     return work_run(emu_loop(session->emu), store_job, &import, err);
 }
 
+/* Those that a file called `name` would not replace. */
+WAITS static GHashTable *other_types(struct session *session, const struct game *game,
+                                     const char *name, struct emu_error *err)
+{
+    g_autoptr(GPtrArray) all = stored_labels_load(session, game, err);
+    g_autoptr(GPtrArray) own = g_ptr_array_new_with_free_func(g_free);
+    if (!all || !texts_list(game, &type_texts, own, err))
+        return NULL;
+    GHashTable *types = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+    for (unsigned i = 0; i < all->len; i++) {
+        const struct stored_label_file *stored = all->pdata[i];
+        if (strcmp(stored->name, name) != 0)
+            stored_labels_collect_types(stored, types);
+    }
+    /* The user's own may change at any time, so they equal no other. */
+    for (unsigned i = 0; i < own->len; i++)
+        g_hash_table_insert(types, g_strdup(own->pdata[i]), g_strdup(""));
+    return types;
+}
+
 bool labels_import(struct session *session, const char *name, const GString *source,
                    GString *summary, struct emu_error *err)
 {
     g_autoptr(game_t) game =
         stored_labels_check_name(name, err) ? session_game(session, err) : NULL;
-    if (!game)
+    g_autoptr(GHashTable) types = game ? other_types(session, game, name, err) : NULL;
+    if (!types)
         return false;
     struct import import = {.name = name,
-                            .console = game->map->console ? game->map->console->id : "",
+                            .context = {game->map->console ? game->map->console->id : "", types},
                             .map = game->map,
                             .source = source,
                             .summary = summary};

@@ -6,6 +6,8 @@ nci_sources += files(
   'formats/cheats.c',
   'formats/code_notes.c',
   'formats/debuggers.c',
+  'formats/dwarf.c',
+  'formats/dwarf_types.c',
   'formats/elf.c',
   'formats/ld65.c',
   'formats/linkers.c',

@@ -1,7 +1,6 @@
-/* Linked programs, through libelf: their symbols, with sizes. */
-#include "features/labels/formats/reader.h"
+/* Linked programs, through libelf: their symbols, with sizes and types. */
+#include "features/labels/formats/dwarf.h"
 
-#include <gelf.h>
 #include <string.h>
 
 #define EM_6502 6502 /* llvm-mos's number */
@@ -26,7 +25,8 @@ struct program {
     Elf *elf;
     GElf_Ehdr header;
     Elf_Data *symbols;
-    size_t names; /* the section that has theirs */
+    size_t names;                      /* the section that has theirs */
+    struct dwarf_variables *variables; /* may be NULL */
 };
 
 static bool fail_damaged(struct reader *reader)
@@ -97,6 +97,8 @@ static void add_symbol(const struct program *program, const GElf_Sym *symbol)
     label->type = label_type_of_size(symbol->st_size);
     if (!is_loaded(program, symbol))
         label->omission = READER_CONSTANT;
+    else if (kind == STT_OBJECT && program->variables)
+        dwarf_variables_describe(program->variables, symbol);
 }
 
 static void add_symbols(const struct program *program, bool local)
@@ -114,9 +116,14 @@ static bool read_program(struct program *program)
 {
     if (!take_header(program) || !find_symbols(program))
         return false;
+    program->variables = dwarf_variables_read(program->reader, program->elf,
+                                              program->header.e_ident[EI_DATA] == ELFDATA2MSB);
+    if (program->variables)
+        program->reader->file->format = "ELF with DWARF";
     /* Of a global and a static with one name, the global gets it. */
     add_symbols(program, false);
     add_symbols(program, true);
+    g_clear_pointer(&program->variables, dwarf_variables_free);
     return true;
 }
 

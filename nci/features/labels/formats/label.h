@@ -38,6 +38,12 @@ struct label_type {
     const char *definition; /* as in types/ */
 };
 
+/* What a file's meaning depends on, besides its content. */
+struct label_context {
+    const char *console; /* the running game's id, or "": a cheat code differs on each */
+    GHashTable *types;   /* the game's other definitions by name, which keep theirs; may be NULL */
+};
+
 struct label_file {
     const char *format;  /* its name for people */
     const char *counted; /* "line", "note" ... */

@@ -139,8 +139,8 @@ static bool read_text(struct reader reader, const char *data, size_t length)
     return ok;
 }
 
-struct label_file *label_file_parse(const char *data, size_t length, const char *console,
-                                    struct emu_error *err)
+struct label_file *label_file_parse(const char *data, size_t length,
+                                    const struct label_context *context, struct emu_error *err)
 {
     if (length > LABEL_FILE_LIMIT) {
         emu_fail(err, EMU_TOO_BIG, "a label file holds at most %zu bytes", LABEL_FILE_LIMIT);
@@ -153,7 +153,7 @@ struct label_file *label_file_parse(const char *data, size_t length, const char 
                                 .strings = g_string_chunk_new(4096)};
     /* A line that is skipped leaves a message, which is the caller's only on failure. */
     struct emu_error failure = {0};
-    struct reader reader = {.file = file, .err = &failure, .console = console};
+    struct reader reader = {.file = file, .err = &failure, .context = context};
     bool ok =
         is_elf(data, length) ? read_elf(&reader, data, length) : read_text(reader, data, length);
     if (file->labels->len > LABELS_LIMIT)

@@ -3,10 +3,9 @@
 
 #include "features/labels/formats/label.h"
 
-/* Tells the encoding and the format from the content. No I/O. A failure names the line.
- * `console` is the id of the running game's, or "": a cheat code means something else on each. */
-struct label_file *label_file_parse(const char *data, size_t length, const char *console,
-                                    struct emu_error *err);
+/* Tells the encoding and the format from the content. No I/O. A failure names the line. */
+struct label_file *label_file_parse(const char *data, size_t length,
+                                    const struct label_context *context, struct emu_error *err);
 void label_file_free(struct label_file *file);
 
 typedef struct label_file label_file_t;

@@ -147,7 +147,7 @@ struct label *reader_add(struct reader *reader, const char *name, enum label_spa
 
 bool reader_runs(const struct reader *reader, const char *console)
 {
-    return strcmp(reader->console, console) == 0;
+    return strcmp(reader->context->console, console) == 0;
 }
 
 struct label *reader_add_linked(struct reader *reader, const char *name, uint32_t address)
@@ -157,7 +157,7 @@ struct label *reader_add_linked(struct reader *reader, const char *name, uint32_
     /* The 68000 has 24 address lines, and SGDK links RAM at 0xe0ff0000. */
     if (reader_runs(reader, "mega_drive"))
         address &= 0xffffff;
-    if (!g_strv_contains(banked, reader->console))
+    if (!g_strv_contains(banked, reader->context->console))
         return reader_add(reader, name, LABEL_BUS, address);
     struct label *label = reader_add(reader, name, LABEL_BANKED, address & 0xffff);
     label->bank = address >> 16;

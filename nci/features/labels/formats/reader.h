@@ -11,8 +11,8 @@
 struct reader {
     struct label_file *file;
     struct emu_error *err;
-    const char *console; /* the running game's id, or "" */
-    const char *text;    /* all of it: UTF-8, with line feeds */
+    const struct label_context *context;
+    const char *text; /* all of it: UTF-8, with line feeds */
 
     const char *rest;
     GString *line;  /* without the blanks around it */
