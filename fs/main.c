@@ -2,8 +2,8 @@
 #include "backends/options.h"
 #include "base/signals.h"
 #include "base/work.h"
-#include "emulator/games.h"
 #include "features/game/regions.h"
+#include "features/loading.h"
 #include "mount.h"
 
 #include <fcntl.h>
@@ -91,7 +91,7 @@ static void serve(struct program *program, struct session *session)
         fail(program, &err);
         return;
     }
-    bool started = emu_start(session->emu, &err);
+    bool started = loading_start(session, &err);
     int signals = signals_catch();
     int device;
     if (started && mount_attach(mount, program->mountpoint, &device, &err)) {

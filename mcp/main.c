@@ -1,7 +1,7 @@
 /* emufs-mcp: the command line, and the server's life. */
 #include "backends/options.h"
 #include "base/signals.h"
-#include "emulator/games.h"
+#include "features/loading.h"
 #include "transport.h"
 
 #include <fcntl.h>
@@ -57,7 +57,7 @@ static void serve(void *data)
         program->err = err;
         return;
     }
-    if (!emu_start(session->emu, &err)) {
+    if (!loading_start(session, &err)) {
         program->err = err;
         session_close(session);
         return;

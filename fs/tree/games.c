@@ -2,6 +2,7 @@
 #include "features/play/games.h"
 
 #include "emulator/games.h"
+#include "features/loading.h"
 #include "tree/tree.h"
 
 #include <inttypes.h>
@@ -17,7 +18,11 @@ bool game_render(struct call *call, GString *out)
 
 bool game_apply(struct call *call, const char *text)
 {
-    return games_load(call->session, *text ? text : NULL, &call->err);
+    if (!loading_load(call->session, *text ? text : NULL, &call->err))
+        return false;
+    if (call->session->names_warning)
+        call_warn(call, call->session->names_warning);
+    return true;
 }
 
 bool speed_render(struct call *call, GString *out)

@@ -3,6 +3,7 @@
 
 #include "base/text.h"
 #include "emulator/games.h"
+#include "features/loading.h"
 #include "tools/tools.h"
 
 /* Empty if there is none. To be freed. */
@@ -34,10 +35,11 @@ bool tool_speed(struct call *call)
 
 static bool load(struct call *call)
 {
-    if (!games_load(call->session, arg_string(call->args, "path"), &call->err))
+    if (!loading_load(call->session, arg_string(call->args, "path"), &call->err))
         return false;
     g_autofree char *path = shown_path(call);
-    return call_say(call, "Loaded %s; paused at frame 0", path);
+    return call_say(call, "Loaded %s; paused at frame 0", path) &&
+           call_warn(call, call->session->names_warning);
 }
 
 static bool close_game(struct call *call)

@@ -58,7 +58,7 @@ struct backend_state_bytes {
 
 /* For an emulator that runs at our command. `load`, `close` and `set_speed` are actions. */
 struct backend_games {
-    bool (*start)(void *backend, struct emu_error *err);
+    bool (*start)(void *backend, bool *loaded, struct emu_error *err);
     bool (*load)(void *backend, const char *path, struct emu_error *err);
     bool (*close)(void *backend, struct emu_error *err);
     bool (*path)(void *backend, char **path, struct emu_error *err);

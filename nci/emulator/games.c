@@ -19,9 +19,10 @@ static bool offers_speed(const struct emu *emu, struct emu_error *err)
                       "be given a speed; the built-in emulator (--game FILE) can", err);
 }
 
-bool emu_start(struct emu *emu, struct emu_error *err)
+bool emu_start(struct emu *emu, bool *loaded, struct emu_error *err)
 {
-    return !emu->type->games || emu->type->games->start(emu->backend, err);
+    *loaded = false;
+    return !emu->type->games || emu->type->games->start(emu->backend, loaded, err);
 }
 
 bool emu_load_game(struct emu *emu, const char *path, struct emu_error *err)

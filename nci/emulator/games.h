@@ -6,8 +6,9 @@
 
 bool emu_loads_games(const struct emu *emu);
 
-/* Called once, before serving: loads or joins the game that the options name, if any. */
-WAITS bool emu_start(struct emu *emu, struct emu_error *err);
+/* Called once, before serving: loads or joins the game that the options name, if any. `*loaded` is
+ * false unless it was started for this call. */
+WAITS bool emu_start(struct emu *emu, bool *loaded, struct emu_error *err);
 
 /* Starts the file at the absolute `path`, or with NULL the last one again: from power-on, paused
  * at frame 0, with no button held. After a failure the game that ran before goes on. */

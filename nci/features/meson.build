@@ -1,4 +1,5 @@
 nci_sources += files(
+  'loading.c',
   'session.c',
   'status.c',
 )

@@ -43,7 +43,7 @@ void session_close(struct session *session)
     snapshot_store_free(session->snapshots);
     stored_labels_free(session->labels);
     g_clear_pointer(&session->previous, name_file_unref);
-    g_free(session->not_inherited);
+    g_free(session->names_warning);
     variables_free(session->variables);
     session_drop_game(session);
     emu_close(session->emu);

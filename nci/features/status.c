@@ -59,8 +59,8 @@ cJSON *status_report(struct session *session, struct emu_error *err)
     struct emu_slots slots;
     if (emu_require_game(&status, NULL) && emu_slots(emu, &status, &slots, NULL))
         add(report, "states", slots.verified ? "verified" : "unverified");
-    bool disinherited = game && session->not_inherited && !status.warning[0];
-    add(report, "warning", disinherited ? session->not_inherited : status.warning);
+    bool lacks_names = game && session->names_warning && !status.warning[0];
+    add(report, "warning", lacks_names ? session->names_warning : status.warning);
     if (game && game->map->hint)
         add(report, "hint", game->map->hint);
     return report;

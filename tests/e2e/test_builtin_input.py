@@ -145,7 +145,7 @@ def test_damaged_states(m):
     m.write("ctl/save", "good")
     m.write("ctl/save", 1)
     good = (m / "states/good").read_bytes()
-    slot, = m.state_home.glob("emufs/slots/*/game.state1")
+    slot, = m.state_home.glob("emufs/slots/*/*/game.state1")
     packed = zlib.compress(good)
     rzip = b"#RZIPv\1#" + struct.pack("<IQI", len(good), len(good), len(packed)) + packed
     for bad in good[:-9], flipped(good, 1000), flipped(good, 3), flipped(rzip, 100), b"junk":

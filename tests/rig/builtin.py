@@ -1,7 +1,11 @@
 """The built-in emulator: a shared game that stands in for a separate emulator, and a plain one."""
+import functools
+import hashlib
 import os
+import shutil
 import signal
 import subprocess
+import tempfile
 import time
 from pathlib import Path
 
@@ -165,7 +169,17 @@ class Builtin(RetroArch):
     def state_file(self, slot):
         core = self.core_file.name.removesuffix("_libretro.so")
         suffix = {-1: ".auto", 0: ""}.get(slot, slot)
-        return self.state_home / f"emufs/slots/{core}/{self.rom.stem}.state{suffix}"
+        file = hashlib.sha256(bytes(self.rom.parent.resolve() / self.rom.name)).hexdigest()[:16]
+        return self.state_home / f"emufs/slots/{core}/{file}/{self.rom.stem}.state{suffix}"
+
+
+@functools.cache
+def _folder_for(name):
+    """One with that game and not its symbol file, so that a test starts with no names."""
+    folder = tempfile.TemporaryDirectory()
+    os.chmod(folder.name, 0o755)
+    shutil.copy(BUILD / "tests" / name, folder.name)
+    return folder
 
 
 class Rom:
@@ -175,7 +189,7 @@ class Rom:
 
     def __init__(self, core, path=None):
         self.game = GAMES[core]
-        self.path = path or BUILD / "tests" / self.game.rom
+        self.path = path or Path(_folder_for(self.game.rom).name, self.game.rom)
         self.core_file = Release(None).core(self.game.core)
         self.symbols = self.game.symbols()
         self.backend_args = ("--game", str(self.path), "--core", str(self.core_file))

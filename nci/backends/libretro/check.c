@@ -103,7 +103,7 @@ static void check_game(struct loop *loop, const struct emu_options *options,
     struct emu_error err;
     struct emu_status status;
     struct emu *emu = emu_open(loop, &trial, &err);
-    if (emu && emu_start(emu, &err) && emu_step(emu, TRIAL_FRAMES, &err) &&
+    if (emu && emu_start(emu, &(bool){false}, &err) && emu_step(emu, TRIAL_FRAMES, &err) &&
         emu_status(emu, &status, &err)) {
         diagnosis_add(diagnosis, EMU_VERDICT_OK, "game", "%s (%s) runs in %s", status.game,
                       status.system, status.core);

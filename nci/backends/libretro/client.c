@@ -64,10 +64,12 @@ bool lr_join(struct lr *lr, const char *game, struct emu_error *err)
     for (int setting = 0; setting < LR_SETTINGS; setting++)
         lr_put_text(call.request, lr->settings[setting]);
     lr_put_text(call.request, game);
-    if (lr_call_keeper(lr, &call, err))
-        return true;
-    lr_link_hang_up(&lr->keeper->link);
-    return false;
+    if (!lr_call_keeper(lr, &call, err)) {
+        lr_link_hang_up(&lr->keeper->link);
+        return false;
+    }
+    LR_GET(&call.reply.body, lr->loaded_by_join);
+    return true;
 }
 
 /* Returns its serial, or 0. */

@@ -41,6 +41,7 @@ struct lr {
 
     struct task_lock attaching;
     struct lr_line *keeper, *player; /* NULL while there is none */
+    bool loaded_by_join;             /* our joining started the game */
     uint64_t generation;
     uint64_t earlier_changes; /* of the players before this one */
     char *path;               /* of the game, as last heard */

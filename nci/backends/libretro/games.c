@@ -64,10 +64,13 @@ static bool hear_keeper(struct lr *lr, struct emu_error *err)
     return player || err->code == EMU_NO_GAME || err->code == EMU_REFUSED;
 }
 
-static bool on_start(void *backend, struct emu_error *err)
+static bool on_start(void *backend, bool *loaded, struct emu_error *err)
 {
     struct lr *lr = backend;
-    return lr_join(lr, lr->settings[LR_SETTING_GAME], err) && hear_keeper(lr, err);
+    if (!lr_join(lr, lr->settings[LR_SETTING_GAME], err))
+        return false;
+    *loaded = lr->loaded_by_join;
+    return hear_keeper(lr, err);
 }
 
 static bool on_load(void *backend, const char *path, struct emu_error *err)

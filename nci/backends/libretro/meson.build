@@ -14,6 +14,7 @@ nci_sources += files(
   'run_codec.c',
   'share.c',
   'shared_memory.c',
+  'slot_folder.c',
   'slots.c',
   'standing.c',
   'states.c',

@@ -9,7 +9,7 @@
 #include <stdatomic.h>
 
 /* Raise the number when a message, or a struct that one carries, changes. */
-#define LR_BUILD "emufs " EMUFS_VERSION ", protocol 2"
+#define LR_BUILD "emufs " EMUFS_VERSION ", protocol 3"
 
 #define LR_FRAME_LIMIT 10000000U
 #define LR_TRAY_SIZE ((size_t)1024 * 1024) /* memory that a client shares with the player */
@@ -24,7 +24,8 @@ enum lr_kind {
     LR_REPLY, /* with a code other than EMU_OK, the body is the error's text */
 
     /* To the keeper */
-    LR_JOIN,   /* LR_BUILD, a text for each lr_setting, and the game that is to run, if any */
+    LR_JOIN,   /* LR_BUILD, a text for each lr_setting, and the game that is to run, if any
+                  -> bool (it was started for this) */
     LR_ATTACH, /* the serial of a player that has hung up, or 0 -> lr_presence, path, cause; with a
                   game, lr_description, options, and descriptors for the player and its board */
     LR_LOAD_GAME, /* path, empty for the last one */
@@ -103,6 +104,7 @@ struct lr_presence {
 struct lr_description {
     struct emu_status status; /* but for its state, generation and frame */
     char core_name[128];      /* of its file */
+    char file_id[17];         /* names the ROM's path, whatever build is there */
     uint64_t file_size;       /* of the ROM, or 0 */
 };
 

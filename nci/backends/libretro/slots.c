@@ -1,14 +1,11 @@
 #include "backends/libretro/slots.h"
 
 #include "backends/common/state_file.h"
+#include "backends/libretro/slot_folder.h"
 #include "backends/libretro/states.h"
 #include "base/file.h"
 #include "base/work.h"
 
-#include <string.h>
-
-/* The path of each of the running game's slots, but for its number. As in RetroArch, slot 0 has
- * none. */
 static char *slot_prefix(struct lr *lr, int *slot, struct emu_error *err)
 {
     g_autoptr(lr_line) player = lr_player(lr, err);
@@ -16,9 +13,7 @@ static char *slot_prefix(struct lr *lr, int *slot, struct emu_error *err)
         return NULL;
     if (slot && *slot == EMU_SLOT_CURRENT)
         *slot = player->board->slot;
-    g_autofree char *folder = file_state_folder();
-    g_autofree char *game = g_strdelimit(g_strdup(player->description.status.game), "/", '_');
-    return g_strdup_printf("%s/slots/%s/%s.state", folder, player->description.core_name, game);
+    return lr_slot_prefix(lr, player, err);
 }
 
 static char *slot_path(struct lr *lr, int *slot, struct emu_error *err)
@@ -125,15 +120,11 @@ static bool on_occupied(void *backend, GArray *slots, struct emu_error *err)
     if (!prefix)
         return false;
     g_autofree char *path = g_path_get_dirname(prefix);
-    const char *start = strrchr(prefix, '/') + 1;
     g_autoptr(GDir) folder = g_dir_open(path, 0, NULL);
     for (const char *name; folder && (name = g_dir_read_name(folder));) {
-        guint64 slot = 0;
-        if (!g_str_has_prefix(name, start))
-            continue;
-        const char *number = name + strlen(start);
-        if (!*number || g_ascii_string_to_unsigned(number, 10, 1, EMU_SLOT_MAX, &slot, NULL))
-            g_array_append_vals(slots, &(int){(int)slot}, 1);
+        int slot = 0;
+        if (lr_slot_number(prefix, name, &slot))
+            g_array_append_val(slots, slot);
     }
     g_array_sort(slots, by_number);
     return true;

@@ -18,7 +18,7 @@ struct session {
     struct stored_labels *labels;
     struct types *types;
     struct name_file *previous;
-    char *not_inherited; /* why this build did not get what the last one had, or NULL */
+    char *names_warning; /* why this build lacks names that it should have, or NULL */
     struct task_lock storing;
     struct snapshot_store *snapshots;
     GHashTable *searches;

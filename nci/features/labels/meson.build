@@ -1,4 +1,5 @@
 nci_sources += files(
+  'beside.c',
   'bind.c',
   'export.c',
   'formats/bookmarks.c',

@@ -19,6 +19,7 @@ struct sampler {
     struct task *task;
     struct task_event woken;
     int64_t due; /* when the task next looks at the game */
+    int64_t names_due; /* when it next tries the values that have no place */
 
     GPtrArray *bindings;
     uint64_t revision, offered; /* of the clients' list, and of `bindings` once offered */
@@ -132,6 +133,32 @@ static int64_t bear(struct sampler *sampler, const struct emu_error *cause)
     return passing ? soon : WHILE_AWAY;
 }
 
+static bool lacks_places(const struct sampler *sampler)
+{
+    for (GList *link = sampler->clients.head; link; link = link->next) {
+        if (((struct sampler_client *)link->data)->lacks_places)
+            return true;
+    }
+    return false;
+}
+
+static void bind_rest(struct sampler *sampler)
+{
+    sampler->names_due = loop_now() + WHILE_AWAY;
+    bool changed = false;
+    task_forbid_waits(sampler->loop);
+    for (GList *link = sampler->clients.head; link; link = link->next) {
+        struct sampler_client *client = link->data;
+        if (client->lacks_places && client->bind_rest(client, sampler->game)) {
+            client->listed = false;
+            changed = true;
+        }
+    }
+    task_allow_waits(sampler->loop);
+    if (changed)
+        sampler_change(sampler);
+}
+
 /* Returns how long to wait before the next look, or NEVER. */
 static int64_t look(struct sampler *sampler)
 {
@@ -141,10 +168,13 @@ static int64_t look(struct sampler *sampler)
     if (!game)
         return bear(sampler, &err);
     sampler_follow(sampler, game);
+    /* Another program may import the names, so only looking shows that they have come. */
+    if (loop_now() >= sampler->names_due)
+        bind_rest(sampler);
     if (sampler->offered != sampler->revision)
         return 0;
     if (emu_keeps(emu) == EMU_KEEPS_ALL)
-        return sampler->offer_again ? WHILE_AWAY : NEVER;
+        return sampler->offer_again || lacks_places(sampler) ? WHILE_AWAY : NEVER;
     if (sample(sampler, game, &err) || game->stale)
         return emu_limits(emu)->between_frames;
     return bear(sampler, &err);
@@ -240,6 +270,7 @@ void sampler_catch_up(struct sampler *sampler)
     if (!game)
         return;
     sampler_follow(sampler, game);
+    bind_rest(sampler);
     sampler_commit(sampler, NULL);
 }
 

@@ -11,6 +11,9 @@
 struct sampler_client {
     /* Binds its values to another game, or to a new generation of the same one. */
     void (*bind)(struct sampler_client *client, struct game *game);
+    /* Binds only the values that had no place, since a symbol file can come after its game. Returns
+     * whether any has one now. It is called while `lacks_places`, which both hooks keep current. */
+    bool (*bind_rest)(struct sampler_client *client, struct game *game);
     /* Appends a reference to each of its bindings. Those that have `wanted` are frozen. */
     void (*list)(struct sampler_client *client, GPtrArray *bindings);
     /* They have been read, in one frame where the link allows. May be NULL. */
@@ -18,6 +21,7 @@ struct sampler_client {
     /* There is no game, or the emulator has been silent for a while. */
     void (*lose)(struct sampler_client *client, const struct emu_error *cause);
 
+    bool lacks_places;
     bool listed; /* the sampler's own */
 };
 

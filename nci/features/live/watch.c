@@ -120,10 +120,11 @@ static void unbind(const struct watch *watch, struct binding **bindings)
         g_clear_pointer(&bindings[i], binding_unref);
 }
 
-static void bind_all(const struct watch *watch, struct game *game, struct binding **bindings)
+static void bind_missing(const struct watch *watch, struct game *game, struct binding **bindings)
 {
-    unbind(watch, bindings);
     for (unsigned i = 0; bindings && i < watch->count; i++) {
+        if (bindings[i])
+            continue;
         g_autoptr(binding_t) binding = value_bind_at_once(
             watch->session, game, value_list_at(watch->values, i)->text, false, NULL);
         if (binding && binding->value.type.size <= WATCH_SIZE_LIMIT)
@@ -157,11 +158,22 @@ static unsigned count_bound(const struct watch *watch)
     return bound;
 }
 
+static bool on_bind_rest(struct sampler_client *client, struct game *game)
+{
+    struct watch *watch = (struct watch *)client;
+    unsigned before = count_bound(watch);
+    bind_missing(watch, game, watch->bindings);
+    bind_missing(watch, game, watch->observed);
+    client->lacks_places = count_bound(watch) < watch->count;
+    return count_bound(watch) > before;
+}
+
 static void on_bind(struct sampler_client *client, struct game *game)
 {
     struct watch *watch = (struct watch *)client;
-    bind_all(watch, game, watch->bindings);
-    bind_all(watch, game, watch->observed);
+    unbind(watch, watch->bindings);
+    unbind(watch, watch->observed);
+    on_bind_rest(client, game);
     watch->observer.generation = game->status.generation;
 }
 
@@ -241,7 +253,7 @@ static struct watch *watch_new(struct session *session, GArray *values, void *da
 {
     struct watch *watch = g_new(struct watch, 1);
     *watch = (struct watch){
-        .client = {.bind = on_bind, .list = on_list, .sampled = on_sampled, .lose = on_lose},
+        .client = {.bind = on_bind, .bind_rest = on_bind_rest, .list = on_list, .sampled = on_sampled, .lose = on_lose},
         .observer = {.list = on_list_observed, .seen = on_seen},
         .session = session,
         .values = g_array_ref(values),

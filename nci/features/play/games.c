@@ -2,21 +2,8 @@
 
 #include "emulator/control.h"
 #include "emulator/games.h"
-#include "features/live/sampler.h"
 
 #include <string.h>
-
-bool games_load(struct session *session, const char *path, struct emu_error *err)
-{
-    struct emu *emu = session->emu;
-    if (!emu_may_change(emu, err) || !emu_lock(emu, err))
-        return false;
-    bool ok = emu_load_game(emu, path, err);
-    if (ok)
-        sampler_catch_up(session->sampler);
-    emu_unlock(emu);
-    return ok;
-}
 
 static bool parse_speed(const char *text, double *speed, struct emu_error *err)
 {

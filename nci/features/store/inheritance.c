@@ -161,7 +161,7 @@ static bool inherit_job(void *data, struct emu_error *err)
 
 void inheritance_meet(struct session *session, const struct game *game)
 {
-    g_clear_pointer(&session->not_inherited, g_free);
+    g_clear_pointer(&session->names_warning, g_free);
     g_autofree char *folder = store_path(game, NULL, NULL);
     if (!folder)
         return;
@@ -170,7 +170,7 @@ void inheritance_meet(struct session *session, const struct game *game)
     task_shield(loop);
     if (access(folder, F_OK) != 0 &&
         !work_run(loop, inherit_job, &(struct heir){game, folder}, &err))
-        session->not_inherited =
+        session->names_warning =
             g_strdup_printf("nothing was taken over from the last build: %s", err.text);
     task_unshield(loop);
     game_key_record(game, strrchr(folder, '/') + 1);

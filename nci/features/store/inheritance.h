@@ -5,5 +5,5 @@
 #include "features/game/running.h"
 
 /* For each game that starts: records its use, and gives a new build its folder. A failure must not
- * keep anyone from the game's memory, so it is left in session->not_inherited. */
+ * keep anyone from the game's memory, so it is left in session->names_warning. */
 WAITS void inheritance_meet(struct session *session, const struct game *game);

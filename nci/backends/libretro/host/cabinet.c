@@ -126,7 +126,7 @@ static bool check_settings(const struct cabinet *cabinet, const char *const sett
 }
 
 static bool join(struct cabinet *cabinet, const char *const settings[LR_SETTINGS], const char *game,
-                 struct emu_error *err)
+                 bool *loaded, struct emu_error *err)
 {
     bool first = !cabinet->settings[LR_SETTING_GAME];
     if (first && !take_settings(cabinet, settings, err))
@@ -137,7 +137,10 @@ static bool join(struct cabinet *cabinet, const char *const settings[LR_SETTINGS
     if (!check_settings(cabinet, settings, err))
         return false;
     bool running = cabinet->child && !cabinet->child->dead;
-    return !*game || running || load(cabinet, game, err);
+    if (!*game || running)
+        return true;
+    *loaded = load(cabinet, game, err);
+    return *loaded;
 }
 
 static void enter(struct cabinet *cabinet)
@@ -152,10 +155,10 @@ static bool leave(struct cabinet *cabinet, bool ok)
 }
 
 bool cabinet_join(struct cabinet *cabinet, const char *const settings[LR_SETTINGS],
-                  const char *game, struct emu_error *err)
+                  const char *game, bool *loaded, struct emu_error *err)
 {
     enter(cabinet);
-    return leave(cabinet, join(cabinet, settings, game, err));
+    return leave(cabinet, join(cabinet, settings, game, loaded, err));
 }
 
 bool cabinet_load(struct cabinet *cabinet, const char *path, struct emu_error *err)

@@ -18,9 +18,9 @@ struct cabinet {
 };
 
 /* Takes the first client's settings, and refuses a later one's that differ. `game` is loaded unless
- * it runs already; it may be empty. */
+ * it runs already; it may be empty. `*loaded` tells whether it was. */
 WAITS bool cabinet_join(struct cabinet *cabinet, const char *const settings[LR_SETTINGS],
-                        const char *game, struct emu_error *err);
+                        const char *game, bool *loaded, struct emu_error *err);
 
 /* After a failure of these two, the game goes on. An empty `path` is the last one. */
 WAITS bool cabinet_load(struct cabinet *cabinet, const char *path, struct emu_error *err);

@@ -8,6 +8,7 @@
 
 #include <dlfcn.h>
 #include <inttypes.h>
+#include <stdlib.h>
 #include <string.h>
 
 #define BUTTON(name) (1U << RETRO_DEVICE_ID_JOYPAD_##name)
@@ -97,11 +98,24 @@ static bool load_game(const struct lr_core *chosen, const char *scratch, struct 
     return true;
 }
 
+/* A link to the file is not followed, since a build may end by pointing it at a new one. */
+static char *file_id(const char *path)
+{
+    g_autofree char *file = lr_rom_file(path, NULL);
+    g_autofree char *folder = g_path_get_dirname(file);
+    g_autofree char *real = realpath(folder, NULL);
+    const char *name = path + (strrchr(file, '/') - file);
+    g_autofree char *whole = g_build_filename(real ? real : folder, name, NULL);
+    return g_compute_checksum_for_string(G_CHECKSUM_SHA256, whole, -1);
+}
+
 static void describe(const struct lr_core *chosen, struct lr_description *description)
 {
     struct emu_status *status = &description->status;
     memset(description, 0, sizeof *description);
     g_strlcpy(description->core_name, chosen->name, sizeof description->core_name);
+    g_autofree char *id = file_id(core.rom->path);
+    g_strlcpy(description->file_id, id, sizeof description->file_id);
     g_snprintf(status->core, sizeof status->core, "%s %s", core.info.library_name,
                core.info.library_version);
     g_strstrip(status->core);

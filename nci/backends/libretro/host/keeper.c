@@ -79,7 +79,10 @@ static bool join(struct client *client, struct lr_reader *in, struct emu_error *
     const char *settings[LR_SETTINGS];
     for (int setting = 0; setting < LR_SETTINGS; setting++)
         settings[setting] = lr_get_text(in);
-    client->joined = cabinet_join(&client->keeper->cabinet, settings, lr_get_text(in), err);
+    bool loaded = false;
+    client->joined =
+        cabinet_join(&client->keeper->cabinet, settings, lr_get_text(in), &loaded, err);
+    LR_PUT(client->channel.out, loaded);
     return client->joined;
 }
 
