@@ -134,12 +134,12 @@ static bool judge(struct condition *condition, struct term *term,
     }
 }
 
-/* Only a value behind a pointer may turn up later. */
+/* Only a value behind a pointer or an index may turn up later. */
 static bool check_probes(const GPtrArray *probes, struct emu_error *err)
 {
     for (unsigned i = 0; i < probes->len; i++) {
         const struct binding *probe = probes->pdata[i];
-        if (probe->state != BINDING_SETTLED && probe->value.place.depth == 0)
+        if (probe->state != BINDING_SETTLED && !binding_moves(probe))
             return emu_fail(err, probe->failure.code, "%s", probe->failure.text);
     }
     return true;

@@ -55,11 +55,17 @@ def long_runs(bench: Bench, core: str) -> Iterator[Figure]:
     counter = f"u32@{rom.symbols['frame']}"
     yield figure("a condition", "ctl/until",
                  lambda: f"{counter} increased {FRAMES} within {FRAMES}", 1.2)
+    yield figure("one-frame taps", "ctl/play", lambda: f"(a 1; - 1) {FRAMES // 2}", 1.2)
+    yield figure("a condition on the screen", "ctl/until",
+                 lambda: f"screen still {2 * FRAMES} or {counter} increased {FRAMES} "
+                         f"within {FRAMES}", 1.2)
     for index in range(16):
         mount.write(f"freeze/u8@{spare + 256 + 2 * index}", index)
     values = [f"u8@{spare + 2 * index}" for index in range(63)]
     with open(mount / "watch" / ",".join([counter, *values]), "rb", buffering=0):
         yield figure("64 watched and 16 frozen values", "ctl/step", lambda: FRAMES, 1.2)
+    with open(mount / "trace" / ",".join([counter, *values]), "rb", buffering=0):
+        yield figure("64 traced and 16 frozen values", "ctl/step", lambda: FRAMES, 1.2)
 
 
 def short_runs(bench: Bench) -> Iterator[Figure]:

@@ -10,6 +10,7 @@ import rig
 from . import Bench, Figure, median_ms
 
 FRAMES = 600
+PLAYED = 200
 BUSY_PROCESSES = 4
 READERS, READ_SIZE = 24, 8192
 # Reads until its input is closed, and then prints the longest wait in milliseconds.
@@ -30,6 +31,28 @@ def step(emulator: rig.RetroArch, mount: rig.Mount) -> tuple[float, int]:
     goal, start = emulator.frame() + FRAMES, time.perf_counter()
     mount.write("ctl/step", FRAMES)
     return (time.perf_counter() - start) * 1000 / FRAMES, abs(emulator.frame() - goal)
+
+
+def plays(emulator: rig.RetroArch, mount: rig.Mount, plain: float) -> Iterator[Figure]:
+    """What looking at each frame, or pressing for each, costs against `plain` milliseconds."""
+    counter = f"u32@{emulator.symbols['frame']}"
+    goal = emulator.frame() + 3 * PLAYED
+
+    def figure(title: str, path: str, text: object, limit: float) -> Figure:
+        start = time.perf_counter()
+        mount.write(path, text)
+        pace = (time.perf_counter() - start) * 1000 / PLAYED
+        return Figure.at_most(title, pace / plain, limit, "plain steps", f"{pace:.1f} ms")
+
+    yield figure("a frame under a condition", "ctl/until", f"{counter} increased {PLAYED}", 1.6)
+    with open(mount / "trace" / counter, "rb") as trace:
+        yield figure("a frame under a trace", "ctl/step", PLAYED, 1.6)
+        rows = [[int(cell) for cell in trace.readline().split()] for _ in range(PLAYED + 1)]
+    wrong = sum(row != [index, rows[0][1] + index] for index, row in enumerate(rows))
+    yield figure("a frame of one-frame taps", "ctl/play", f"(a 1; - 1) {PLAYED // 2}", 2.5)
+    wrong += abs(emulator.frame() - goal)
+    yield Figure("frames lost, added or wrongly traced in those", f"{wrong} of {3 * PLAYED}", "0",
+                 wrong == 0)
 
 
 @contextlib.contextmanager
@@ -80,6 +103,7 @@ def measure(bench: Bench) -> Iterator[Figure]:
     pace, wrong = step(emulator, mount)
     yield Figure.at_most(f"a step of {FRAMES} frames", pace, 25, "ms a frame")
     yield Figure("frames lost or added", f"{wrong} of {FRAMES}", "0", wrong == 0)
+    yield from plays(emulator, mount, pace)
     for name in ("step", "save", "load", "reset"):
         took = median_ms(lambda: mount.write(f"ctl/{name}", 1), runs=5)
         yield Figure(f"`echo 1 > ctl/{name}`, paused", f"{took:.0f} ms")

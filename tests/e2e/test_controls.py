@@ -160,7 +160,7 @@ def test_bad_text_sends_nothing(retroarch, relay, mount):
         ("ctl/step", "-1", errno.ERANGE), ("ctl/step", "36001", errno.ERANGE),
         ("ctl/save", "1000", errno.ERANGE), ("ctl/load", "-2", errno.ERANGE),
         ("slot", "\n", errno.EINVAL), ("pad/1", "a jump", errno.EINVAL),
-        ("ctl/play", "a 1\nb", errno.EINVAL), ("ctl/play", "a 0", errno.ERANGE),
+        ("ctl/play", "a 1\njump", errno.EINVAL), ("ctl/play", "a 0", errno.ERANGE),
         ("ctl/play", "a 36000\nb 1", errno.ERANGE), ("ctl/message", "a\rRESET", errno.EINVAL),
     ]:
         with fails_with(code):

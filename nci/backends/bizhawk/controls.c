@@ -143,6 +143,19 @@ bool bz_held(void *backend, int player, uint16_t *buttons, struct emu_error *err
     return true;
 }
 
+/* Only the bridge knows the core's buttons. No frame runs within a batch, so the game sees nothing of
+ * this hold. */
+bool bz_check_buttons(void *backend, int player, uint16_t buttons, struct emu_error *err)
+{
+    uint16_t held = 0;
+    if (!bz_held(backend, player, &held, err))
+        return false;
+    g_auto(bz_call) call = bz_call_new(false);
+    bz_put_hold(call.batch, (uint8_t)(player + 1), buttons);
+    bz_put_hold(call.batch, (uint8_t)(player + 1), held);
+    return act(backend, &call, err) && take_success(&call, err);
+}
+
 /* Returns how many operations come before the accesses. */
 static unsigned put_batch(const struct bz_batch *batch, struct bz_call *call)
 {

@@ -14,4 +14,5 @@ bool bz_screenshot(void *backend, GBytes **png, struct emu_error *err);
 bool bz_message(void *backend, const char *line, struct emu_error *err);
 bool bz_hold(void *backend, int player, uint16_t buttons, struct emu_error *err);
 bool bz_held(void *backend, int player, uint16_t *buttons, struct emu_error *err);
+bool bz_check_buttons(void *backend, int player, uint16_t buttons, struct emu_error *err);
 bool bz_run_batch(void *backend, struct bz_batch *batch, struct emu_error *err);

@@ -8,6 +8,7 @@
 #include "backends/retroarch/controls/screen.h"
 #include "backends/retroarch/controls/slot_controls.h"
 #include "backends/retroarch/controls/state_bytes.h"
+#include "backends/retroarch/controls/stepper.h"
 #include "backends/retroarch/generation.h"
 #include "backends/retroarch/map.h"
 #include "backends/retroarch/states/slot_files.h"
@@ -133,6 +134,8 @@ const struct backend_type ra_backend = {
     .pause = ra_pause,
     .step = ra_step,
     .hold = ra_pad_hold,
+    .stepper = &ra_stepper,
+    .check_buttons = ra_pad_check,
     .version = ra_version,
     .is_current = ra_generation_is_current,
     .map = ra_map,

@@ -12,6 +12,7 @@ nci_sources += files(
   'controls/slot_controls.c',
   'controls/stale_picture.c',
   'controls/state_bytes.c',
+  'controls/stepper.c',
   'generation.c',
   'input/buttons.c',
   'input/causes.c',

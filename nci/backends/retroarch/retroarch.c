@@ -89,9 +89,8 @@ static void remember_game(struct retroarch *ra, const struct emu_status *status)
     ra->stepped &= status->state == EMU_STATE_PAUSED;
 }
 
-bool ra_transfer(void *backend, struct emu_transfer *transfer, struct emu_error *err)
+static bool send_spans(struct retroarch *ra, struct emu_transfer *transfer, struct emu_error *err)
 {
-    struct retroarch *ra = backend;
     if (!transfer->status)
         return ra_memory_transfer(&ra->memory, transfer, NULL, 0, err);
     if (!foresee_crash(ra, err))
@@ -102,6 +101,24 @@ bool ra_transfer(void *backend, struct emu_transfer *transfer, struct emu_error 
         !ra_status_query_result(&query, transfer->status, err))
         return false;
     remember_game(ra, transfer->status);
+    return true;
+}
+
+bool ra_transfer(void *backend, struct emu_transfer *transfer, struct emu_error *err)
+{
+    if (transfer->along_count == 0)
+        return send_spans(backend, transfer, err);
+
+    struct emu_transfer both = *transfer;
+    both.count += transfer->along_count;
+    g_autofree struct emu_span *spans = both.spans = g_new(struct emu_span, both.count);
+    for (size_t i = 0; i < transfer->count; i++)
+        spans[i] = transfer->spans[i];
+    memcpy(spans + transfer->count, transfer->along, transfer->along_count * sizeof *spans);
+    if (!send_spans(backend, &both, err))
+        return false;
+    for (size_t i = 0; i < transfer->count; i++)
+        transfer->spans[i] = spans[i];
     return true;
 }
 

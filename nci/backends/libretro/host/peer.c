@@ -103,17 +103,30 @@ static bool note(const struct binding *binding, uint8_t *last)
     return true;
 }
 
+static GByteArray *begin_sample(struct peer *peer)
+{
+    GByteArray *out = lr_channel_begin(&peer->channel, LR_SAMPLE, 0);
+    LR_PUT(out, peer->list_number);
+    LR_PUT(out, core.frame);
+    LR_PUT(out, peer->missed);
+    peer->missed = 0;
+    return out;
+}
+
 void peer_sample(struct peer *peer)
 {
-    if (peer->watched->len == 0)
+    if (peer->watched->len == 0) {
+        peer->missed = 0;
         return;
+    }
     if (is_clogged(peer) && is_given_up(peer->clogged)) {
         peer->missed++;
         return;
     }
     bindings_follow(peer->watched, spaces_exchange, NULL, NULL);
     bool first = peer->last_sample->len == 0;
-    GByteArray *out = NULL;
+    /* Values that are back where they were may still have changed in the gap. */
+    GByteArray *out = peer->missed > 0 ? begin_sample(peer) : NULL;
     for (size_t i = 0, at = 0; i < peer->watched->len; i++) {
         const struct binding *binding = peer->watched->pdata[i];
         size_t size = 1 + binding->value.type.size;
@@ -123,13 +136,8 @@ void peer_sample(struct peer *peer)
         at += size;
         if (!note(binding, last))
             continue;
-        if (!out) {
-            out = lr_channel_begin(&peer->channel, LR_SAMPLE, 0);
-            LR_PUT(out, peer->list_number);
-            LR_PUT(out, core.frame);
-            LR_PUT(out, peer->missed);
-            peer->missed = 0;
-        }
+        if (!out)
+            out = begin_sample(peer);
         LR_PUT(out, g_array_index(peer->places, uint32_t, i));
         lr_put(out, last, size);
     }

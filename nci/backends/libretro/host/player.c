@@ -52,6 +52,9 @@ static void send_backlogs(struct player *player, bool all)
         if (all || peer->has_news)
             lr_channel_flush(&peer->channel);
         peer->has_news &= lr_channel_backlog(&peer->channel) > 0;
+        /* A client that reads again learns of its gap even if no frame follows. */
+        if (peer->missed > 0 && lr_channel_backlog(&peer->channel) == 0)
+            peer_sample(peer);
     }
 }
 

@@ -71,15 +71,14 @@ bool ra_while_paused(struct retroarch *ra, ra_paused_action *action, int number,
     return ok;
 }
 
-bool ra_step(void *backend, uint32_t frames, uint32_t *stepped, struct emu_error *err)
+bool ra_begin_stepping(struct ra_sequencer *sequencer, struct retroarch *ra,
+                       struct ra_ram_sample *sample, struct emu_error *err)
 {
-    struct ra_sequencer sequencer;
-    g_auto(ra_ram_sample) sample = {0};
-    if (!begin_paused(&sequencer, backend, &sample, err))
+    if (!begin_paused(sequencer, ra, sample, err))
         return false;
-    bool is_current = sequencer.game.state == EMU_STATE_PAUSED;
-    return ra_frames_run(&sequencer, frames, stepped, is_current ? &sample : NULL, "run a frame",
-                         err);
+    if (sequencer->game.state != EMU_STATE_PAUSED)
+        ra_ram_sample_clear(sample);
+    return true;
 }
 
 /* Hardcore mode allows a reset, but no frame advance. That the pause was heard, and that the game
@@ -95,15 +94,22 @@ static bool reset_playing(struct ra_sequencer *sequencer, struct emu_error *err)
     return ra_sequencer_do(sequencer, STEP_WAIT, 1, err);
 }
 
-/* A reset need not show in memory, so a frame before it shows that hotkeys are being heard. */
+/* A reset need not show in memory, so frames before it show that hotkeys are being heard. */
+static bool run_before_reset(struct ra_sequencer *sequencer, uint32_t count, struct emu_error *err)
+{
+    g_auto(ra_ram_sample) sample = {0};
+    struct ra_frames frames = {.count = count, .what = "reset", .sample = &sample};
+    return ra_frames_run(sequencer, frames, &(uint32_t){0}, err);
+}
+
 static bool reset_paused(struct ra_sequencer *sequencer, int unused, struct emu_error *err)
 {
     (void)unused;
     struct emu_error failure;
-    bool ok = ra_frames_run(sequencer, 1, &(uint32_t){0}, NULL, "reset", &failure);
+    bool ok = run_before_reset(sequencer, 1, &failure);
     if (!ok && failure.code == EMU_TIMEOUT && !sequencer->fate_unknown &&
         !sequencer->ra->process.core)
-        ok = ra_frames_run(sequencer, FRAMES_BEFORE_RESET, &(uint32_t){0}, NULL, "reset", &failure);
+        ok = run_before_reset(sequencer, FRAMES_BEFORE_RESET, &failure);
     if (!ok)
         return emu_fail(err, failure.code, "%s", failure.text);
     for (unsigned tries = 0; tries < RESET_TRIES; tries++) {

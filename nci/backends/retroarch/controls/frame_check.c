@@ -18,8 +18,10 @@ enum core_use {
 /* One check of some frames. */
 struct check {
     struct ra_sequencer *sequencer;
-    struct ra_ram_sample own, *sample;
-    bool doubt; /* the settings give other causes than the menu */
+    struct ra_ram_sample *sample;
+    bool all;                        /* the sample is of all RAM */
+    const struct emu_transfer *then; /* is read along with the sample; may be NULL */
+    bool doubt;                      /* the settings give other causes than the menu */
     bool has_window;
     bool watched_core; /* the kernel's note of the core's use was cleared before them */
 };
@@ -30,30 +32,27 @@ bool ra_frames_menu_is_reported(struct retroarch *ra)
     return ra_setting(ra, "menu_active", &menu, NULL) && g_str_equal(menu, "true");
 }
 
-/* Needs check_clear even after a failure. */
+/* Takes `sample` anew if it is empty or will not do. */
 static bool check_begin(struct check *check, struct ra_sequencer *sequencer,
-                        struct ra_ram_sample *taken, struct emu_error *err)
+                        struct ra_ram_sample *sample, struct emu_error *err)
 {
     struct retroarch *ra = sequencer->ra;
     g_autoptr(ra_settings) settings = ra_settings_now(ra);
     *check = (struct check){.sequencer = sequencer,
+                            .sample = sample,
                             .doubt = ra_may_ignore_frames(settings),
                             .has_window = ra_settings_has_window(settings)};
-    bool all = ra->frames.needs != RA_NEEDS_SAMPLE ||
-               (check->doubt && !sequencer->watched && !ra->frames.moving);
-    check->sample = taken && !all ? taken : &check->own;
-    if (check->sample != taken && !ra_ram_sample_take(&check->own, sequencer, all, err))
+    check->all = ra->frames.needs != RA_NEEDS_SAMPLE ||
+                 (check->doubt && !sequencer->watched && !ra->frames.moving);
+    if (check->all)
+        ra_ram_sample_clear(sample);
+    if (!sample->spans && !ra_ram_sample_take(sample, sequencer, check->all, err))
         return false;
     /* A game with no window that shows each frame plainly needs no more. The first look at ram
      * calls the core, so this comes after that. */
     if (check->doubt || check->has_window || !ra->frames.moving)
         check->watched_core = ra_process_forget_core_use(&ra->process);
     return true;
-}
-
-static void check_clear(struct check *check)
-{
-    ra_ram_sample_clear(&check->own);
 }
 
 /* A core may also run for a thread of its own, or to answer our looks. So the same is measured
@@ -79,7 +78,7 @@ static enum core_use measure_core(struct check *check)
 static bool check_ram(struct check *check, bool *changed, struct emu_error *err)
 {
     struct ra_frame_history *history = &check->sequencer->ra->frames;
-    if (!ra_ram_sample_compare(check->sample, check->sequencer, changed, err))
+    if (!ra_ram_sample_compare_reading(check->sample, check->sequencer, check->then, changed, err))
         return false;
     history->moving = *changed;
     if (*changed)
@@ -106,16 +105,21 @@ static bool check_end(struct check *check, bool *proven, struct emu_error *err)
 }
 
 static bool run_checked(struct ra_sequencer *sequencer, const struct ra_step *steps,
-                        struct ra_ram_sample *taken, bool *proven, struct emu_error *err)
+                        struct ra_ram_sample *sample, const struct emu_transfer *then, bool *proven,
+                        struct emu_error *err)
 {
     struct check check;
-    bool ok = check_begin(&check, sequencer, taken, err) &&
+    bool ok = check_begin(&check, sequencer, sample, err) &&
               ra_sequencer_run(sequencer, steps, err) &&
               ra_sequencer_is_still_paused(sequencer, err);
+    check.then = then;
     task_shield(sequencer->ra->loop);
     ok = ok && check_end(&check, proven, err);
     task_unshield(sequencer->ra->loop);
-    check_clear(&check);
+    if (ok && !check.all)
+        ra_ram_sample_move_on(sample);
+    else
+        ra_ram_sample_clear(sample);
     return ok;
 }
 
@@ -135,19 +139,21 @@ static bool try_saves(struct ra_state_action *action, bool *proven, struct emu_e
 }
 
 static bool run_with_trial_save(struct ra_sequencer *sequencer, const struct ra_places *places,
-                                bool *proven, struct emu_error *err)
+                                const struct emu_transfer *then, bool *proven,
+                                struct emu_error *err)
 {
     struct check check;
     struct ra_state_action action;
+    g_auto(ra_ram_sample) sample = {0};
     bool changed = false;
-    bool ok = check_begin(&check, sequencer, NULL, err);
+    bool ok = check_begin(&check, sequencer, &sample, err);
     if (ok) {
+        check.then = then;
         ok = ra_state_action_begin(&action, sequencer, places, err) &&
              try_saves(&action, proven, err) && check_ram(&check, &changed, err);
         ok = ra_state_action_end(&action, ok, err) && ra_sequencer_is_still_paused(sequencer, err);
     }
     *proven |= changed;
-    check_clear(&check);
     return ok;
 }
 
@@ -175,13 +181,13 @@ static bool fail_unproven(struct ra_sequencer *sequencer, const char *what, stru
 
 /* A frame that is shown to run also vouches for those before it: RetroArch does not come out of its
  * menu, or the background, without a sign. */
-bool ra_frames_run(struct ra_sequencer *sequencer, uint32_t frames, uint32_t *done,
-                   struct ra_ram_sample *sample, const char *what, struct emu_error *err)
+bool ra_frames_run(struct ra_sequencer *sequencer, struct ra_frames frames, uint32_t *done,
+                   struct emu_error *err)
 {
     struct retroarch *ra = sequencer->ra;
     bool open_question = false;
-    for (uint32_t ran = 0; ran < frames; sample = NULL) {
-        uint32_t left = frames - ran;
+    for (uint32_t ran = 0; ran < frames.count;) {
+        uint32_t left = frames.count - ran;
         bool wants_save = ra->frames.needs == RA_NEEDS_SAVE && left >= TRIAL_FRAMES;
         bool due = open_question || ran % CHECK_EVERY == 0 || left == 1;
         /* A trial save is made so that it covers the last frame, if it can. */
@@ -190,12 +196,17 @@ bool ra_frames_run(struct ra_sequencer *sequencer, uint32_t frames, uint32_t *do
         g_autoptr(ra_places) places =
             due && wants_save ? ra_places_of_states(ra, &sequencer->game, NULL) : NULL;
 
+        uint32_t stride = places ? TRIAL_FRAMES : 1;
+        const struct emu_transfer *then = stride == left ? frames.then : NULL;
+        if (places || !due)
+            ra_ram_sample_clear(frames.sample);
+
         bool proven = false;
         bool ok = true;
         if (places)
-            ok = run_with_trial_save(sequencer, places, &proven, err);
+            ok = run_with_trial_save(sequencer, places, then, &proven, err);
         else if (due)
-            ok = run_checked(sequencer, ra_steps_to_advance, sample, &proven, err);
+            ok = run_checked(sequencer, ra_steps_to_advance, frames.sample, then, &proven, err);
         else
             ok = ra_sequencer_run(sequencer, ra_steps_to_advance, err) &&
                  ra_sequencer_is_still_paused(sequencer, err);
@@ -203,7 +214,7 @@ bool ra_frames_run(struct ra_sequencer *sequencer, uint32_t frames, uint32_t *do
             *done = open_question ? *done : ran;
             return false;
         }
-        ran += places ? TRIAL_FRAMES : 1;
+        ran += stride;
         if (proven) {
             *done = ran;
             ra->frames.ran = loop_now();
@@ -211,13 +222,13 @@ bool ra_frames_run(struct ra_sequencer *sequencer, uint32_t frames, uint32_t *do
             open_question = false;
         } else if (due) {
             bool tried_all = wants_save;
-            ask_for_more(&ra->frames, frames - ran);
-            if (tried_all || ran == frames)
-                return fail_unproven(sequencer, *done == 0 ? what : "run all of those that follow",
-                                     err);
+            ask_for_more(&ra->frames, frames.count - ran);
+            if (tried_all || ran == frames.count)
+                return fail_unproven(
+                    sequencer, *done == 0 ? frames.what : "run all of those that follow", err);
             open_question = true;
         }
-        task_progress(ra->loop, ran, frames);
+        task_progress(ra->loop, ran, frames.count);
     }
     return true;
 }
@@ -226,7 +237,8 @@ bool ra_frames_check_steps(struct ra_sequencer *sequencer, const struct ra_step 
                            const char *what, struct emu_error *err)
 {
     bool proven = false;
-    if (!run_checked(sequencer, steps, NULL, &proven, err))
+    g_auto(ra_ram_sample) sample = {0};
+    if (!run_checked(sequencer, steps, &sample, NULL, &proven, err))
         return false;
     if (!proven)
         return fail_unproven(sequencer, what, err);

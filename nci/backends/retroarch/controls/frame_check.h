@@ -13,10 +13,18 @@
 
 #include "backends/retroarch/controls/ram_sample.h"
 
-/* Runs exactly `frames`. `*done` counts those that are known to have run. `sample`, if not NULL,
- * was just taken of the paused game. `what` completes "did not". */
-WAITS bool ra_frames_run(struct ra_sequencer *sequencer, uint32_t frames, uint32_t *done,
-                         struct ra_ram_sample *sample, const char *what, struct emu_error *err);
+struct ra_frames {
+    uint32_t count;
+    const char *what; /* completes "did not" */
+    /* Of the paused game as it stands, or empty. The run leaves it so again, which spares the next
+     * one a poll. */
+    struct ra_ram_sample *sample;
+    const struct emu_transfer *then; /* a user's read that shows the last frame; may be NULL */
+};
+
+/* Runs exactly those frames. `*done` counts those that are known to have run. */
+WAITS bool ra_frames_run(struct ra_sequencer *sequencer, struct ra_frames frames, uint32_t *done,
+                         struct emu_error *err);
 
 /* Runs `steps`, which advance the paused game, and fails unless it is seen to listen. */
 WAITS bool ra_frames_check_steps(struct ra_sequencer *sequencer, const struct ra_step *steps,

@@ -112,11 +112,14 @@ static struct emu_span stripe_at(const struct ra_ram_sample *sample, size_t offs
                              .length = MIN(STRIPE, span->length - start)};
 }
 
-bool ra_ram_sample_compare(struct ra_ram_sample *sample, struct ra_sequencer *sequencer,
-                           bool *changed, struct emu_error *err)
+bool ra_ram_sample_compare_reading(struct ra_ram_sample *sample, struct ra_sequencer *sequencer,
+                                   const struct emu_transfer *read, bool *changed,
+                                   struct emu_error *err)
 {
     struct emu_transfer after = transfer_into(sample, sample->after);
-    if (!ra_sequencer_look(sequencer, &after, err))
+    bool ok = read ? ra_sequencer_read(sequencer, read, &after, err)
+                   : ra_sequencer_look(sequencer, &after, err);
+    if (!ok)
         return false;
     size_t same = 0;
     while (same < sample->size && sample->before[same] == sample->after[same])
@@ -125,4 +128,15 @@ bool ra_ram_sample_compare(struct ra_ram_sample *sample, struct ra_sequencer *se
     if (*changed)
         sequencer->ra->frames.lively = stripe_at(sample, same);
     return true;
+}
+
+bool ra_ram_sample_compare(struct ra_ram_sample *sample, struct ra_sequencer *sequencer,
+                           bool *changed, struct emu_error *err)
+{
+    return ra_ram_sample_compare_reading(sample, sequencer, NULL, changed, err);
+}
+
+void ra_ram_sample_move_on(struct ra_ram_sample *sample)
+{
+    memcpy(sample->before, sample->after, sample->size);
 }

@@ -28,3 +28,12 @@ WAITS bool ra_ram_sample_take(struct ra_ram_sample *sample, struct ra_sequencer 
 /* Looks again in the next poll. A place that has changed is in every sample from now on. */
 WAITS bool ra_ram_sample_compare(struct ra_ram_sample *sample, struct ra_sequencer *sequencer,
                                  bool *changed, struct emu_error *err);
+
+/* The same, in one exchange with a user's `read`, which may be NULL. */
+WAITS bool ra_ram_sample_compare_reading(struct ra_ram_sample *sample,
+                                         struct ra_sequencer *sequencer,
+                                         const struct emu_transfer *read, bool *changed,
+                                         struct emu_error *err);
+
+/* Makes what the last comparison saw the sample for the next frame. */
+void ra_ram_sample_move_on(struct ra_ram_sample *sample);

@@ -31,19 +31,29 @@ static void note_held(struct retroarch *ra, int player, uint16_t buttons)
     ra_remembered_set(&ra->remembered, &facts);
 }
 
-/* RetroArch takes one datagram from the pad's port in each poll. */
-static bool send_changes(struct ra_sequencer *sequencer, int fd, uint16_t changes, uint16_t buttons,
-                         int *refusal, struct emu_error *err)
+/* RetroArch takes one datagram from the pad's port in each poll, and one more poll is to spare. A
+ * frame advance has two before its frame: its key's, and the frame's own. Across a network a
+ * refusal needs the time of one to come back. */
+static unsigned polls_for(const struct retroarch *ra, unsigned datagrams, enum ra_arrival arrival)
 {
-    unsigned polls = 1;
+    if (arrival == RA_BY_RETURN)
+        return datagrams + 1;
+    return net_is_loopback(&ra->address) ? datagrams - 1 : datagrams;
+}
+
+static bool send_changes(struct ra_sequencer *sequencer, int fd, uint16_t changes, uint16_t buttons,
+                         enum ra_arrival arrival, int *refusal, struct emu_error *err)
+{
+    unsigned sent = 0;
     for (int button = 0; button < EMU_BUTTONS && !*refusal; button++) {
         if (!(changes & 1U << button))
             continue;
         uint8_t datagram[WIRE_PAD_SIZE];
         ra_wire_pad(datagram, button, buttons & 1U << button);
         *refusal = send(fd, datagram, sizeof datagram, 0) < 0 ? errno : 0;
-        polls++;
+        sent++;
     }
+    unsigned polls = polls_for(sequencer->ra, sent, arrival);
     if (*refusal || !ra_sequencer_do(sequencer, STEP_WAIT, polls, err))
         return false;
     socklen_t size = sizeof *refusal;
@@ -52,7 +62,7 @@ static bool send_changes(struct ra_sequencer *sequencer, int fd, uint16_t change
 }
 
 bool ra_buttons_hold(struct ra_sequencer *sequencer, int player, uint16_t buttons,
-                     struct emu_error *err)
+                     enum ra_arrival arrival, struct emu_error *err)
 {
     struct retroarch *ra = sequencer->ra;
     int port = 0;
@@ -72,7 +82,7 @@ bool ra_buttons_hold(struct ra_sequencer *sequencer, int player, uint16_t button
     /* Noted first, so that a crash leaves no button down that the next release would miss. */
     note_held(ra, player, held | buttons);
     task_shield(ra->loop);
-    bool ok = !refusal && send_changes(sequencer, fd, changes, buttons, &refusal, err);
+    bool ok = !refusal && send_changes(sequencer, fd, changes, buttons, arrival, &refusal, err);
     task_unshield(ra->loop);
     if (fd >= 0)
         close(fd);
@@ -93,6 +103,6 @@ bool ra_buttons_resume(struct ra_sequencer *sequencer, struct emu_error *err)
     uint16_t held = ra_remembered_get(&sequencer->ra->remembered).held[0];
     if (!(held & RA_BUTTON_START) || !ra_buttons_start_would_resume(sequencer))
         return true;
-    return ra_buttons_hold(sequencer, 0, (uint16_t)(held ^ RA_BUTTON_START), err) &&
-           ra_buttons_hold(sequencer, 0, held, err);
+    return ra_buttons_hold(sequencer, 0, (uint16_t)(held ^ RA_BUTTON_START), RA_BY_RETURN, err) &&
+           ra_buttons_hold(sequencer, 0, held, RA_BY_RETURN, err);
 }

@@ -11,9 +11,15 @@ bool ra_buttons_port(struct retroarch *ra, int player, int *port, struct emu_err
 /* Fails with the settings that turn the pad on. */
 bool ra_buttons_fail_off(int player, int port, struct emu_error *err);
 
-/* Holds exactly `buttons`, and returns once RetroArch has had the polls to take them. */
+/* When RetroArch has had the polls to take a change of buttons. */
+enum ra_arrival {
+    RA_BY_RETURN,
+    RA_BY_NEXT_FRAME, /* the polls of the frame advance that follows count too */
+};
+
+/* Holds exactly `buttons`. */
 WAITS bool ra_buttons_hold(struct ra_sequencer *sequencer, int player, uint16_t buttons,
-                           struct emu_error *err);
+                           enum ra_arrival arrival, struct emu_error *err);
 
 bool ra_buttons_start_would_resume(const struct ra_sequencer *sequencer);
 

@@ -1,5 +1,6 @@
 #include "backends/retroarch/input/sequencer.h"
 
+#include "backends/retroarch/generation.h"
 #include "backends/retroarch/input/stale_mark.h"
 #include "emulator/status.h"
 
@@ -102,6 +103,18 @@ bool ra_sequencer_look(struct ra_sequencer *sequencer, struct emu_transfer *tran
     struct emu_transfer look = transfer ? *transfer : (struct emu_transfer){0};
     look.status = &status;
     return let_poll_end(sequencer, err) && ra_transfer(sequencer->ra, &look, err) &&
+           take_status(sequencer, &status, err);
+}
+
+bool ra_sequencer_read(struct ra_sequencer *sequencer, const struct emu_transfer *read,
+                       const struct emu_transfer *along, struct emu_error *err)
+{
+    struct emu_status status;
+    struct emu_transfer look = *read;
+    look.status = &status;
+    look.along = along ? along->spans : NULL;
+    look.along_count = along ? along->count : 0;
+    return let_poll_end(sequencer, err) && ra_generation_transfer(sequencer->ra, &look, err) &&
            take_status(sequencer, &status, err);
 }
 

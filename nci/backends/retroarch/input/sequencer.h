@@ -47,6 +47,11 @@ WAITS bool ra_sequencer_do(struct ra_sequencer *sequencer, enum ra_step_kind kin
 WAITS bool ra_sequencer_look(struct ra_sequencer *sequencer, struct emu_transfer *transfer,
                              struct emu_error *err);
 
+/* The same for a user's `read`, which gets all the checks of emu_transfer. The spans of `along`,
+ * which may be NULL, are read in the same exchange. */
+WAITS bool ra_sequencer_read(struct ra_sequencer *sequencer, const struct emu_transfer *read,
+                             const struct emu_transfer *along, struct emu_error *err);
+
 /* Sends a command that only some releases know; `*known` tells whether this one did. */
 WAITS bool ra_sequencer_try_command(struct ra_sequencer *sequencer, enum ra_wire_verb verb,
                                     int number, bool *known, struct emu_error *err);
