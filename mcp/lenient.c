@@ -28,7 +28,7 @@ static cJSON *choice_from(const char *const *choices, const char *text)
     return NULL;
 }
 
-/* Some clients quote a whole array or object. */
+/* Some clients quote a whole array or object, as they do a number. */
 static cJSON *json_from(const char *text, cJSON_bool (*is_wanted)(const cJSON *))
 {
     g_autoptr(cJSON) json = json_parse(text, strlen(text), NULL, NULL);
@@ -55,6 +55,8 @@ static cJSON *meaning_of(const struct arg *arg, const char *text)
     switch (arg->type) {
     case ARG_INTEGER:
         return integer_from(text);
+    case ARG_NUMBER:
+        return json_from(text, cJSON_IsNumber);
     case ARG_BOOLEAN:
         return boolean_from(text);
     case ARG_INTEGER_OR_BOOLEAN: {

@@ -20,6 +20,7 @@ mcp_sources = files(
   'tools/retroarch.c',
   'tools/search.c',
   'tools/states.c',
+  'tools/trace_table.c',
   'tools/values.c',
   'tools/variables.c',
 )

@@ -14,6 +14,7 @@ static const struct {
                                "maximum"},
     [ARG_INTEGER_OR_BOOLEAN] = {"[\"integer\",\"boolean\"]", "a whole number, true or false",
                                 "minimum", "maximum"},
+    [ARG_NUMBER] = {"\"number\"", "a number", "exclusiveMinimum", "maximum"},
     [ARG_NUMBER_OR_STRING] = {"[\"number\",\"string\"]", "a number or a string"},
     [ARG_STRING] = {"\"string\"", "a string", "minLength", "maxLength", "characters"},
     [ARG_BOOLEAN] = {"\"boolean\"", "true or false"},
@@ -52,7 +53,7 @@ static cJSON *describe(const struct arg *arg)
     cJSON_AddRawToObject(schema, "type", types[arg->type].json);
     if (arg->description)
         cJSON_AddStringToObject(schema, "description", arg->description);
-    if (arg->min != 0 || takes_integer(arg))
+    if (arg->min != 0 || takes_integer(arg) || arg->type == ARG_NUMBER)
         cJSON_AddNumberToObject(schema, types[arg->type].min_key, (double)arg->min);
     if (arg->max != 0)
         cJSON_AddNumberToObject(schema, types[arg->type].max_key, (double)arg->max);
@@ -87,6 +88,8 @@ static bool has_type(const struct arg *arg, const cJSON *value)
         return whole || cJSON_IsString(value);
     case ARG_INTEGER_OR_BOOLEAN:
         return whole || cJSON_IsBool(value);
+    case ARG_NUMBER:
+        return cJSON_IsNumber(value);
     case ARG_NUMBER_OR_STRING:
         return (cJSON_IsNumber(value) && isfinite(value->valuedouble)) || cJSON_IsString(value);
     case ARG_STRING:
@@ -115,6 +118,15 @@ static bool check_integer(const struct arg *arg, const cJSON *value, const char 
     if (value->valuedouble >= (double)arg->min && value->valuedouble <= (double)max)
         return true;
     g_autofree char *range = g_strdup_printf("from %" PRId64 " to %" PRId64, arg->min, max);
+    return refuse(path, range, value, err);
+}
+
+static bool check_number(const struct arg *arg, const cJSON *value, const char *path,
+                         struct emu_error *err)
+{
+    if (value->valuedouble > 0 && value->valuedouble <= (double)arg->max)
+        return true;
+    g_autofree char *range = g_strdup_printf("above 0 and at most %" PRId64, arg->max);
     return refuse(path, range, value, err);
 }
 
@@ -211,6 +223,8 @@ static bool check(const struct arg *arg, cJSON *value, const char *path, struct 
         return check_string(arg, value, path, err);
     if (cJSON_IsBool(value))
         return true;
+    if (arg->type == ARG_NUMBER)
+        return check_number(arg, value, path, err);
     if (takes_integer(arg))
         return check_integer(arg, value, path, err);
     if (!check_count(arg, cJSON_GetArraySize(value), path, err))

@@ -7,6 +7,7 @@ enum arg_type {
     ARG_INTEGER,
     ARG_INTEGER_OR_STRING, /* the tool reads the string; `min` and `max` bound the integer */
     ARG_INTEGER_OR_BOOLEAN,
+    ARG_NUMBER, /* above 0, and at most `max` */
     ARG_NUMBER_OR_STRING,
     ARG_STRING,
     ARG_BOOLEAN,

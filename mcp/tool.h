@@ -16,6 +16,8 @@ struct call {
     cJSON *data;   /* see call_data */
     cJSON *blocks; /* see call_add_image */
 
+    bool shown_on_failure; /* the result is not dropped, but follows the error */
+
     struct emu_error err;
 };
 

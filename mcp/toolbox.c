@@ -109,22 +109,30 @@ static void add_text(cJSON *content, const char *text)
     cJSON_AddStringToObject(block, "text", text);
 }
 
-static void report_success(struct call *call, bool structured, cJSON *result)
+static void add_outcome(struct call *call, cJSON *content)
 {
-    cJSON *content = cJSON_AddArrayToObject(result, "content");
     g_autofree char *data = call->data ? json_print(call->data) : NULL;
     if (data || call->text->len > 0)
         add_text(content, data ? data : call->text->str);
-    /* Some clients show the model the structured content alone, which would lose a picture. */
-    if (data && structured && !call->blocks->child)
-        cJSON_AddItemToObject(result, "structuredContent", g_steal_pointer(&call->data));
     while (call->blocks->child)
         cJSON_AddItemToArray(content, cJSON_DetachItemFromArray(call->blocks, 0));
 }
 
-static void report_failure(const struct call *call, cJSON *result)
+static void report_success(struct call *call, bool structured, cJSON *result)
 {
-    add_text(cJSON_AddArrayToObject(result, "content"), call->err.text);
+    bool has_picture = call->blocks->child != NULL;
+    add_outcome(call, cJSON_AddArrayToObject(result, "content"));
+    /* Some clients show the model the structured content alone, which would lose a picture. */
+    if (call->data && structured && !has_picture)
+        cJSON_AddItemToObject(result, "structuredContent", g_steal_pointer(&call->data));
+}
+
+static void report_failure(struct call *call, cJSON *result)
+{
+    cJSON *content = cJSON_AddArrayToObject(result, "content");
+    add_text(content, call->err.text);
+    if (call->shown_on_failure)
+        add_outcome(call, content);
     cJSON_AddTrueToObject(result, "isError");
     if (emu_options(call->emu)->verbose)
         fprintf(stderr, "emufs-mcp: %s: %s\n", call->tool->name, call->err.text);

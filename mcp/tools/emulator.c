@@ -145,6 +145,7 @@ static const struct action controls[] = {
     {"reset", reset},
     {"save", tool_save, .takes = CHOICES("slot", "name")},
     {"load", tool_load, .takes = CHOICES("slot", "name")},
+    {"delete", tool_delete_state, CHOICES("name")},
     {"select", tool_select_slot, CHOICES("slot")},
     {"states", tool_list_states},
     {"speed", tool_speed, .takes = CHOICES("speed")},
@@ -161,11 +162,12 @@ static bool control(struct call *call)
 static const struct arg control_args[] = {
     {"action", ARG_STRING, .required = true,
      .choices = CHOICES("pause", "resume", "step", "reset", "save", "load", "select", "hold",
-                        "message", "states", "speed")},
+                        "message", "states", "delete", "speed")},
     {"frames", ARG_INTEGER, "For step; default 1", .min = 1, .max = TOOL_MAX_FRAMES},
     {"slot", ARG_INTEGER, "For save, load and select; default the selected one",
      .max = EMU_SLOT_MAX},
-    {"name", ARG_STRING, "For save and load, instead of a slot", .min = 1},
+    {"name", ARG_STRING, "A named state: for delete, or for save and load instead of a slot",
+     .min = 1},
     {"speed", ARG_NUMBER_OR_STRING, "For speed (built-in emulator): a factor, or \"max\""},
     {"buttons", ARG_STRING, "For hold: \"right+a\"; \"-\" releases all"},
     {"player", ARG_INTEGER, "For hold; default 1", .min = 1, .max = EMU_PLAYERS},
@@ -181,7 +183,8 @@ const struct tool emulator_tools[] = {
                    "Also test what this set-up supports (memory, pad, states, screenshots), and "
                    "say how to fix what fails"})},
     {"emu_control", control, TOOL_CHANGES_GAME | TOOL_DESTRUCTIVE,
-     "Pause, resume, step exact frames (ends paused), reset, save, load or list states, select a "
+     "Pause, resume, step exact frames (ends paused), reset, save, load, list or delete states, "
+     "select a "
      "state slot, hold buttons until told otherwise, show a message on screen, or set the speed. "
      "Saving overwrites the slot, which may hold the user's progress, so prefer a name; reset and "
      "load lose unsaved progress. For timed input use emu_play.",
@@ -193,4 +196,6 @@ const struct tool emulator_tools[] = {
     {0},
 };
 
-const char emulator_instructions[] = "Start with emu_status. A playing game runs on between calls.";
+const char emulator_instructions[] =
+    "Start with emu_status. If it lists notes, read them: they say where an earlier conversation "
+    "left off. A playing game runs on between calls.";

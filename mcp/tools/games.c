@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "emulator/games.h"
 #include "features/loading.h"
+#include "features/play/recent_games.h"
 #include "tools/tools.h"
 
 /* Empty if there is none. To be freed. */
@@ -13,12 +14,26 @@ static char *shown_path(struct call *call)
     return text_printable(emu_game_path(call->emu, &path, NULL) ? path : "");
 }
 
+static void describe_recent_games(struct call *call)
+{
+    g_autoptr(GPtrArray) paths = g_ptr_array_new_with_free_func(g_free);
+    if (!emu_loads_games(call->emu) || !recent_games_list(paths, NULL) || paths->len == 0)
+        return;
+    cJSON *list = cJSON_AddArrayToObject(call_data(call), "recent_games");
+    for (unsigned i = 0; i < paths->len; i++) {
+        g_autofree char *path = text_printable(paths->pdata[i]);
+        cJSON_AddItemToArray(list, cJSON_CreateString(path));
+    }
+}
+
 void tool_describe_game_file(struct call *call)
 {
     g_autofree char *path = shown_path(call);
     g_autofree char *speed = games_speed(call->session, NULL);
     if (*path)
         cJSON_AddStringToObject(call_data(call), "path", path);
+    else
+        describe_recent_games(call);
     if (speed)
         cJSON_AddStringToObject(call_data(call), "speed", speed);
 }
@@ -38,6 +53,9 @@ static bool load(struct call *call)
     if (!loading_load(call->session, arg_string(call->args, "path"), &call->err))
         return false;
     g_autofree char *path = shown_path(call);
+    /* The game has loaded, whether or not it can be listed. */
+    if (*path)
+        recent_games_add(emu_loop(call->emu), path, NULL);
     return call_say(call, "Loaded %s; paused at frame 0", path) &&
            call_warn(call, call->session->names_warning);
 }
@@ -71,6 +89,6 @@ const struct tool game_tools[] = {
 };
 
 const char game_instructions[] =
-    "This is the built-in emulator: emu_game chooses the game. It runs thousands of frames a "
-    "second, and the same input from the same state gives the same run, so save named states and "
-    "try again from them.";
+    "This is the built-in emulator: emu_game loads the game, after which emu_status lists its "
+    "states and notes. It runs thousands of frames a second, and the same input from the same "
+    "state gives the same run.";

@@ -51,6 +51,11 @@ bool tool_load(struct call *call)
            say_slot(call, "Loaded") && call_warn(call, warning);
 }
 
+bool tool_delete_state(struct call *call)
+{
+    return use_name(call, named_states_delete, "Deleted");
+}
+
 bool tool_select_slot(struct call *call)
 {
     return use_slot(call, emu_select_slot, "Selected");

@@ -31,13 +31,16 @@ extern const char search_instructions[];
 extern const struct tool variable_tools[];
 extern const struct tool note_tools[];
 
-/* The argument that names values to read, and what adds them to the result's data. */
+/* The argument that names values to read, and what adds them to `report`. */
 #define VALUES_ARG(description)                                                                    \
     {                                                                                              \
         "values", ARG_ARRAY, description, .min = 1, .max = VALUES_LIMIT,                           \
                                           .items = ITEMS(ARG_STRING)                               \
     }
-bool tool_read_values(struct call *call);
+bool tool_read_values(struct call *call, cJSON *report);
+
+/* Fails as that would, unless the cause is a pointer or an index, which the game may yet set. */
+bool tool_check_values(struct call *call);
 
 /* A JSON number where the bytes are one, else a string. `type` has its order settled. */
 cJSON *tool_value_json(const struct type *type, const uint8_t *bytes);
@@ -51,6 +54,7 @@ char *tool_value_text(struct call *call, const char *value, const cJSON *given);
 /* Actions of emu_control. */
 bool tool_save(struct call *call);
 bool tool_load(struct call *call);
+bool tool_delete_state(struct call *call);
 bool tool_select_slot(struct call *call);
 bool tool_list_states(struct call *call);
 bool tool_speed(struct call *call);

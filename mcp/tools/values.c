@@ -56,20 +56,37 @@ static bool add_value(struct call *call, GArray *values, const cJSON *all, const
     return call_blame(call, "values");
 }
 
-bool tool_read_values(struct call *call)
+static GArray *listed_values(struct call *call)
 {
     g_autoptr(GArray) values = value_list_new();
     const cJSON *list = json_get(call->args, "values");
     const cJSON *item = NULL;
     cJSON_ArrayForEach (item, list) {
         if (!add_value(call, values, list, item->valuestring))
-            return false;
+            return NULL;
     }
+    return g_steal_pointer(&values);
+}
+
+bool tool_check_values(struct call *call)
+{
+    g_autoptr(GArray) values = listed_values(call);
+    if (!values)
+        return false;
+    return values->len == 0 || values_check(call->session, values, &call->err) ||
+           call_blame(call, "values");
+}
+
+bool tool_read_values(struct call *call, cJSON *report)
+{
+    g_autoptr(GArray) values = listed_values(call);
+    if (!values)
+        return false;
     g_autoptr(GPtrArray) bindings = values_read(call->session, values, &call->err);
     if (!bindings)
         return call_blame(call, "values");
 
-    cJSON *shown = cJSON_AddObjectToObject(call_data(call), "values");
+    cJSON *shown = cJSON_AddObjectToObject(report, "values");
     for (unsigned i = 0; i < bindings->len; i++) {
         const struct binding *binding = bindings->pdata[i];
         const char *name = value_list_at(values, i)->text;
@@ -216,7 +233,7 @@ static bool read_memory(struct call *call)
     if (!check_form(call, "length", false))
         return false;
     if (json_get(call->args, "values"))
-        return tool_read_values(call);
+        return tool_read_values(call, call_data(call));
 
     uint8_t bytes[TYPE_SIZE_LIMIT];
     size_t wanted =

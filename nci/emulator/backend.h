@@ -53,6 +53,7 @@ struct backend_state_bytes {
     /* These may be NULL. */
     bool (*load_cached)(void *backend, const char *key, bool *found, struct emu_error *err);
     bool (*check)(void *backend, GBytes *state, struct emu_error *err);
+    bool (*check_save)(void *backend, struct emu_error *err);
     bool (*core)(void *backend, char **name, struct emu_error *err);
 };
 

@@ -13,6 +13,14 @@ bool emu_save_bytes(struct emu *emu, GBytes **state, struct emu_error *err)
            emu_end_change(emu, emu->type->state_bytes->save(emu->backend, state, err));
 }
 
+bool emu_check_save_bytes(struct emu *emu, struct emu_error *err)
+{
+    if (!offers_bytes(emu, err) || !emu_may_change(emu, err))
+        return false;
+    return !emu->type->state_bytes->check_save ||
+           emu->type->state_bytes->check_save(emu->backend, err);
+}
+
 bool emu_load_bytes(struct emu *emu, GBytes *state, const char *key, struct emu_error *err)
 {
     return offers_bytes(emu, err) && emu_begin_change(emu, err) &&

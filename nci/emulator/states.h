@@ -8,6 +8,9 @@
  * --read-only no more than loading is. */
 WAITS bool emu_save_bytes(struct emu *emu, GBytes **state, struct emu_error *err);
 
+/* Fails as that would, as far as can be told without saving. */
+WAITS bool emu_check_save_bytes(struct emu *emu, struct emu_error *err);
+
 /* A damaged state, or one that the core refuses, is EMU_INVALID, and the game goes on. `key` may be
  * NULL; else it stands for exactly these bytes, and the emulator may keep them under it. */
 WAITS bool emu_load_bytes(struct emu *emu, GBytes *state, const char *key, struct emu_error *err);

@@ -26,18 +26,18 @@ struct image *image_enlarge(const struct image *image, struct rectangle part, un
     return large;
 }
 
-struct image *image_reduce(const struct image *image, unsigned width, unsigned height)
+struct image *image_resample(const struct image *image, unsigned width, unsigned height)
 {
-    struct image *small = image_new(width, height);
+    struct image *result = image_new(width, height);
     for (unsigned y = 0; y < height; y++) {
         unsigned from_y = (2 * y + 1) * image->height / (2 * height);
         for (unsigned x = 0; x < width; x++) {
             unsigned from_x = (2 * x + 1) * image->width / (2 * width);
-            memcpy(small->rgb + image_offset(small, x, y),
+            memcpy(result->rgb + image_offset(result, x, y),
                    image->rgb + image_offset(image, from_x, from_y), 3);
         }
     }
-    return small;
+    return result;
 }
 
 GBytes *image_to_png(const struct image *image, struct emu_error *err)

@@ -28,7 +28,7 @@ static inline size_t image_offset(const struct image *image, unsigned x, unsigne
 struct image *image_enlarge(const struct image *image, struct rectangle part, unsigned scale);
 
 /* Takes each new pixel from the middle of the area that it stands for. */
-struct image *image_reduce(const struct image *image, unsigned width, unsigned height);
+struct image *image_resample(const struct image *image, unsigned width, unsigned height);
 
 /* `image` is what image_enlarge made of `part`. This adds a faint line at each multiple of `step`
  * of the original's pixels, and a margin above and to the left with those coordinates. */

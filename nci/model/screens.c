@@ -5,7 +5,7 @@
 /* The emulator's messages have edges of their own, so not all need fit. */
 #define LEAST_FIT 0.2
 
-/* A console's usual size comes first, for a picture too plain to tell. A console that is not here
+/* A console's usual size comes first, for a picture that does not tell. A console that is not here
  * may have any of them. */
 static const struct screen {
     const char *console;
@@ -19,12 +19,13 @@ static const struct screen {
     {"nes", 240, 224},
     {"super_nes", 256, 224},
     {"super_nes", 256, 239},
+    {"super_nes", 512, 224},
+    {"super_nes", 512, 448},
     {"mega_drive", 320, 224},
     {"mega_drive", 256, 224},
     {"mega_drive", 320, 240},
     {"master_system", 256, 192},
     {"master_system", 160, 144}, /* the Game Gear */
-    {"nds", 256, 384},
 };
 
 static bool is_of(const struct screen *screen, const struct console *console)
@@ -32,13 +33,13 @@ static bool is_of(const struct screen *screen, const struct console *console)
     return console && g_str_equal(screen->console, console->id);
 }
 
-static bool is_listed(const struct console *console)
+static const struct screen *usual_screen(const struct console *console)
 {
     for (size_t i = 0; i < G_N_ELEMENTS(screens); i++) {
         if (is_of(&screens[i], console))
-            return true;
+            return &screens[i];
     }
-    return false;
+    return NULL;
 }
 
 bool screen_surely_holds(const struct console *console, unsigned x, unsigned y)
@@ -47,7 +48,7 @@ bool screen_surely_holds(const struct console *console, unsigned x, unsigned y)
         if (is_of(&screens[i], console) && (x >= screens[i].width || y >= screens[i].height))
             return false;
     }
-    return is_listed(console) || (x == 0 && y == 0);
+    return usual_screen(console) || (x == 0 && y == 0);
 }
 
 /* For each column and each row, how many of its pixels differ from those of the one before. */
@@ -76,7 +77,7 @@ static double fit(const unsigned *edges, unsigned length, unsigned original)
             suited += edges[at];
     }
     double chance = (double)original / length;
-    return all == 0 ? 1 : (suited / all - chance) / (1 - chance);
+    return all == 0 ? 0 : (suited / all - chance) / (1 - chance);
 }
 
 struct image *screen_from_window(const struct console *console, const struct image *window)
@@ -85,12 +86,12 @@ struct image *screen_from_window(const struct console *console, const struct ima
     g_autofree unsigned *rows = g_new0(unsigned, window->height);
     count_edges(window, columns, rows);
 
-    bool listed = is_listed(console);
-    const struct screen *best = NULL;
+    const struct screen *usual = usual_screen(console);
+    const struct screen *best = usual;
     double best_fit = 0;
     for (size_t i = 0; i < G_N_ELEMENTS(screens); i++) {
         const struct screen *screen = &screens[i];
-        if (listed && !is_of(screen, console))
+        if (usual && !is_of(screen, console))
             continue;
         double across = fit(columns, window->width, screen->width);
         double down = fit(rows, window->height, screen->height);
@@ -99,5 +100,5 @@ struct image *screen_from_window(const struct console *console, const struct ima
             best_fit = across + down;
         }
     }
-    return best ? image_reduce(window, best->width, best->height) : NULL;
+    return best ? image_resample(window, best->width, best->height) : NULL;
 }

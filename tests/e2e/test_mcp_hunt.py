@@ -1,11 +1,10 @@
 """The calls that docs/mcp.md shows, as they are printed there."""
 import json
-import re
 
 import pytest
 
 import rig
-from rig.mcp import text_of
+from rig import transcript
 
 PAGE = (rig.SOURCE / "docs/mcp.md").read_text()
 SHOWN_PLACE = "wram:0x6"
@@ -15,16 +14,9 @@ SHOWN_PLACE = "wram:0x6"
 def test_lives_are_found_named_and_frozen(mcp, launch, core, wram):
     emulator = launch(core)
     server = mcp(emulator)
-    hunt, = re.findall(r"(?ms)^```mcp\n(.*?)^```", PAGE)
+    hunt, = transcript.conversations("docs/mcp.md")["Finding and freezing a counter"]
     hunt = hunt.replace(SHOWN_PLACE, f"wram:{emulator.symbols['lives'] - wram:#x}")
-    calls = re.findall(r"(?m)^> (\w+) (.*)\n(.*)$", hunt)
-    assert 2 * len(calls) == len(hunt.splitlines())
-
-    results = []
-    for tool, arguments, shown in calls:
-        results.append(server.result(tool, **json.loads(arguments)))
-        text = text_of(results[-1])
-        assert re.fullmatch(re.escape(shown).replace("…", ".*"), text), (tool, text)
+    results = transcript.converse(hunt, server)
     assert len(results) <= 10 and len(json.dumps(results)) <= 8000
 
     emulator.tap("b")

@@ -1,17 +1,13 @@
 """Pictures over MCP: scale, crop and grid, and whether they are current."""
-import base64
-import struct
-
 import pytest
 
 from rig import png, testcore
-from rig.mcp import frame_shown, text_of
+from rig.mcp import frame_shown, pictures_in, size_of, text_of
 
 
 def files_in(result):
     assert not result.get("isError"), text_of(result)
-    return [base64.b64decode(block["data"]) for block in result["content"]
-            if block["type"] == "image"]
+    return pictures_in(result)
 
 
 def pixels(result):
@@ -21,7 +17,7 @@ def pixels(result):
 
 def size(result):
     file, = files_in(result)
-    return struct.unpack_from(">2I", file, 16)
+    return size_of(file)
 
 
 def enlarged(rows, x, y, width, height, scale):

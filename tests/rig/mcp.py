@@ -6,6 +6,7 @@ import itertools
 import json
 import re
 import shutil
+import struct
 import subprocess
 import tempfile
 import threading
@@ -42,6 +43,15 @@ def text_of(result):
 
 def mask(*buttons):
     return sum(1 << BUTTONS.index(button) for button in buttons)
+
+
+def pictures_in(result):
+    return [base64.b64decode(block["data"], validate=True) for block in result["content"]
+            if block["type"] == "image"]
+
+
+def size_of(png):
+    return struct.unpack_from(">2I", png, 16)
 
 
 def frame_shown(result):

@@ -126,6 +126,7 @@ static void a_table_is_enforced(void **state)
 static const struct arg loose[] = {
     {"count", ARG_INTEGER},
     {"on", ARG_BOOLEAN},
+    {"time", ARG_NUMBER, .max = 9},
     {"grid", ARG_INTEGER_OR_BOOLEAN, .min = 4},
     {"action", ARG_STRING, .choices = CHOICES("save")},
     {"text", ARG_STRING},
@@ -147,6 +148,8 @@ static void what_has_one_meaning_is_taken(void **state)
         {"{'box':'1, 2 3'}", "{'box':[1,2,3]}"},
         {"{'box':['1',2,'3']}", "{'box':[1,2,3]}"},
         {"{'map':'{\\'a\\':\\'3\\'}'}", "{'map':{'a':'3'}}"},
+        {"{'time':'0.5'}", "{'time':0.5}"},
+        {"{'time':0}", "`time` must be above 0 and at most 9, not 0"},
         {"{'count':'1.5'}", "`count` must be a whole number, not '1.5'"},
         {"{'count':''}", "`count` must be a whole number, not ''"},
         {"{'grid':'1'}", "`grid` must be from 4 to 9007199254740991, not 1"},

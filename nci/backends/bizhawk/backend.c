@@ -81,6 +81,7 @@ static const struct backend_state_bytes state_bytes = {
     .save = bz_bytes_save,
     .load = bz_bytes_load,
     .check = bz_bytes_check,
+    .check_save = bz_bytes_check_save,
 };
 
 const struct backend_type bz_backend = {

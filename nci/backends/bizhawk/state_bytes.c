@@ -85,6 +85,12 @@ bool bz_bytes_save(void *backend, GBytes **state, struct emu_error *err)
     return end_scratch(backend, saved && fetch(backend, state, err));
 }
 
+bool bz_bytes_check_save(void *backend, struct emu_error *err)
+{
+    g_autofree char *path = NULL;
+    return begin_scratch(backend, BZ_SLOT_NONE, &path, err) && end_scratch(backend, true);
+}
+
 bool bz_bytes_check(void *backend, GBytes *state, struct emu_error *err)
 {
     (void)backend;

@@ -90,12 +90,9 @@ static bool follow(struct game *game, const GPtrArray *bindings, struct emu_erro
     return scoped_pause_end(&pause, bindings_follow(bindings, while_paused, game, err), err);
 }
 
-bool bindings_read(struct game *game, const GPtrArray *bindings, const GArray *values,
-                   struct emu_error *err)
+static bool none_failed(const GPtrArray *bindings, const GArray *values, struct emu_error *err)
 {
     err = EMU_ERROR_OR_OWN(err);
-    if (!follow(game, bindings, err))
-        return false;
     for (unsigned i = 0; i < bindings->len; i++) {
         const struct binding *binding = bindings->pdata[i];
         if (binding->state == BINDING_FAILED) {
@@ -104,6 +101,25 @@ bool bindings_read(struct game *game, const GPtrArray *bindings, const GArray *v
         }
     }
     return true;
+}
+
+bool bindings_read(struct game *game, const GPtrArray *bindings, const GArray *values,
+                   struct emu_error *err)
+{
+    return follow(game, bindings, err) && none_failed(bindings, values, err);
+}
+
+bool bindings_check(struct game *game, const GPtrArray *bindings, const GArray *values,
+                    struct emu_error *err)
+{
+    g_autoptr(GPtrArray) fixed = g_ptr_array_new();
+    for (unsigned i = 0; i < bindings->len; i++) {
+        if (!binding_moves(bindings->pdata[i]))
+            g_ptr_array_add(fixed, bindings->pdata[i]);
+    }
+    if (fixed->len > 0 && !bindings_follow(fixed, while_paused, game, err))
+        return false;
+    return none_failed(bindings, values, err);
 }
 
 struct reading {
@@ -127,6 +143,13 @@ GPtrArray *values_read(struct session *session, const GArray *values, struct emu
     struct reading reading = {.session = session, .values = values};
     session_read(session, read_in, &reading, err);
     return reading.bindings;
+}
+
+bool values_check(struct session *session, const GArray *values, struct emu_error *err)
+{
+    g_autoptr(game_t) game = session_game(session, err);
+    g_autoptr(GPtrArray) bindings = game ? bind_all(session, game, values, false, err) : NULL;
+    return bindings && bindings_check(game, bindings, values, err);
 }
 
 static bool write_settled(struct game *game, const GPtrArray *bindings, const GArray *values,

@@ -21,6 +21,11 @@ struct binding *value_bind_at_once(struct session *session, const struct game *g
 WAITS bool bindings_read(struct game *game, const GPtrArray *bindings, const GArray *values,
                          struct emu_error *err);
 
+/* Reads those whose place is fixed, since only a read may show that an address has no memory. The
+ * game may yet set a pointer or an index. */
+WAITS bool bindings_check(struct game *game, const GPtrArray *bindings, const GArray *values,
+                          struct emu_error *err);
+
 /* Writes what each has as `wanted`. A bit, a value behind a pointer or a long list is written
  * during a brief pause, so that the game cannot come between. */
 WAITS bool bindings_write(struct game *game, const GPtrArray *bindings, const GArray *values,
@@ -28,6 +33,9 @@ WAITS bool bindings_write(struct game *game, const GPtrArray *bindings, const GA
 
 /* Returns a settled binding for each value: see its `value.type` and `bytes`, and type_format. */
 WAITS GPtrArray *values_read(struct session *session, const GArray *values, struct emu_error *err);
+
+/* Fails as that would, as far as bindings_check can tell. */
+WAITS bool values_check(struct session *session, const GArray *values, struct emu_error *err);
 
 /* `texts` has what the user gave for each value. All are checked before anything is sent. */
 WAITS bool values_write(struct session *session, const GArray *values, const char *const *texts,

@@ -1,6 +1,7 @@
 nci_sources += files(
   'games.c',
   'play.c',
+  'recent_games.c',
   'script.c',
   'until.c',
   'view.c',

@@ -153,6 +153,24 @@ bool named_states_save(struct session *session, const char *name, struct emu_err
     return saved && keep(&named, err);
 }
 
+static bool check_job(void *data, struct emu_error *err)
+{
+    return check_replaceable(((const struct named *)data)->path, err);
+}
+
+bool named_states_check_save(struct session *session, const char *name, struct emu_error *err)
+{
+    g_auto(named_t) named = {0};
+    if (!find(&named, session, name, err) || !emu_check_save_bytes(session->emu, err))
+        return false;
+    int lock = store_lock(session, named.game, err);
+    if (lock < 0)
+        return false;
+    bool ok = run_on_worker(&named, check_job, err);
+    store_unlock(session, lock);
+    return ok;
+}
+
 bool named_states_import(struct session *session, const char *name, GBytes *state,
                          struct emu_error *err)
 {

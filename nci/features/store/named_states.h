@@ -14,6 +14,10 @@ WAITS bool named_states_exists(struct session *session, const char *name, struct
 /* Replaces a state of that name, unless its file is damaged or of a newer emufs. */
 WAITS bool named_states_save(struct session *session, const char *name, struct emu_error *err);
 
+/* Fails as that would, as far as can be told without saving. */
+WAITS bool named_states_check_save(struct session *session, const char *name,
+                                   struct emu_error *err);
+
 /* One of another game, build, emulator or core is EMU_INVALID. */
 WAITS bool named_states_load(struct session *session, const char *name, struct emu_error *err);
 

@@ -12,17 +12,22 @@
 
 #define CORE_SUFFIX "_libretro"
 
-static bool begin(struct ra_sequencer *sequencer, struct retroarch *ra, struct ra_places **places,
-                  struct emu_error *err)
+static bool find_places(struct retroarch *ra, const struct emu_status *game,
+                        struct ra_places **places, struct emu_error *err)
 {
     err = EMU_ERROR_OR_OWN(err);
-    if (!ra_sequencer_begin(sequencer, ra, NULL, err))
-        return false;
-    *places = ra_places_of_states(ra, &sequencer->game, err);
+    *places = ra_places_of_states(ra, game, err);
     if (!*places && err->code == EMU_UNSUPPORTED)
         return emu_fail(err, EMU_UNSUPPORTED, "named states need \"states: verified\": %s",
                         err->text);
     return *places != NULL;
+}
+
+static bool begin(struct ra_sequencer *sequencer, struct retroarch *ra, struct ra_places **places,
+                  struct emu_error *err)
+{
+    return ra_sequencer_begin(sequencer, ra, NULL, err) &&
+           find_places(ra, &sequencer->game, places, err);
 }
 
 static bool end(struct ra_state_action *action, bool ok, struct emu_error *err)
@@ -55,6 +60,13 @@ bool ra_bytes_save(void *backend, GBytes **state, struct emu_error *err)
         return false;
     *state = g_string_free_to_bytes(g_steal_pointer(&content));
     return true;
+}
+
+bool ra_bytes_check_save(void *backend, struct emu_error *err)
+{
+    struct emu_status game;
+    g_autoptr(ra_places) places = NULL;
+    return ra_generation_status(backend, &game, err) && find_places(backend, &game, &places, err);
 }
 
 struct state_job {

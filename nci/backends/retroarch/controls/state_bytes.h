@@ -7,6 +7,7 @@
 #include "backends/retroarch/retroarch.h"
 
 WAITS bool ra_bytes_save(void *backend, GBytes **state, struct emu_error *err);
+WAITS bool ra_bytes_check_save(void *backend, struct emu_error *err);
 WAITS bool ra_bytes_load(void *backend, GBytes *state, const char *key, struct emu_error *err);
 WAITS bool ra_bytes_check(void *backend, GBytes *state, struct emu_error *err);
 bool ra_bytes_core(void *backend, char **name, struct emu_error *err);
