@@ -27,6 +27,7 @@ fs_sources = files(
   'tree/snapshots.c',
   'tree/states.c',
   'tree/texts.c',
+  'tree/types.c',
   'tree/values.c',
   'tree/variables.c',
 )

@@ -86,6 +86,8 @@ struct node {
     bool (*render)(struct call *call, GString *out);
     bool (*apply)(struct call *call, const char *text); /* trimmed, with no NUL inside */
     bool (*accept)(struct call *call, const GString *content);
+    /* Asked after each write to a document's end: a shell's echo reports no failure of close. */
+    bool (*check_start)(struct call *call, const GString *start);
     /* Takes each write to a document that was opened to append, so that writers lose no lines. */
     bool (*append)(struct call *call, const GString *content);
 

@@ -21,6 +21,7 @@ mcp_sources = files(
   'tools/search.c',
   'tools/states.c',
   'tools/trace_table.c',
+  'tools/types.c',
   'tools/values.c',
   'tools/variables.c',
 )

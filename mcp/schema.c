@@ -21,6 +21,8 @@ static const struct {
     [ARG_ARRAY] = {"\"array\"", "an array", "minItems", "maxItems", "items"},
     [ARG_OBJECT] = {"\"object\"", "an object"},
     [ARG_MAP] = {"\"object\"", "an object", "minProperties", "maxProperties", "members"},
+    [ARG_DATA] = {"[\"number\",\"string\",\"array\",\"object\"]",
+                  "a number or a string, or an array or object of those"},
 };
 
 static bool takes_integer(const struct arg *arg)
@@ -29,7 +31,7 @@ static bool takes_integer(const struct arg *arg)
            arg->type == ARG_INTEGER_OR_BOOLEAN;
 }
 
-/* NOLINTBEGIN(misc-no-recursion): the depth is that of our own tables. */
+/* NOLINTBEGIN(misc-no-recursion): the depth is that of our own tables, or what cJSON parses. */
 
 static cJSON *describe(const struct arg *arg);
 
@@ -66,6 +68,8 @@ static cJSON *describe(const struct arg *arg)
     if (arg->items)
         cJSON_AddItemToObject(schema, arg->type == ARG_MAP ? "additionalProperties" : "items",
                               describe(arg->items));
+    if (arg->type == ARG_DATA) /* some clients refuse an array without `items` */
+        cJSON_AddObjectToObject(schema, "items");
     if (arg->type == ARG_OBJECT)
         describe_fields(arg->fields, schema);
     return schema;
@@ -92,6 +96,9 @@ static bool has_type(const struct arg *arg, const cJSON *value)
         return cJSON_IsNumber(value);
     case ARG_NUMBER_OR_STRING:
         return (cJSON_IsNumber(value) && isfinite(value->valuedouble)) || cJSON_IsString(value);
+    case ARG_DATA:
+        return cJSON_IsArray(value) || cJSON_IsObject(value) ||
+               has_type(ITEMS(ARG_NUMBER_OR_STRING), value);
     case ARG_STRING:
         return cJSON_IsString(value);
     case ARG_BOOLEAN:
@@ -174,6 +181,11 @@ static const struct arg *find_field(const struct arg *fields, const char *name, 
 
 static bool check(const struct arg *arg, cJSON *value, const char *path, struct emu_error *err);
 
+static const struct arg *item_of(const struct arg *arg)
+{
+    return arg->type == ARG_DATA ? arg : arg->items;
+}
+
 static bool check_members(const struct arg *arg, cJSON *object, const char *path,
                           struct emu_error *err)
 {
@@ -185,8 +197,9 @@ static bool check_members(const struct arg *arg, cJSON *object, const char *path
             return emu_fail(err, EMU_INVALID, "the name `%s` holds a NUL character", inner);
         if (!g_hash_table_add(seen, member->string))
             return emu_fail(err, EMU_INVALID, "`%s` is given twice", inner);
-        const struct arg *field =
-            arg->type == ARG_MAP ? arg->items : find_field(arg->fields, member->string, inner, err);
+        const struct arg *field = arg->type == ARG_OBJECT
+                                      ? find_field(arg->fields, member->string, inner, err)
+                                      : item_of(arg);
         if (!field || !check(field, member, inner, err))
             return false;
     }
@@ -209,7 +222,7 @@ static bool check_items(const struct arg *arg, cJSON *array, const char *path,
     cJSON *item = NULL;
     cJSON_ArrayForEach (item, array) {
         g_autofree char *inner = g_strdup_printf("%s[%zu]", path, index++);
-        if (!check(arg->items, item, inner, err))
+        if (!check(item_of(arg), item, inner, err))
             return false;
     }
     return true;
@@ -229,7 +242,7 @@ static bool check(const struct arg *arg, cJSON *value, const char *path, struct 
         return check_integer(arg, value, path, err);
     if (!check_count(arg, cJSON_GetArraySize(value), path, err))
         return false;
-    if (arg->type == ARG_ARRAY)
+    if (cJSON_IsArray(value))
         return check_items(arg, value, path, err);
     return !cJSON_IsObject(value) || check_members(arg, value, path, err);
 }

@@ -14,6 +14,7 @@ enum arg_type {
     ARG_ARRAY,  /* of `items` */
     ARG_OBJECT, /* of `fields`, and nothing else */
     ARG_MAP,    /* from any names to `items` */
+    ARG_DATA,   /* a number, a string, or arrays and objects whose shape the tool checks */
 };
 
 /* A list of these ends with a NULL name. */

@@ -89,7 +89,11 @@ static bool document_write(struct call *call, struct handle *handle, uint64_t of
         resize(content, offset);
     g_string_overwrite_len(content, offset, data, (gssize)size);
     *done = size;
-    return true;
+    if (!call->inode->node->check_start || offset != length)
+        return true;
+    /* Another holder of the descriptor may write while this waits. */
+    g_autoptr(GString) start = g_string_new_len(content->str, (gssize)content->len);
+    return call->inode->node->check_start(call, start);
 }
 
 static bool document_flush(struct call *call, struct handle *handle)

@@ -72,6 +72,7 @@ static const struct node top_nodes[] = {
     {"regions", &kind_directory, .children = region_nodes},
     {"at", &kind_directory, .children = at_nodes},
     {"vars", &kind_directory, .children = variable_nodes},
+    {"types", &kind_directory, .children = type_nodes},
     {"previous", &kind_directory, .children = previous_nodes},
     {"notes", &kind_directory, .children = note_nodes},
     {"labels", &kind_directory, .children = label_nodes},

@@ -51,6 +51,13 @@ bool tool_check_value(struct call *call, const char *value, bool writing);
 /* As arg_text, for what is to be stored in `value`. Waits. Returns NULL on failure. */
 char *tool_value_text(struct call *call, const char *value, const cJSON *given);
 
+/* Actions of emu_vars. */
+bool tool_list_types(struct call *call);
+bool tool_define_type(struct call *call);
+bool tool_remove_type(struct call *call);
+bool tool_import_table(struct call *call, const char *path);
+void tool_count_types(struct call *call, const struct game *game);
+
 /* Actions of emu_control. */
 bool tool_save(struct call *call);
 bool tool_load(struct call *call);

@@ -38,11 +38,16 @@ char *tool_value_text(struct call *call, const char *value, const cJSON *given)
         if (!game || !variables_substitute(call->session, game, value, &parsed, &call->err))
             return NULL;
     }
-    /* As digits of a hex value, the number 10 would store sixteen. */
-    if (type_is_number(&parsed.type))
+    if (type_is_compound(&parsed.type))
+        return json_print(given);
+    if (!cJSON_IsNumber(given))
+        emu_fail(&call->err, EMU_INVALID, "%s is no array or struct, so it takes a single value",
+                 value);
+    else if (type_is_number(&parsed.type))
         return arg_text(given);
-    emu_fail(&call->err, EMU_INVALID, "%s holds hex or text, so it takes a string, not a number",
-             value);
+    else /* as digits of a hex value, the number 10 would store sixteen */
+        emu_fail(&call->err, EMU_INVALID,
+                 "%s holds hex or text, so it takes a string, not a number", value);
     return NULL;
 }
 
@@ -351,7 +356,7 @@ static const struct arg read_args[] = {
 
 static const struct arg write_args[] = {
     {"values", ARG_MAP, "Each VALUE and what to store: {\"lives\": 9, \"u16@0xC012\": \"0x1F4\"}",
-     .min = 1, .max = VALUES_LIMIT, .items = ITEMS(ARG_NUMBER_OR_STRING)},
+     .min = 1, .max = VALUES_LIMIT, .items = ITEMS(ARG_DATA)},
     ADDRESS_ARG,
     {"hex", ARG_STRING, "Up to 4096 bytes, in memory order: \"0A FF 10\""},
     SPACE_ARG,
@@ -377,4 +382,7 @@ const char value_instructions[] =
     "order unless le or be is appended. PLACE: a bus address as the console's CPU sees it "
     "(0xC010), an offset in a region that emu_status lists (wram:0x10), or one in ram (ram:0x10), "
     "which is RetroArch's CHEEVOS space or BizHawk's main memory, then any +N or -N. [PLACE] "
-    "follows the pointer stored there: u8@[0x02000010]+0x8c. Numbers are decimal or 0x hex.";
+    "follows the pointer stored there: u8@[0x02000010]+0x8c. Numbers are decimal or 0x hex. "
+    "A TYPE is also an array (u8[16]), a struct or enum from emu_vars define_type, or text through "
+    "a character table (str8:font); these are read and written as JSON, and their members are "
+    "VALUEs: enemies[2].hp.";

@@ -9,6 +9,7 @@
 #include "features/store/notes.h"
 #include "features/store/previous.h"
 #include "features/store/stored_labels.h"
+#include "features/store/types.h"
 #include "tools/tools.h"
 
 #include <string.h>
@@ -81,6 +82,7 @@ static bool list_variables(struct call *call)
     g_autoptr(name_file_t) waiting = previous_load(call->session, game, NULL);
     if (waiting && waiting->names->len > 0)
         cJSON_AddNumberToObject(call->data, "previous", waiting->names->len);
+    tool_count_types(call, game);
 
     g_autoptr(GPtrArray) files = g_ptr_array_new_with_free_func(g_free);
     if (!stored_labels_list(call->session, files, &call->err))
@@ -120,6 +122,8 @@ static bool remove_variable(struct call *call)
 static bool import(struct call *call)
 {
     const char *path = arg_string(call->args, "path");
+    if (g_str_has_suffix(path, TYPE_TABLE_SUFFIX))
+        return tool_import_table(call, path);
     g_autofree char *name = g_path_get_basename(path);
     g_autoptr(GString) source =
         file_read_on_worker(emu_loop(call->session->emu), path, LABEL_FILE_LIMIT, &call->err);
@@ -150,6 +154,9 @@ static const struct action variable_actions[] = {
     {"import", import, CHOICES("path")},
     {"forget", forget, CHOICES("path")},
     {"export", export_variables, .takes = CHOICES("match")},
+    {"types", tool_list_types, .takes = CHOICES("name", "match")},
+    {"define_type", tool_define_type, CHOICES("name", "value"), CHOICES("replace")},
+    {"remove_type", tool_remove_type, CHOICES("name")},
     {0},
 };
 
@@ -219,14 +226,15 @@ static bool use_freezes(struct call *call)
 
 static const struct arg variable_args[] = {
     {"action", ARG_STRING, .required = true,
-     .choices = CHOICES("list", "define", "remove", "import", "forget", "export", "previous")},
+     .choices = CHOICES("list", "define", "remove", "import", "forget", "export", "previous",
+ "types", "define_type", "remove_type")},
     {"name", ARG_STRING},
-    {"value", ARG_STRING, "For define: TYPE@PLACE"},
-    {"replace", ARG_BOOLEAN, "For define: allow changing an existing name"},
-    {"match", ARG_STRING, "For list, previous and export: only names that contain this"},
+    {"value", ARG_STRING, "For define: TYPE@PLACE. For define_type, lines: \"struct SIZE\" then OFFSET TYPE NAME; \"enum u8\" then NUMBER NAME; or HEX=TEXT if name ends in .tbl"},
+    {"replace", ARG_BOOLEAN, "For define and define_type: allow changing an existing name"},
+    {"match", ARG_STRING, "For list, previous, types and export: only names that contain this"},
     {"path", ARG_STRING,
-     "For import and forget: a .sym, .noi, ca65, .mlb, .nl, .wch, .cht or RetroAchievements notes "
-     "file"},
+     "For import and forget: a .sym, .noi, ELF, ca65, .mlb, .nl, .wch, .cht or RetroAchievements "
+     "notes file; for import also a .tbl"},
     PAGE_ARGS,
     {0},
 };
@@ -236,7 +244,7 @@ static const struct arg freeze_args[] = {
      .choices = CHOICES("hold", "list", "release", "export")},
     {"value", ARG_STRING,
      "A VALUE: \"lives\", \"u8@0xC010\". For release: as it was held; default all"},
-    {"to", ARG_NUMBER_OR_STRING, "For hold: what to keep in it; default what it has now"},
+    {"to", ARG_DATA, "For hold: what to keep in it; default what it has now"},
     {0},
 };
 

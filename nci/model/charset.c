@@ -99,15 +99,26 @@ static void add_entry(struct charset *charset, struct code code, char mark, cons
 }
 
 /* Besides comments: bookmarks, and the linked entries and switches of some editors. */
-static bool is_skipped(const char *line)
+bool charset_skips(const char *line)
 {
+    line += strspn(line, " \t");
     return !*line || strchr("#;([{$!@", *line) || g_str_has_prefix(line, "//");
+}
+
+/* Shift-JIS and Windows-1252 are taken for Latin-1, in which their own bytes are these controls. */
+static bool is_misread(const char *text)
+{
+    for (; *text; text = g_utf8_next_char(text)) {
+        if (g_utf8_get_char(text) >= 0x80 && g_utf8_get_char(text) < 0xa0)
+            return true;
+    }
+    return false;
 }
 
 static bool parse_line(struct charset *charset, const char *line, struct emu_error *err)
 {
     line += strspn(line, " \t");
-    if (is_skipped(line))
+    if (charset_skips(line))
         return true;
     char mark = '\0';
     if (strchr("*/\\", *line))
@@ -128,6 +139,10 @@ static bool parse_line(struct charset *charset, const char *line, struct emu_err
     if (strlen(text) > CHARSET_TEXT_LIMIT)
         return emu_fail(err, EMU_INVALID, "an entry has at most %d bytes of text",
                         CHARSET_TEXT_LIMIT);
+    if (is_misread(text))
+        return emu_fail(
+            err, EMU_INVALID,
+            "this is not UTF-8; convert the table, as with iconv -f SHIFT_JIS -t UTF-8");
     add_entry(charset, code, mark, text);
     return true;
 }
@@ -185,8 +200,8 @@ static void append_shown(const char *shown, bool as_word, GString *out)
     }
 }
 
-void charset_format(const struct charset *charset, const uint8_t *bytes, size_t size, bool as_word,
-                    GString *out)
+static void append_text(const struct charset *charset, const uint8_t *bytes, size_t size,
+                        bool as_word, GString *out)
 {
     for (size_t at = 0; at < size;) {
         const struct entry *entry = entry_at(charset, bytes + at, size - at);
@@ -202,6 +217,19 @@ void charset_format(const struct charset *charset, const uint8_t *bytes, size_t 
             return;
         at += length;
     }
+}
+
+/* What is written to a file is trimmed, so a space at either end has to be an escape to survive.
+ * Without a code that ends a text, those after it are filled in again anyway. */
+void charset_format(const struct charset *charset, const uint8_t *bytes, size_t size, bool as_word,
+                    GString *out)
+{
+    size_t start = out->len;
+    append_text(charset, bytes, size, as_word, out);
+    if (out->len > start && charset->end && out->str[out->len - 1] == ' ')
+        g_string_append(g_string_truncate(out, out->len - 1), "\\s");
+    if (out->str[start] == ' ')
+        g_string_overwrite(g_string_insert_c(out, (gssize)start, ' '), start, "\\s");
 }
 
 /* The text as entries show it: \s is a space, and a backslash that escapes nothing is itself. */

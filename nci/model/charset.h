@@ -17,6 +17,9 @@ struct charset;
 struct charset *charset_parse(const char *text, struct emu_error *err);
 void charset_free(struct charset *charset);
 
+/* Whether a line of a table is no entry, and is meant as none. */
+bool charset_skips(const char *line);
+
 /* Up to the first code that ends a text. With `as_word`, it has no space and is never empty. */
 void charset_format(const struct charset *charset, const uint8_t *bytes, size_t size, bool as_word,
                     GString *out);

@@ -107,6 +107,10 @@ void compound_format(const struct type *type, const uint8_t *bytes, GString *out
             type_format(&column->type, bytes + at + column->offset, false, out);
         }
     }
+    /* What is written to a file is trimmed. */
+    const struct type *last = &g_array_index(columns, struct member, columns->len - 1).type;
+    if (!type_charset(last) && out->str[out->len - 1] == ' ')
+        g_string_append(g_string_truncate(out, out->len - 1), "\\x20");
 }
 
 static bool count_leaf(void *count, const struct type *leaf, unsigned offset)

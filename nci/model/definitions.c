@@ -225,8 +225,9 @@ static struct draft *draft_parse(const char *name, GBytes *bytes, struct emu_err
         emu_fail(err, EMU_TOO_BIG, "a type has at most %d bytes of text", DEFINITION_SIZE_LIMIT);
         return NULL;
     }
-    g_autofree char *text =
-        lines_decode(g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes), err);
+    size_t size = 0;
+    const char *data = g_bytes_get_data(bytes, &size);
+    g_autofree char *text = text_decode(data ? data : "", size, err);
     bool is_table = g_str_has_suffix(name, TYPE_TABLE_SUFFIX);
     if (!text || !(is_table ? parse_table : parse_type)(draft, text, err))
         return NULL;
@@ -252,6 +253,20 @@ bool definition_check(const char *name, const char *text, struct emu_error *err)
             return at_line(field->line, err);
     }
     return draft != NULL;
+}
+
+bool definition_is_begun(const char *name, const char *text)
+{
+    bool is_table = g_str_has_suffix(name, TYPE_TABLE_SUFFIX);
+    unsigned count = 0;
+    for (text += text_mark_length(text); *text && count < 2;) {
+        g_autofree char *line = lines_take(&text);
+        g_auto(GStrv) words = words_of(line);
+        if (is_table && !charset_skips(line))
+            return true;
+        count += !is_table && *words;
+    }
+    return count == 2;
 }
 
 static unsigned hash_draft(const void *data)

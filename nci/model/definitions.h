@@ -32,5 +32,8 @@ const struct definition *definitions_get(struct definitions *definitions, const 
 /* Checks all that can be told without the definitions that `text` names. */
 bool definition_check(const char *name, const char *text, struct emu_error *err);
 
+/* Whether `text`, in UTF-8, goes as far as its first member, word or entry. */
+bool definition_is_begun(const char *name, const char *text);
+
 /* Whether an enum can have this word. */
 bool definition_check_word(const char *word, struct emu_error *err);

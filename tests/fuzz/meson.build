@@ -8,6 +8,7 @@ targets = {
   'scripts': nci,
   'states': [nci, zlib],
   'stored': nci,
+  'types': nci,
   'values': nci,
 }
 if builtin

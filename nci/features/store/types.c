@@ -4,6 +4,9 @@
 
 #include <string.h>
 
+/* A text that comes line by line is parsed again for each, so only this much of it is. */
+#define START_LIMIT 8192
+
 /* A text as it was last read, good for as long as its file is unchanged. */
 struct known_text {
     struct store_stamp stamp;
@@ -21,6 +24,8 @@ struct source {
     const struct game *game;
     const char *name; /* with `text`, one that is about to be written; may be NULL */
     GBytes *text;
+    const GPtrArray *labels; /* the label files; NULL until they are needed */
+    bool needs_labels;
 };
 
 static void known_free(void *known)
@@ -64,23 +69,43 @@ static GBytes *own_text(const struct source *source, const char *name, struct em
 
 static GBytes *text_of(void *data, const char *name, struct emu_error *err)
 {
-    const struct source *source = data;
+    struct source *source = data;
     if (g_strcmp0(name, source->name) == 0)
         return g_bytes_ref(source->text);
-    return own_text(source, name, err);
+    GBytes *text = own_text(source, name, err);
+    if (text || err->code != EMU_NOT_FOUND)
+        return text;
+    source->needs_labels = !source->labels;
+    return source->labels ? stored_labels_type(source->labels, name) : NULL;
+}
+
+/* A lookup cannot wait, so one that meets a type that is not the user's own is made again once the
+ * label files are loaded. */
+static const struct definition *look_up(struct definitions *definitions, struct source source,
+                                        const char *name, bool may_wait, struct emu_error *err)
+{
+    const struct definition *found = definitions_get(definitions, name, text_of, &source, err);
+    if (found || !source.needs_labels)
+        return found;
+    g_autoptr(GPtrArray) labels = may_wait
+                                      ? stored_labels_load(source.session, source.game, err)
+                                      : stored_labels_load_now(source.session, source.game, err);
+    source.labels = labels;
+    return labels ? definitions_get(definitions, name, text_of, &source, err) : NULL;
 }
 
 const struct definition *types_definition_now(struct session *session, const struct game *game,
                                               const char *name, struct emu_error *err)
 {
     struct source source = {.session = session, .game = game};
-    return definitions_get(session->types->definitions, name, text_of, &source, err);
+    return look_up(session->types->definitions, source, name, false, err);
 }
 
 const struct definition *types_definition(struct session *session, const struct game *game,
                                           const char *name, struct emu_error *err)
 {
-    return types_definition_now(session, game, name, err);
+    struct source source = {.session = session, .game = game};
+    return look_up(session->types->definitions, source, name, true, err);
 }
 
 bool types_parse(struct session *session, const struct game *game, const char *text,
@@ -95,20 +120,87 @@ bool types_parse(struct session *session, const struct game *game, const char *t
     return definition && type_complete(type, definition, err);
 }
 
+static int by_name(const void *one, const void *other)
+{
+    return strcmp(*(const char *const *)one, *(const char *const *)other);
+}
+
+GPtrArray *types_list(struct session *session, const struct game *game, struct emu_error *err)
+{
+    g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(g_free);
+    if (!texts_list(game, &type_texts, names, err))
+        return NULL;
+    /* A damaged label file must not hide the user's own. */
+    g_autoptr(GPtrArray) labels = stored_labels_load(session, game, NULL);
+    if (labels)
+        stored_labels_type_names(labels, names);
+    g_ptr_array_sort(names, by_name);
+    for (unsigned i = names->len; i-- > 1;) {
+        if (by_name(&names->pdata[i], &names->pdata[i - 1]) == 0)
+            g_ptr_array_remove_index(names, i);
+    }
+    return g_steal_pointer(&names);
+}
+
+GBytes *types_imported(struct session *session, const struct game *game, const char *name)
+{
+    if (texts_info(game, &type_texts, name, &(struct text_info){0}, NULL))
+        return NULL;
+    g_autoptr(GPtrArray) labels = stored_labels_load(session, game, NULL);
+    return labels ? stored_labels_type(labels, name) : NULL;
+}
+
+GBytes *types_read(struct session *session, const struct game *game, const char *name,
+                   struct emu_error *err)
+{
+    GBytes *imported = types_imported(session, game, name);
+    if (imported)
+        return imported;
+    GString *text = texts_read(game, &type_texts, name, err);
+    return text ? g_string_free_to_bytes(text) : NULL;
+}
+
+bool types_check_own(struct session *session, const struct game *game, const char *name,
+                     struct emu_error *err)
+{
+    g_autoptr(GBytes) imported = types_imported(session, game, name);
+    return !imported || emu_fail(err, EMU_DENIED,
+                                 "\"%s\" is from a label file, and goes only with that file", name);
+}
+
 static bool check_as(struct session *session, const struct game *game, const char *name,
                      const GString *content, struct emu_error *err)
 {
     /* Apart from the session's, which would keep every text that was ever tried. */
     g_autoptr(definitions_t) trial = definitions_new();
     g_autoptr(GBytes) text = g_bytes_new(content->str, content->len);
-    struct source source = {session, game, name, text};
-    return definitions_get(trial, name, text_of, &source, err) != NULL;
+    struct source source = {.session = session, .game = game, .name = name, .text = text};
+    return look_up(trial, source, name, true, err) != NULL;
+}
+
+/* sed -i writes a table under a name such as sedAb12Cd. The rename checks it again. */
+static bool may_be_table(const char *name)
+{
+    return g_pattern_match_simple("sed??????", name);
 }
 
 static bool check(struct session *session, const struct game *game, const char *name,
                   const GString *content, struct emu_error *err)
 {
+    if (may_be_table(name) && check_as(session, game, TYPE_TABLE_SUFFIX, content, NULL))
+        return true;
     return check_as(session, game, name, content, err);
+}
+
+bool types_check_start(struct session *session, const struct game *game, const char *name,
+                       const GString *start, struct emu_error *err)
+{
+    bool is_whole_lines =
+        g_str_has_suffix(start->str, "\n") && g_utf8_validate_len(start->str, start->len, NULL);
+    if (start->len > START_LIMIT || !is_whole_lines || may_be_table(name) ||
+        !definition_is_begun(name, start->str))
+        return true;
+    return check_as(session, game, name, start, err);
 }
 
 const struct text_kind type_texts = {

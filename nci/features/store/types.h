@@ -24,3 +24,22 @@ const struct definition *types_definition_now(struct session *session, const str
 /* Any type of this game, such as "enemy[8]" or "str8:font". It can be kept as it is. */
 WAITS bool types_parse(struct session *session, const struct game *game, const char *text,
                        struct type *type, struct emu_error *err);
+
+/* All their names, sorted. */
+WAITS GPtrArray *types_list(struct session *session, const struct game *game,
+                            struct emu_error *err);
+
+/* The text of one. Fails with EMU_NOT_FOUND. */
+WAITS GBytes *types_read(struct session *session, const struct game *game, const char *name,
+                         struct emu_error *err);
+
+/* The same if a label file brought it, and none of the user's own hides it; else NULL. */
+WAITS GBytes *types_imported(struct session *session, const struct game *game, const char *name);
+
+/* Fails for such a one, which cannot be removed or renamed. */
+WAITS bool types_check_own(struct session *session, const struct game *game, const char *name,
+                           struct emu_error *err);
+
+/* Fails if `start` has a mistake that no further line would mend. It need not find every one. */
+WAITS bool types_check_start(struct session *session, const struct game *game, const char *name,
+                             const GString *start, struct emu_error *err);
