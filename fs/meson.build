@@ -21,6 +21,7 @@ fs_sources = files(
   'tree/controls.c',
   'tree/games.c',
   'tree/labels.c',
+  'tree/pointers.c',
   'tree/regions.c',
   'tree/root.c',
   'tree/search.c',

@@ -83,6 +83,7 @@ static const struct node top_nodes[] = {
     {"snap", &kind_directory, .children = snapshot_nodes},
     {"states", &kind_directory, .children = state_nodes},
     {"search", &kind_directory, .children = search_nodes},
+    {"pointers", &kind_directory, .children = pointer_nodes},
     {0},
 };
 

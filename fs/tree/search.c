@@ -7,6 +7,7 @@
 enum part {
     PART_TYPE,
     PART_SCOPE,
+    PART_ALIGN,
     PART_COUNT,
     PART_HISTORY,
 };
@@ -29,6 +30,9 @@ static bool part_render(struct call *call, GString *out)
     case PART_SCOPE:
         g_string_append_printf(out, "%s\n", search->scope);
         break;
+    case PART_ALIGN:
+        g_string_append_printf(out, "%u\n", search->align);
+        break;
     case PART_COUNT:
         g_string_append_printf(out, "%" PRIu64 "\n", search_count(search));
         break;
@@ -43,10 +47,14 @@ static bool part_render(struct call *call, GString *out)
 
 static bool restart_apply(struct call *call, const char *text)
 {
-    bool is_type = call->inode->node->number == PART_TYPE;
+    int part = call->inode->node->number;
+    struct search_settings settings = {
+        .type = part == PART_TYPE ? text : NULL,
+        .scope = part == PART_SCOPE ? text : NULL,
+        .align = part == PART_ALIGN ? text : NULL,
+    };
     return search_find(call->session, name_of(call), &call->err) &&
-           search_start(call->session, name_of(call), is_type ? text : NULL, is_type ? NULL : text,
-                        &call->err);
+           search_start(call->session, name_of(call), settings, &call->err);
 }
 
 static bool filter_apply(struct call *call, const char *text)
@@ -73,7 +81,7 @@ static bool search_list(struct call *call, GPtrArray *names)
 
 static bool search_make(struct call *call)
 {
-    return search_start(call->session, call->inode->name, NULL, NULL, &call->err);
+    return search_start(call->session, call->inode->name, (struct search_settings){0}, &call->err);
 }
 
 static bool search_remove(struct call *call)
@@ -84,6 +92,7 @@ static bool search_remove(struct call *call)
 static const struct node part_nodes[] = {
     {"type", &kind_text, .number = PART_TYPE, .render = part_render, .apply = restart_apply},
     {"scope", &kind_text, .number = PART_SCOPE, .render = part_render, .apply = restart_apply},
+    {"align", &kind_text, .number = PART_ALIGN, .render = part_render, .apply = restart_apply},
     {"filter", &kind_text, .apply = filter_apply},
     {"count", &kind_text, .number = PART_COUNT, .render = part_render},
     {"results", &kind_listing, .results = search_listing},

@@ -8,6 +8,8 @@ extern const struct node at_nodes[], config_nodes[], control_nodes[], export_nod
     search_nodes[], snapshot_nodes[], state_nodes[], trace_nodes[], type_nodes[], variable_nodes[],
     watch_nodes[];
 
+extern const struct node pointer_nodes[];
+
 bool frame_render(struct call *call, GString *out);
 bool game_render(struct call *call, GString *out);
 bool game_apply(struct call *call, const char *text);

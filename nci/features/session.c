@@ -3,6 +3,7 @@
 #include "emulator/open.h"
 #include "features/live/freeze.h"
 #include "features/live/sampler.h"
+#include "features/search/pointer_scan.h"
 #include "features/search/search.h"
 #include "features/search/snapshot_store.h"
 #include "features/store/inheritance.h"
@@ -29,6 +30,7 @@ struct session *session_open(struct loop *loop, const struct emu_options *option
     session->labels = stored_labels_new();
     session->types = types_new();
     session->searches = searches_new();
+    session->pointer_scans = pointer_scans_new();
     session->sampler = sampler_new(session);
     session->freezes = freezes_new(session);
     session->snapshots = snapshot_store_new();
@@ -39,6 +41,7 @@ void session_close(struct session *session)
 {
     sampler_free(session->sampler);
     freezes_free(session->freezes);
+    g_hash_table_unref(session->pointer_scans);
     g_hash_table_unref(session->searches);
     snapshot_store_free(session->snapshots);
     stored_labels_free(session->labels);

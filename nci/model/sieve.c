@@ -27,8 +27,24 @@ static void load_raw(const struct type *type, const uint8_t *restrict bytes,
                        (uint32_t)bytes[i + 1] << 8 | bytes[i]) &
                       mask;
     }
-    for (size_t i = 0, bit = type->bit; type->kind == TYPE_BIT && i < SIEVE_BLOCK; i++)
-        keys[i] = keys[i] >> bit & 1;
+}
+
+static void load_own_bits(const struct type *type, const uint8_t *restrict bytes,
+                          uint32_t *restrict keys)
+{
+    load_raw(type, bytes, keys);
+    if (type->kind != TYPE_BIT)
+        return;
+    unsigned lowest = type->bit;
+    uint32_t mask = UINT32_MAX >> (32 - type_width(type));
+    for (size_t i = 0; i < SIEVE_BLOCK; i++)
+        keys[i] = keys[i] >> lowest & mask;
+}
+
+/* 0 for a type without one. */
+static uint32_t sign_bit(const struct type *type)
+{
+    return type->kind == TYPE_SIGNED || type->is_signed ? 1U << (type_width(type) - 1) : 0;
 }
 
 static uint32_t float_key(uint32_t raw)
@@ -48,8 +64,8 @@ static float key_float(uint32_t key)
 /* Turns raw values into keys, and clears `pass` where one is no number. */
 static void to_keys(const struct type *type, uint32_t *restrict keys, uint8_t *restrict pass)
 {
-    if (type->kind == TYPE_SIGNED) {
-        uint32_t sign = 1U << (8 * type->size - 1);
+    uint32_t sign = sign_bit(type);
+    if (sign) {
         for (size_t i = 0; i < SIEVE_BLOCK; i++)
             keys[i] ^= sign;
     } else if (type->kind == TYPE_FLOAT) {
@@ -78,8 +94,8 @@ static int64_t key_of(const struct type *type, double number)
         memcpy(&raw, &real, sizeof raw);
         return float_key(raw);
     }
-    double bias = type->kind == TYPE_SIGNED ? 1U << (8 * type->size - 1) : 0;
-    return (int64_t)CLAMP(number + bias, -1.0, UINT32_MAX + 1.0);
+    double key = number / type_step(type) + sign_bit(type);
+    return (int64_t)CLAMP(key, -1.0, UINT32_MAX + 1.0);
 }
 
 static void test_range(const struct filter *filter, const uint32_t *restrict now,
@@ -95,26 +111,61 @@ static void test_range(const struct filter *filter, const uint32_t *restrict now
         pass[i] &= (uint8_t)((possible & (now[i] - first <= width)) ^ outside);
 }
 
+/* As the game would have worked it out, rounding included. */
+static void test_float_rise(const struct filter *filter, const uint32_t *restrict lower,
+                            const uint32_t *restrict higher, uint8_t *restrict pass)
+{
+    bool added = filter->kind == FILTER_INCREASED;
+    float lowest = (float)(added ? filter->least : -filter->most);
+    float highest = (float)(added ? filter->most : -filter->least);
+    const uint32_t *from = added ? lower : higher;
+    const uint32_t *to = added ? higher : lower;
+    for (size_t i = 0; i < SIEVE_BLOCK; i++) {
+        float was = key_float(from[i]);
+        float is = key_float(to[i]);
+        pass[i] &= (uint8_t)((was + lowest <= is) & (is <= was + highest));
+    }
+}
+
 static void test_rise(const struct filter *filter, const uint32_t *restrict lower,
                       const uint32_t *restrict higher, uint8_t *restrict pass)
 {
-    for (size_t i = 0; i < SIEVE_BLOCK; i++)
-        pass[i] &= higher[i] > lower[i];
+    if (filter->by_amount && filter->least == 0) {
+        for (size_t i = 0; i < SIEVE_BLOCK; i++)
+            pass[i] &= higher[i] >= lower[i];
+    } else {
+        for (size_t i = 0; i < SIEVE_BLOCK; i++)
+            pass[i] &= higher[i] > lower[i];
+    }
     if (!filter->by_amount)
         return;
-    if (filter->type.kind != TYPE_FLOAT) {
-        uint32_t amount = (uint32_t)filter->amount;
-        for (size_t i = 0; i < SIEVE_BLOCK; i++)
-            pass[i] &= higher[i] - lower[i] == amount;
+    if (filter->type.kind == TYPE_FLOAT) {
+        test_float_rise(filter, lower, higher, pass);
         return;
     }
-    /* As the game would have worked it out, rounding included. */
-    bool added = filter->kind == FILTER_INCREASED;
-    float change = (float)(added ? filter->amount : -filter->amount);
-    const uint32_t *from = added ? lower : higher;
-    const uint32_t *to = added ? higher : lower;
+    uint32_t least = (uint32_t)(filter->least / type_step(&filter->type));
+    uint32_t width = (uint32_t)(filter->most / type_step(&filter->type)) - least;
     for (size_t i = 0; i < SIEVE_BLOCK; i++)
-        pass[i] &= key_float(from[i]) + change == key_float(to[i]);
+        pass[i] &= higher[i] - lower[i] - least <= width;
+}
+
+static void test_order(const struct filter *filter, const uint32_t *restrict now,
+                       const uint32_t *restrict before, uint8_t *restrict pass)
+{
+    uint8_t less = (filter->orders & FILTER_LESS) != 0;
+    uint8_t equal = (filter->orders & FILTER_EQUAL) != 0;
+    uint8_t greater = (filter->orders & FILTER_GREATER) != 0;
+    for (size_t i = 0; i < SIEVE_BLOCK; i++)
+        pass[i] &= (uint8_t)((less & (now[i] < before[i])) | (equal & (now[i] == before[i])) |
+                             (greater & (now[i] > before[i])));
+}
+
+/* Fails the places at which `length` bytes do not fit. */
+static void fail_past_end(size_t real, size_t length, uint8_t *pass)
+{
+    size_t fits = real < length ? 0 : real - length + 1;
+    if (fits < SIEVE_BLOCK)
+        memset(pass + fits, 0, SIEVE_BLOCK - fits);
 }
 
 static void test_pattern(const struct filter *filter, const uint8_t *restrict now, size_t real,
@@ -131,9 +182,59 @@ static void test_pattern(const struct filter *filter, const uint8_t *restrict no
             any |= pass[i];
         }
     }
-    size_t fits = real < filter->length ? 0 : real - filter->length + 1;
-    if (fits < SIEVE_BLOCK)
-        memset(pass + fits, 0, SIEVE_BLOCK - fits);
+    fail_past_end(real, filter->length, pass);
+}
+
+/* For a word whose characters start `stride` bytes apart. */
+static void test_distances(const struct filter *filter, const uint8_t *restrict now, size_t real,
+                           size_t stride, uint8_t *restrict pass)
+{
+    struct type character = {.size = filter_character_size(filter), .order = filter->type.order};
+    uint32_t mask = UINT32_MAX >> (32 - 8 * character.size);
+    uint32_t codes[SIEVE_BLOCK + FILTER_PATTERN_LIMIT];
+    load_raw(&character, now, codes);
+    for (size_t i = SIEVE_BLOCK; i + character.size <= SIEVE_NOW; i++)
+        codes[i] = type_raw(&character, now + i);
+
+    uint8_t any = 1;
+    for (size_t at = 1; any && at < filter->length; at++) {
+        const uint32_t *restrict own = codes + at * stride;
+        const uint32_t *restrict anchor = codes + filter->anchor[at] * stride;
+        uint32_t distance = (uint32_t)(filter->pattern[at] - filter->pattern[filter->anchor[at]]);
+        any = 0;
+        for (size_t i = 0; i < SIEVE_BLOCK; i++) {
+            pass[i] &= ((own[i] - anchor[i] - distance) & mask) == 0;
+            any |= pass[i];
+        }
+    }
+    fail_past_end(real, (filter->length - 1) * stride + character.size, pass);
+}
+
+static void test_relative(const struct filter *filter, const uint8_t *restrict now, size_t real,
+                          uint8_t *restrict pass)
+{
+    test_distances(filter, now, real, filter_character_size(filter), pass);
+    if (filter_character_size(filter) > 1)
+        return;
+    /* Text on a screen, or with a colour for each character, has a byte between its letters. */
+    uint8_t spaced[SIEVE_BLOCK];
+    memset(spaced, 1, sizeof spaced);
+    test_distances(filter, now, real, 2, spaced);
+    for (size_t i = 0; i < SIEVE_BLOCK; i++)
+        pass[i] |= spaced[i];
+}
+
+static void test_text_changed(const struct filter *filter, const uint8_t *restrict now,
+                              const uint8_t *restrict before, uint8_t *restrict pass)
+{
+    uint8_t changed = filter->kind == FILTER_CHANGED;
+    size_t size = filter->type.size;
+    size_t same = 0; /* bytes in a row, from `i` on */
+    for (size_t i = SIEVE_BLOCK + size - 1; i-- > 0;) {
+        same = now[i] == before[i] ? same + 1 : 0;
+        if (i < SIEVE_BLOCK)
+            pass[i] = (same >= size) ^ changed;
+    }
 }
 
 static void test_numbers(const struct filter *filter, const uint8_t *now_bytes,
@@ -141,14 +242,14 @@ static void test_numbers(const struct filter *filter, const uint8_t *now_bytes,
 {
     uint32_t now[SIEVE_BLOCK];
     uint32_t before[SIEVE_BLOCK];
-    load_raw(&filter->type, now_bytes, now);
+    load_own_bits(&filter->type, now_bytes, now);
     if (filter->kind == FILTER_WITHIN || filter->kind == FILTER_OUTSIDE) {
         to_keys(&filter->type, now, pass);
         test_range(filter, now, pass);
         return;
     }
 
-    load_raw(&filter->type, before_bytes, before);
+    load_own_bits(&filter->type, before_bytes, before);
     if (filter->kind == FILTER_CHANGED || filter->kind == FILTER_UNCHANGED) {
         uint8_t changed = filter->kind == FILTER_CHANGED;
         for (size_t i = 0; i < SIEVE_BLOCK; i++)
@@ -157,6 +258,10 @@ static void test_numbers(const struct filter *filter, const uint8_t *now_bytes,
     }
     to_keys(&filter->type, now, pass);
     to_keys(&filter->type, before, pass);
+    if (filter->kind == FILTER_COMPARED) {
+        test_order(filter, now, before, pass);
+        return;
+    }
     bool up = filter->kind == FILTER_INCREASED;
     test_rise(filter, up ? before : now, up ? now : before, pass);
 }
@@ -168,6 +273,10 @@ static void sieve(const struct filter *filter, const uint8_t *now, size_t real,
     memset(pass, 1, sizeof pass);
     if (filter->kind == FILTER_PATTERN)
         test_pattern(filter, now, real, pass);
+    else if (filter->kind == FILTER_RELATIVE)
+        test_relative(filter, now, real, pass);
+    else if (!type_is_number(&filter->type))
+        test_text_changed(filter, now, before, pass);
     else
         test_numbers(filter, now, before, pass);
 
@@ -195,7 +304,7 @@ __attribute__((target("avx2"), flatten)) static void sieve_wide(const struct fil
 #endif
 
 void sieve_block(const struct filter *filter, const uint8_t now[SIEVE_NOW], size_t real,
-                 const uint8_t before[SIEVE_BEFORE], uint64_t alive[SIEVE_BLOCK / 64])
+                 const uint8_t *before, uint64_t alive[SIEVE_BLOCK / 64])
 {
 #ifdef __x86_64__
     if (__builtin_cpu_supports("avx2")) {

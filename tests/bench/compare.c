@@ -28,7 +28,8 @@ static bool time_filter(const struct candidates *all, const struct filter *filte
     int64_t times[RUNS];
     for (size_t run = 0; run < RUNS; run++) {
         int64_t start = g_get_monotonic_time();
-        struct candidates *kept = candidates_filter(all, filter, now, err);
+        struct candidates *kept =
+            candidates_filter(all, filter, now, &(struct first_capture){.oldest = all}, err);
         times[run] = g_get_monotonic_time() - start;
         if (!kept)
             return false;
@@ -50,12 +51,13 @@ static bool time_all(size_t size, const char *type_text, char **filters, struct 
     g_array_append_vals(areas, &(struct area){.size = size}, 1);
     g_autofree uint8_t *before = random_bytes(size, 1);
     g_autofree uint8_t *now = random_bytes(size, 2);
-    struct candidates *all = candidates_all(areas, type.size, before, err);
+    struct candidates *all = candidates_all(areas, type.size, 1, before, err);
     if (!all)
         return false;
     bool ok = true;
     for (struct filter filter; ok && *filters; filters++)
-        ok = filter_parse(*filters, &type, &filter, err) && time_filter(all, &filter, now, err);
+        ok = filter_parse_for_search(*filters, &type, &filter, err) &&
+             time_filter(all, &filter, now, err);
     candidates_unref(all);
     return ok;
 }

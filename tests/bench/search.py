@@ -14,7 +14,7 @@ EWRAM, IWRAM = (0x02000000, 256 * 1024), (0x03000000, 32 * 1024)
 RUNS = 15
 TYPES = "u8 s8 u16 s16be u24 u32 s32 f32 f32be bcd8 bcd32 bcd32be bit3".split()
 FILTERS = ["= 1", "!= 1", "0..1", "changed", "increased", "decreased 1", "bytes 01 ?? 03",
-           "text sixteen letters!"]
+           "text sixteen letters!", "<= first", "increased 0..1", "relative Sixteen letters!"]
 
 
 def step(bench: Bench) -> Iterator[Figure]:

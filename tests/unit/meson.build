@@ -5,6 +5,7 @@ fake = declare_dependency(sources: 'fake.c', dependencies: nci)
 # Each is test_NAME.c, with what it is linked to.
 units = {
   'bizhawk': nci,
+  'chains': nci,
   'config': nci,
   'consoles': nci,
   'live': fake,

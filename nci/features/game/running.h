@@ -22,6 +22,7 @@ struct session {
     struct task_lock storing;
     struct snapshot_store *snapshots;
     GHashTable *searches;
+    GHashTable *pointer_scans;
     struct sampler *sampler;
     struct freezes *freezes;
     size_t watches, watched;

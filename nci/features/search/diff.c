@@ -9,6 +9,7 @@ struct diff {
     struct snapshot *snapshot;
     uint8_t *now;
     size_t size;
+    uint64_t *area_counts;
 
     size_t at, area_start;
     unsigned area;
@@ -49,7 +50,29 @@ static void diff_free(struct results *results)
     struct diff *diff = (struct diff *)results;
     snapshot_unref(diff->snapshot);
     g_free(diff->now);
+    g_free(diff->area_counts);
     g_free(diff);
+}
+
+static bool count(struct loop *loop, struct diff *diff, struct emu_error *err)
+{
+    const GArray *areas = diff->snapshot->areas;
+    const uint8_t *now = diff->now;
+    const uint8_t *before = diff->snapshot->data;
+    size_t at = 0;
+    for (unsigned area = 0; area < areas->len; area++) {
+        size_t area_end = at + g_array_index(areas, struct area, area).size;
+        uint64_t changed = 0;
+        while (at < area_end) {
+            for (size_t end = MIN(at + BLOCK, area_end); at < end; at++)
+                changed += now[at] != before[at];
+            if (!task_yield(loop, err))
+                return false;
+        }
+        diff->area_counts[area] = changed;
+        diff->results.count += changed;
+    }
+    return true;
 }
 
 struct results *diff_new(struct loop *loop, struct snapshot *snapshot, uint8_t *now,
@@ -61,15 +84,12 @@ struct results *diff_new(struct loop *loop, struct snapshot *snapshot, uint8_t *
         .snapshot = snapshot_ref(snapshot),
         .now = now,
         .size = capture_size(snapshot->areas),
+        .area_counts = g_new(uint64_t, snapshot->areas->len),
     };
-    for (size_t start = 0; start < diff->size; start += BLOCK) {
-        size_t end = MIN(start + BLOCK, diff->size);
-        for (size_t i = start; i < end; i++)
-            diff->results.count += now[i] != snapshot->data[i];
-        if (!task_yield(loop, err)) {
-            diff_free(&diff->results);
-            return NULL;
-        }
-    }
-    return &diff->results;
+    diff->results.areas = snapshot->areas;
+    diff->results.area_counts = diff->area_counts;
+    if (count(loop, diff, err))
+        return &diff->results;
+    diff_free(&diff->results);
+    return NULL;
 }

@@ -1,7 +1,9 @@
 #include "features/search/search.h"
 
 #include "base/work.h"
+#include "features/search/align.h"
 #include "features/search/candidates.h"
+#include "features/store/types.h"
 #include "model/value.h"
 
 #include <string.h>
@@ -19,6 +21,7 @@ static void search_clear(void *data)
     game_unref(search->game);
     g_free(search->scope);
     g_array_unref(search->steps);
+    g_clear_pointer(&search->changed, candidates_unref);
 }
 
 static void search_unref(void *search)
@@ -62,14 +65,54 @@ static void add_step(struct search *search, const char *filter, struct candidate
 {
     struct search_step step = {g_strdup(filter), candidates_count(candidates), candidates};
     g_array_append_val(search->steps, step);
+}
 
-    size_t memory = 0;
-    for (unsigned back = 0; back < search->steps->len && step_back(search, back)->candidates;
+/* How many of the last steps still have their candidates, and take at most `memory`. */
+static unsigned steps_within(const struct search *search, size_t memory)
+{
+    unsigned back = 0;
+    for (size_t used = 0; back < search->steps->len && step_back(search, back)->candidates;
          back++) {
-        memory += candidates_memory(step_back(search, back)->candidates);
-        if (back >= 2 && memory > SEARCH_MEMORY_LIMIT)
-            g_clear_pointer(&step_back(search, back)->candidates, candidates_unref);
+        used += candidates_memory(step_back(search, back)->candidates);
+        if (used > memory)
+            break;
     }
+    return back;
+}
+
+static struct first_capture first_of(const struct search *search)
+{
+    const struct search_step *oldest = step_back(search, steps_within(search, SIZE_MAX) - 1);
+    return (struct first_capture){oldest->candidates, search->changed};
+}
+
+struct forgetting {
+    struct first_capture first;
+    const struct candidates *oldest_left;
+    struct candidates *changed;
+};
+
+static bool forget_job(void *data, struct emu_error *err)
+{
+    struct forgetting *job = data;
+    job->changed = candidates_changed_since(&job->first, job->oldest_left, err);
+    return job->changed != NULL;
+}
+
+static void limit_history(struct loop *loop, struct search *search)
+{
+    unsigned held = steps_within(search, SIZE_MAX);
+    unsigned left = MAX(steps_within(search, SEARCH_MEMORY_LIMIT), 2);
+    if (left >= held)
+        return;
+    struct forgetting job = {first_of(search), step_back(search, left - 1)->candidates, NULL};
+    task_shield(loop);
+    search->first_is_lost = search->first_is_lost || !work_run(loop, forget_job, &job, NULL);
+    task_unshield(loop);
+    g_clear_pointer(&search->changed, candidates_unref);
+    search->changed = job.changed;
+    for (unsigned back = left; back < held; back++)
+        g_clear_pointer(&step_back(search, back)->candidates, candidates_unref);
 }
 
 static uint8_t *capture(struct game *game, const GArray *areas, struct emu_error *err)
@@ -82,8 +125,9 @@ static uint8_t *capture(struct game *game, const GArray *areas, struct emu_error
 struct sifting {
     const uint8_t *data;
     GArray *areas;
-    unsigned size;
+    unsigned size, align;
     const struct candidates *before;
+    struct first_capture first;
     const struct filter *filter;
     struct candidates *kept;
 };
@@ -91,19 +135,38 @@ struct sifting {
 static bool sift_job(void *data, struct emu_error *err)
 {
     struct sifting *job = data;
-    job->kept = job->filter ? candidates_filter(job->before, job->filter, job->data, err)
-                            : candidates_all(job->areas, job->size, job->data, err);
+    job->kept = job->filter
+                    ? candidates_filter(job->before, job->filter, job->data, &job->first, err)
+                    : candidates_all(job->areas, job->size, job->align, job->data, err);
     return job->kept != NULL;
 }
 
-static bool parse_type(const char *text, struct type *type, struct emu_error *err)
+static bool resolve_type(struct session *session, const char *text, struct type *type,
+                         struct emu_error *err)
 {
-    return type_parse(text, type, err) &&
-           (type_is_number(type) ||
-            emu_fail(
-                err, EMU_INVALID,
-                "a search's type is a number's; for bytes or text, keep u8 and use the filters "
-                "of those names"));
+    char definition[TYPE_NAME_LIMIT + 1];
+    if (!type_parse_named(text, type, definition, err))
+        return false;
+    if (!*definition)
+        return true;
+    g_autoptr(game_t) game = session_game(session, err);
+    return game && types_parse(session, game, text, type, err);
+}
+
+bool search_parse_type(struct session *session, const char *text, struct type *type,
+                       struct emu_error *err)
+{
+    if (!resolve_type(session, text, type, err))
+        return false;
+    if (type_is_number(type))
+        return true;
+    if (type->kind == TYPE_STRING && type_charset(type))
+        return type->size <= FILTER_PATTERN_LIMIT ||
+               emu_fail(err, EMU_INVALID, "a search's text has at most %d bytes: str%d:TABLE",
+                        FILTER_PATTERN_LIMIT, FILTER_PATTERN_LIMIT);
+    return emu_fail(err, EMU_INVALID,
+                    "a search's type is a number's, or strN:TABLE; for bytes or ASCII text, keep "
+                    "u8 and use the filters bytes and text");
 }
 
 static bool check_room(struct session *session, const char *name, struct emu_error *err)
@@ -112,22 +175,26 @@ static bool check_room(struct session *session, const char *name, struct emu_err
            emu_fail(err, EMU_TOO_BIG, "at most %d searches can be open; end one", SEARCHES_LIMIT);
 }
 
-bool search_start(struct session *session, const char *name, const char *type, const char *scope,
+bool search_start(struct session *session, const char *name, struct search_settings settings,
                   struct emu_error *err)
 {
     const struct search *old = find(session, name, NULL);
-    struct type parsed = old ? old->type : (struct type){.kind = TYPE_UNSIGNED, .size = 1};
-    g_autofree char *chosen = g_strdup(scope && *scope ? scope
-                                       : old && !scope ? old->scope
-                                                       : "all");
-    if (!value_check_name(name, err) || (type && !parse_type(type, &parsed, err)) ||
+    const char *scope = !settings.scope && old ? old->scope : settings.scope;
+    g_autofree char *chosen = g_strdup(scope && *scope ? scope : "all");
+    /* By its name, since its table or enum may have been changed. */
+    g_autofree char *usual_type = old ? type_name(&old->type) : g_strdup("u8");
+    unsigned align = old ? old->align : 1;
+    struct type parsed;
+    if (!value_check_name(name, err) ||
+        (settings.align && !align_parse(settings.align, &align, err)) ||
+        !search_parse_type(session, settings.type ? settings.type : usual_type, &parsed, err) ||
         !check_room(session, name, err))
         return false;
 
     g_autoptr(game_t) game = session_game(session, err);
     g_autoptr(GArray) areas = game ? capture_areas(game, chosen, err) : NULL;
     g_autofree uint8_t *data = areas ? capture(game, areas, err) : NULL;
-    struct sifting first = {.data = data, .areas = areas, .size = parsed.size};
+    struct sifting first = {.data = data, .areas = areas, .size = parsed.size, .align = align};
     if (!data || !work_run(emu_loop(session->emu), sift_job, &first, err))
         return false;
     if (!check_room(session, name, err)) {
@@ -138,6 +205,7 @@ bool search_start(struct session *session, const char *name, const char *type, c
     struct search *search = g_rc_box_new0(struct search);
     search->game = g_steal_pointer(&game);
     search->type = parsed;
+    search->align = align;
     search->scope = g_steal_pointer(&chosen);
     search->steps = g_array_new(FALSE, FALSE, sizeof(struct search_step));
     g_array_set_clear_func(search->steps, step_clear);
@@ -215,20 +283,30 @@ static bool narrow(struct session *session, struct search *search, const char *t
 {
     struct filter filter;
     struct type type = type_ordered(search->type, map_is_big_endian(search->game->map));
-    if (!filter_parse(text, &type, &filter, err))
+    if (!filter_parse_for_search(text, &type, &filter, err))
         return false;
     if (search->steps->len > SEARCH_STEPS_LIMIT)
         return emu_fail(err, EMU_TOO_BIG,
                         "a search takes at most %d filters; reset it with the filter \"reset\"",
                         SEARCH_STEPS_LIMIT);
 
+    if (filter.with_first && search->first_is_lost)
+        return emu_fail(err, EMU_TOO_BIG,
+                        "there was no memory to keep the first capture; reset the search");
+
     g_autofree uint8_t *data = capture_candidates(session, search, err);
     /* The steps stay as they are meanwhile, since the search is marked as busy. */
     struct sifting next = {
-        .data = data, .before = step_back(search, 0)->candidates, .filter = &filter};
+        .data = data,
+        .before = step_back(search, 0)->candidates,
+        .first = first_of(search),
+        .filter = &filter,
+    };
     if (!data || !work_run(emu_loop(session->emu), sift_job, &next, err))
         return false;
     add_step(search, text, next.kept);
+    g_free(g_steal_pointer(&data));
+    limit_history(emu_loop(session->emu), search);
     return true;
 }
 
@@ -241,7 +319,7 @@ bool search_filter(struct session *session, const char *name, const char *filter
     if (search->busy)
         return emu_fail(err, EMU_BUSY, "this search is in the middle of another filter");
     if (g_ascii_strcasecmp(filter, "reset") == 0)
-        return search_start(session, name, NULL, NULL, err);
+        return search_start(session, name, (struct search_settings){0}, err);
     if (g_ascii_strcasecmp(filter, "undo") == 0)
         return undo(search, err);
 

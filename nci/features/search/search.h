@@ -20,19 +20,32 @@ struct search {
     struct game *game;
     struct type type;
     char *scope;
+    unsigned align;
     GArray *steps;
+    struct candidates *changed; /* see struct first_capture */
+    bool first_is_lost;         /* for want of memory */
     bool busy;
 };
 
 GHashTable *searches_new(void);
 
-/* Starts the search `name` with a first capture, or starts it over. NULL for `type` or `scope`
- * keeps what it had, or is the default: u8, and all writable RAM (see capture_areas). A failure
- * changes nothing. */
-WAITS bool search_start(struct session *session, const char *name, const char *type,
-                        const char *scope, struct emu_error *err);
+/* NULL keeps what the search had, or is the default. */
+struct search_settings {
+    const char *type;  /* u8 */
+    const char *scope; /* all: see capture_areas */
+    const char *align; /* 1 */
+};
 
-/* Takes a capture and keeps the candidates that pass (see filter_parse); or "undo", or "reset". */
+/* Starts the search `name` with a first capture, or starts it over. A failure changes nothing. */
+WAITS bool search_start(struct session *session, const char *name, struct search_settings settings,
+                        struct emu_error *err);
+
+/* A type that can be searched for: a number's, or strN:TABLE. */
+WAITS bool search_parse_type(struct session *session, const char *text, struct type *type,
+                             struct emu_error *err);
+
+/* Takes a capture and keeps the candidates that pass (see filter_parse_for_search); or "undo",
+ * or "reset". */
 WAITS bool search_filter(struct session *session, const char *name, const char *filter,
                          struct emu_error *err);
 
