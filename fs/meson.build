@@ -17,6 +17,7 @@ fs_sources = files(
   'mount.c',
   'names.c',
   'node.c',
+  'tree/achievements.c',
   'tree/config.c',
   'tree/controls.c',
   'tree/games.c',

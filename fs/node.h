@@ -39,6 +39,7 @@ extern const struct kind kind_text;      /* render, apply */
 extern const struct kind kind_listing;   /* results */
 extern const struct kind kind_document;  /* render, accept; `number` limits its size */
 extern const struct kind kind_stream;
+extern const struct kind kind_events; /* of achievements */
 extern const struct kind kind_film;
 extern const struct kind kind_link; /* render */
 
@@ -104,3 +105,6 @@ bool node_is_writable(const struct node *node);
 
 /* The child of that name, else the nameless one, else NULL. */
 const struct node *node_child(const struct node *folder, const char *name);
+
+/* The `listed` of a stream, which grep -r and cp -r would read for ever. */
+bool node_never_listed(const struct emu *emu);

@@ -9,6 +9,7 @@ mcp_sources = files(
   'server.c',
   'tool.c',
   'toolbox.c',
+  'tools/achievements.c',
   'tools/bizhawk.c',
   'tools/bizhawk_input.c',
   'tools/bizhawk_memory.c',

@@ -21,6 +21,7 @@ static const struct family {
     {TOOLS_EMU, NULL, search_tools, search_instructions},
     {TOOLS_EMU, NULL, variable_tools},
     {TOOLS_EMU, NULL, note_tools},
+    {TOOLS_EMU, NULL, achievement_tools},
 };
 
 static bool offers(const struct toolbox *toolbox, const struct family *family)

@@ -1,6 +1,8 @@
-/* Watches and traces: the file's name is the values. A read waits for a line, and gives at most
- * one, since a shell's `read` seeks back over whatever else it is given. */
+/* Watches and traces, whose file's name is the values, and the events of achievements. A read waits
+ * for a line, and gives at most one, since a shell's `read` seeks back over whatever else it is
+ * given. */
 #include "features/live/watch.h"
+#include "features/play/achievements/achievements.h"
 #include "files.h"
 #include "model/value.h"
 
@@ -9,7 +11,9 @@
 
 struct stream {
     struct handle handle;
-    struct watch *watch;
+    struct session *session;
+    struct watch *watch; /* it has this or a feed */
+    struct feed *feed;
     GString *rest; /* of the line being read */
     struct fuse_pollhandle *poller;
 };
@@ -36,9 +40,27 @@ static bool stream_open(struct call *call, struct handle *handle)
     return stream->watch != NULL;
 }
 
+static bool events_open(struct call *call, struct handle *handle)
+{
+    struct stream *stream = (struct stream *)handle;
+    stream->rest = g_string_new(NULL);
+    stream->session = call->session;
+    stream->feed = achievements_listen(call->session, notify_poller, stream, &call->err);
+    return stream->feed != NULL;
+}
+
 static bool is_ready(const struct stream *stream)
 {
-    return stream->rest->len > 0 || watch_has_line(stream->watch);
+    if (stream->rest->len > 0)
+        return true;
+    return stream->feed ? feed_has_line(stream->feed) : watch_has_line(stream->watch);
+}
+
+static bool await_line(struct call *call, const struct stream *stream)
+{
+    if (stream->feed)
+        return feed_await(stream->feed, emu_loop(call->emu), &call->err);
+    return watch_await(stream->watch, &call->err);
 }
 
 static bool stream_read_ready(struct handle *handle, size_t size, GString *out)
@@ -46,7 +68,9 @@ static bool stream_read_ready(struct handle *handle, size_t size, GString *out)
     struct stream *stream = (struct stream *)handle;
     if (!is_ready(stream))
         return false;
-    if (stream->rest->len == 0) {
+    if (stream->rest->len == 0 && stream->feed) {
+        feed_take(stream->feed, stream->rest);
+    } else if (stream->rest->len == 0) {
         g_autofree char *line = watch_take(stream->watch);
         g_string_append(stream->rest, line);
     }
@@ -64,7 +88,7 @@ static bool stream_read(struct call *call, struct handle *handle, uint64_t offse
     while (!stream_read_ready(handle, size, out)) {
         if (call->flags & O_NONBLOCK)
             return emu_fail(&call->err, EMU_NOT_YET, "nothing has changed yet");
-        if (!watch_await(((struct stream *)handle)->watch, &call->err))
+        if (!await_line(call, (struct stream *)handle))
             return false;
     }
     return true;
@@ -84,6 +108,8 @@ static void stream_release(struct handle *handle)
 {
     struct stream *stream = (struct stream *)handle;
     g_clear_pointer(&stream->watch, watch_close);
+    if (stream->feed)
+        achievements_unlisten(stream->session, stream->feed);
     g_clear_pointer(&stream->poller, fuse_pollhandle_destroy);
     g_string_free(stream->rest, TRUE);
 }
@@ -92,6 +118,16 @@ const struct kind kind_stream = {
     .type = S_IFREG,
     .handle_size = sizeof(struct stream),
     .open = stream_open,
+    .read = stream_read,
+    .read_ready = stream_read_ready,
+    .poll = stream_poll,
+    .release = stream_release,
+};
+
+const struct kind kind_events = {
+    .type = S_IFREG,
+    .handle_size = sizeof(struct stream),
+    .open = events_open,
     .read = stream_read,
     .read_ready = stream_read_ready,
     .poll = stream_poll,

@@ -1,5 +1,6 @@
 /* labels/ and export/: names and cheats in other tools' files. */
 #include "features/labels/export.h"
+#include "features/labels/export_notes.h"
 #include "features/labels/formats/label.h"
 #include "features/labels/import.h"
 #include "features/store/stored_labels.h"
@@ -60,6 +61,11 @@ static bool cheats_render(struct call *call, GString *out)
     return export_cheats(call->session, out, &call->err);
 }
 
+static bool code_notes_render(struct call *call, GString *out)
+{
+    return export_code_notes(call->session, out, &call->err);
+}
+
 const struct node label_nodes[] = {
     {"report", &kind_text, NODE_AT_OPEN, .render = report_render},
     {NULL, &kind_document, .number = LABEL_FILE_LIMIT, .exists = file_exists, .list = file_list,
@@ -71,5 +77,6 @@ const struct node label_nodes[] = {
 const struct node export_nodes[] = {
     {"vars.wch", &kind_text, NODE_AT_OPEN, .render = watches_render},
     {"freezes.cht", &kind_text, NODE_AT_OPEN, .render = cheats_render},
+    {"code-notes.txt", &kind_text, NODE_AT_OPEN, .render = code_notes_render},
     {0},
 };

@@ -46,13 +46,6 @@ static bool error_render(struct call *call, GString *out)
     return true;
 }
 
-/* For a stream, which grep -r and cp -r would read for ever. */
-static bool never(const struct emu *emu)
-{
-    (void)emu;
-    return false;
-}
-
 static const struct node top_nodes[] = {
     {"mem", &kind_memory, NODE_SPARSE, EMU_SPACE_MEM, .size = space_size, .read = space_read,
      .write = space_write},
@@ -63,7 +56,7 @@ static const struct node top_nodes[] = {
     {"error", &kind_text, .render = error_render},
     {"slot", &kind_text, .render = slot_render, .apply = slot_apply},
     {"screen.png", &kind_text, NODE_AT_OPEN, .render = screen_render},
-    {"screen.y4m", &kind_film, .listed = never},
+    {"screen.y4m", &kind_film, .listed = node_never_listed},
     {"frame", &kind_text, .listed = emu_counts_frames, .render = frame_render},
     {"config", &kind_directory, .children = config_nodes},
     {"ctl", &kind_directory, .children = control_nodes},
@@ -84,6 +77,7 @@ static const struct node top_nodes[] = {
     {"states", &kind_directory, .children = state_nodes},
     {"search", &kind_directory, .children = search_nodes},
     {"pointers", &kind_directory, .children = pointer_nodes},
+    {"achievements", &kind_directory, .children = achievement_nodes},
     {0},
 };
 

@@ -30,6 +30,7 @@ extern const char search_instructions[];
 
 extern const struct tool variable_tools[];
 extern const struct tool note_tools[];
+extern const struct tool achievement_tools[];
 
 /* The argument that names values to read, and what adds them to `report`. */
 #define VALUES_ARG(description)                                                                    \

@@ -135,6 +135,9 @@ struct backend_type {
     const struct backend_stepper *stepper; /* for runs that are driven from here */
     /* An action that changes nothing: fails if a run could not hold these. */
     bool (*check_buttons)(void *backend, int player, uint16_t buttons, struct emu_error *err);
+    /* Asks a judge of achievements that sees every frame. The reply is to be freed. */
+    bool (*judge)(void *backend, const struct emu_judge_request *request, char **reply,
+                  struct emu_error *err);
 
     /* Counters that do not wait: of what any program did to the game, and of changes in the size of
      * its memory within one generation. */

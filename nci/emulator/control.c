@@ -29,12 +29,22 @@ bool emu_end_change(struct emu *emu, bool ok)
     return ok;
 }
 
+bool emu_end_jump(struct emu *emu, bool ok)
+{
+    if (ok)
+        emu_tell_deed(emu, EMU_JUMPED);
+    return emu_end_change(emu, ok);
+}
+
 bool emu_pause(struct emu *emu, bool paused, bool *was_paused, struct emu_error *err)
 {
     bool unused = false;
-    return emu_begin_change(emu, err) &&
-           emu_end_change(
-               emu, emu->type->pause(emu->backend, paused, was_paused ? was_paused : &unused, err));
+    if (!emu_begin_change(emu, err))
+        return false;
+    bool ok = emu->type->pause(emu->backend, paused, was_paused ? was_paused : &unused, err);
+    if (ok && !paused)
+        emu_tell_deed(emu, EMU_RESUMED);
+    return emu_end_change(emu, ok);
 }
 
 bool emu_toggle_pause(struct emu *emu, struct emu_error *err)
@@ -48,7 +58,7 @@ bool emu_toggle_pause(struct emu *emu, struct emu_error *err)
 bool emu_reset(struct emu *emu, struct emu_error *err)
 {
     return emu_offers(emu, emu->type->reset, "reset", err) && emu_begin_change(emu, err) &&
-           emu_end_change(emu, emu->type->reset(emu->backend, err));
+           emu_end_jump(emu, emu->type->reset(emu->backend, err));
 }
 
 static bool offers_states(const struct emu *emu, struct emu_error *err)
@@ -75,7 +85,7 @@ bool emu_load(struct emu *emu, int slot, struct emu_error *err)
 {
     return offers_states(emu, err) && (slot == EMU_SLOT_CURRENT || check_slot(slot, err)) &&
            emu_begin_change(emu, err) &&
-           emu_end_change(emu, emu->type->states->load(emu->backend, slot, err));
+           emu_end_jump(emu, emu->type->states->load(emu->backend, slot, err));
 }
 
 bool emu_slots(struct emu *emu, const struct emu_status *status, struct emu_slots *slots,

@@ -7,6 +7,7 @@ nci_sources += files(
   'driver.c',
   'emu.c',
   'games.c',
+  'judge.c',
   'memory.c',
   'observers.c',
   'open.c',

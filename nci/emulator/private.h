@@ -3,6 +3,7 @@
 
 #include "emulator/action_lock.h"
 #include "emulator/backend.h"
+#include "emulator/judge.h"
 
 struct emu {
     struct loop *loop;
@@ -17,6 +18,9 @@ struct emu {
     GQueue observers;
     uint64_t frames_observed, observed_runs;
     uint64_t sampled_frame;
+
+    emu_deed_fn *on_deed;
+    void *deed_data;
 };
 
 /* The one place that reports an optional part of a back end as absent. `what` completes "cannot".
@@ -30,3 +34,6 @@ static inline bool emu_offers(const struct emu *emu, bool present, const char *w
 /* Around an action that changes the game. The second returns `ok`. */
 WAITS bool emu_begin_change(struct emu *emu, struct emu_error *err);
 bool emu_end_change(struct emu *emu, bool ok);
+
+/* As emu_end_change, for an action that is a reset or a load. */
+WAITS bool emu_end_jump(struct emu *emu, bool ok);

@@ -24,7 +24,7 @@ bool emu_check_save_bytes(struct emu *emu, struct emu_error *err)
 bool emu_load_bytes(struct emu *emu, GBytes *state, const char *key, struct emu_error *err)
 {
     return offers_bytes(emu, err) && emu_begin_change(emu, err) &&
-           emu_end_change(emu, emu->type->state_bytes->load(emu->backend, state, key, err));
+           emu_end_jump(emu, emu->type->state_bytes->load(emu->backend, state, key, err));
 }
 
 bool emu_load_cached(struct emu *emu, const char *key, bool *found, struct emu_error *err)
@@ -34,8 +34,10 @@ bool emu_load_cached(struct emu *emu, const char *key, bool *found, struct emu_e
         return false;
     if (!emu->type->state_bytes->load_cached)
         return true;
-    return emu_begin_change(emu, err) &&
-           emu_end_change(emu, emu->type->state_bytes->load_cached(emu->backend, key, found, err));
+    if (!emu_begin_change(emu, err))
+        return false;
+    bool ok = emu->type->state_bytes->load_cached(emu->backend, key, found, err);
+    return *found ? emu_end_jump(emu, ok) : emu_end_change(emu, ok);
 }
 
 bool emu_check_bytes(struct emu *emu, GBytes *state, struct emu_error *err)

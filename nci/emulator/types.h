@@ -97,6 +97,16 @@ struct emu_standing {
     void *data;
 };
 
+/* A request to an emulator's own judge of achievements; see model/achievements/judge.h. */
+struct emu_judge_request {
+    uint64_t generation;
+    const char *text;
+
+    /* Gets each line of events from now on, and does not wait. */
+    void (*on_event)(void *data, const char *line);
+    void *data;
+};
+
 /* Pad buttons, as bits of a mask, in libretro's order. */
 #define EMU_BUTTONS 16
 #define EMU_PLAYERS 4

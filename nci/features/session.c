@@ -4,6 +4,7 @@
 #include "features/live/freeze.h"
 #include "features/live/sampler.h"
 #include "features/search/pointer_scan.h"
+#include "features/play/achievements/achievements.h"
 #include "features/search/search.h"
 #include "features/search/snapshot_store.h"
 #include "features/store/inheritance.h"
@@ -34,11 +35,13 @@ struct session *session_open(struct loop *loop, const struct emu_options *option
     session->sampler = sampler_new(session);
     session->freezes = freezes_new(session);
     session->snapshots = snapshot_store_new();
+    session->achievements = achievements_new(session);
     return session;
 }
 
 void session_close(struct session *session)
 {
+    achievements_stop(session->achievements);
     sampler_free(session->sampler);
     freezes_free(session->freezes);
     g_hash_table_unref(session->pointer_scans);
@@ -50,6 +53,7 @@ void session_close(struct session *session)
     variables_free(session->variables);
     session_drop_game(session);
     emu_close(session->emu);
+    achievements_free(session->achievements);
     types_free(session->types);
     g_free(session);
 }

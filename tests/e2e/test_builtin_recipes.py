@@ -1,4 +1,4 @@
-"""The shell sessions of docs/recipes-builtin.md, as they are printed there."""
+"""The shell sessions of docs/recipes-builtin.md and docs/achievements.md, as they are printed there."""
 import os
 import re
 import shutil
@@ -11,6 +11,7 @@ from rig import BUILD, png, transcript
 from rig.host import PROGRAMS, invocation
 
 TEST, TRIES, VIDEO, STATE = transcript.sessions("docs/recipes-builtin.md").values()
+(TRIGGER,) = transcript.sessions("docs/achievements.md").values()
 
 
 @pytest.fixture
@@ -75,3 +76,8 @@ def test_a_state_goes_to_and_from_retroarch(shell, retroarch):
     emulator = retroarch("gambatte", installed_cores=True)
     shell(STATE, RETROARCH_PORT=str(emulator.port), RETROARCH_CONFIG=str(emulator.config))
     assert (emulator.value("score"), emulator.value("lives")) == (10, 9)
+
+
+@pytest.mark.once
+def test_a_trigger_goes_from_wrong_to_right(shell):
+    shell(TRIGGER)

@@ -11,6 +11,9 @@ targets = {
   'types': nci,
   'values': nci,
 }
+if rcheevos.found()
+  targets += {'sets': nci}
+endif
 if builtin
   targets += {'zip': lr_content}
 endif

@@ -13,27 +13,39 @@ NEVER_WON = {
     "Modified": 1,
 }
 GAME = {"Title": "Test", "ImageIcon": "/Images/000001.png", "RichPresencePatch": ""}
-SET = {"Achievements": [NEVER_WON], "Leaderboards": []}
-ANSWERS = {
-    "login": {"User": "player", "Token": "token", "Score": 0, "SoftcoreScore": 0, "Messages": 0},
-    "gameid": {"GameID": 1},
-    "patch": {"PatchData": {"ID": 1, "ConsoleID": GAME_BOY, **GAME, **SET}},
-    "achievementsets": {
-        "GameId": 1, "ConsoleId": GAME_BOY, "ImageIconUrl": "", **GAME,
-        "Sets": [{"AchievementSetId": 1, "GameId": 1, "Title": None, "Type": "core",
-                  "ImageIconUrl": "", **SET}]},
-    "unlocks": {"UserUnlocks": [], "GameID": 1},
-    "startsession": {"Unlocks": [], "HardcoreUnlocks": [], "ServerNow": 1},
-}
-ANSWERS["login2"] = ANSWERS["login"]
+
+
+def _answers(triggers):
+    listed = [{**NEVER_WON, "ID": number, "Title": f"Number {number}", "MemAddr": trigger}
+              for number, trigger in triggers.items()]
+    whole_set = {"Achievements": [NEVER_WON, *listed], "Leaderboards": []}
+    login = {"User": "player", "Token": "token", "Score": 0, "SoftcoreScore": 0, "Messages": 0}
+    return {
+        "login": login,
+        "login2": login,
+        "gameid": {"GameID": 1},
+        "patch": {"PatchData": {"ID": 1, "ConsoleID": GAME_BOY, **GAME, **whole_set}},
+        "achievementsets": {
+            "GameId": 1, "ConsoleId": GAME_BOY, "ImageIconUrl": "", **GAME,
+            "Sets": [{"AchievementSetId": 1, "GameId": 1, "Title": None, "Type": "core",
+                      "ImageIconUrl": "", **whole_set}]},
+        "unlocks": {"UserUnlocks": [], "GameID": 1},
+        "startsession": {"Unlocks": [], "HardcoreUnlocks": [], "ServerNow": 1},
+        "awardachievement": {"Score": 1, "SoftcoreScore": 1, "AchievementsRemaining": 1},
+    }
 
 
 class _Handler(BaseHTTPRequestHandler):
     def do_POST(self):
         form = self.rfile.read(int(self.headers.get("Content-Length", 0))).decode()
         query = urllib.parse.urlparse(self.path).query
-        request = urllib.parse.parse_qs(f"{query}&{form}").get("r", [""])[0]
-        body = json.dumps({"Success": True, **ANSWERS.get(request, {})}).encode()
+        asked = dict(urllib.parse.parse_qsl(f"{query}&{form}"))
+        request = asked.get("r", "")
+        answer = {"Success": True, **self.server.answers.get(request, {})}
+        if request == "awardachievement":
+            answer["AchievementID"] = int(asked["a"])
+            self.server.awarded.add(int(asked["a"]))
+        body = json.dumps(answer).encode()
         self.send_response(200)
         self.send_header("Content-Length", str(len(body)))
         self.end_headers()
@@ -47,11 +59,17 @@ class _Handler(BaseHTTPRequestHandler):
 
 
 class AchievementServer(ThreadingHTTPServer):
-    """`settings` log RetroArch in; `requests` lists what it has asked for."""
+    """`settings` log RetroArch in; `requests` lists what it has asked for.
 
-    def __init__(self):
+    `triggers` are more achievements, by numbers from 2 up, and `awarded` those that it has unlocked.
+    """
+    request_queue_size = 64
+
+    def __init__(self, triggers=None):
         super().__init__((LOOPBACK, 0), _Handler)
+        self.answers = _answers(triggers or {})
         self.requests = []
+        self.awarded = set()
         self.settings = {
             "cheevos_enable": True, "cheevos_username": "player", "cheevos_password": "secret",
             "cheevos_custom_host": f"http://{LOOPBACK}:{self.server_port}",
@@ -64,3 +82,15 @@ class AchievementServer(ThreadingHTTPServer):
 
     def session_started(self):
         return bool({"startsession", "postactivity"} & set(self.requests))
+
+
+def fields(mount, name):
+    """The `key: value` lines of achievements/NAME."""
+    lines = mount.read(f"achievements/{name}").splitlines()
+    return dict(line.split(": ", 1) for line in lines if "\t" not in line)
+
+
+def rows(mount, name):
+    """Its conditions, each as a list of columns."""
+    lines = mount.read(f"achievements/{name}").splitlines()
+    return [line.split("\t") for line in lines if "\t" in line]

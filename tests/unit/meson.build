@@ -21,6 +21,9 @@ units = {
   'wire': nci,
   'work': nci,
 }
+if rcheevos.found()
+  units += {'achievements': nci}
+endif
 if builtin
   units += {'battery': nci, 'cores': nci, 'state_file': [nci, zlib]}
 endif

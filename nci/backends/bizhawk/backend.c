@@ -100,6 +100,7 @@ const struct backend_type bz_backend = {
     .pause = bz_pause,
     .step = bz_step,
     .hold = bz_hold,
+    .check_buttons = bz_check_buttons,
     .is_current = on_is_current,
     .map = bz_map,
     .standing = &standing,

@@ -3,6 +3,8 @@
 #include "backends/bizhawk/backend.h"
 #include "backends/bizhawk/controls.h"
 #include "backends/bizhawk/memory.h"
+#include "emulator/control.h"
+#include "emulator/judge.h"
 #include "emulator/own.h"
 
 static enum emu_effect effect_of(const struct bz_batch *batch)
@@ -22,7 +24,15 @@ static bool run_batch(void *backend, void *batch, struct emu_error *err)
 
 bool bz_request_batch(struct emu *emu, struct bz_batch *batch, struct emu_error *err)
 {
-    return emu_own_request(emu, &bz_backend, effect_of(batch), run_batch, batch, err);
+    if (!batch->load && !batch->step)
+        return emu_own_request(emu, &bz_backend, effect_of(batch), run_batch, batch, err);
+    if (!emu_may_change(emu, err) || !emu_lock(emu, err))
+        return false;
+    bool ok = emu_own_request(emu, &bz_backend, EMU_ACTS, run_batch, batch, err);
+    if (ok)
+        emu_tell_deed(emu, batch->load ? EMU_JUMPED : EMU_STEPPED);
+    emu_unlock(emu);
+    return ok;
 }
 
 struct domains_request {

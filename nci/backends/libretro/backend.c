@@ -5,6 +5,7 @@
 #include "backends/libretro/controls.h"
 #include "backends/libretro/cores.h"
 #include "backends/libretro/games.h"
+#include "backends/libretro/judge.h"
 #include "backends/libretro/memory.h"
 #include "backends/libretro/share.h"
 #include "backends/libretro/slots.h"
@@ -45,6 +46,8 @@ static void on_event(void *lr, struct lr_message *message)
         lr_standing_take_sample(lr, &message->body);
     else if (message->header.kind == LR_FILM_FRAME)
         lr_films_take_frame(lr, &message->body);
+    else if (message->header.kind == LR_JUDGED)
+        lr_judge_take_event(lr, &message->body);
 }
 
 static void on_attached(struct lr_line *player)
@@ -158,6 +161,7 @@ const struct backend_type lr_backend = {
     .map = lr_map,
     .standing = &lr_standing,
     .run = lr_run,
+    .judge = lr_judge,
     .changes = lr_changes,
     .map_revision = lr_map_revision,
     .extend_map = lr_extend_map,

@@ -56,6 +56,7 @@ struct lr {
     GQueue films;
     uint32_t last_film;
     char *load_warning;
+    struct emu_judge_request judged; /* the last one, for its `on_event` */
 };
 
 static inline bool lr_is_running(const struct lr_line *player)

@@ -8,6 +8,7 @@ nci_sources += files(
   'controls.c',
   'cores.c',
   'games.c',
+  'judge.c',
   'launch.c',
   'link.c',
   'memory.c',

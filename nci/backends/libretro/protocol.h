@@ -49,6 +49,7 @@ enum lr_kind {
     LR_PIXELS,      /* -> pixels */
     LR_PNG,         /* -> the file */
     LR_CHECK_STATE, /* the file */
+    LR_JUDGE,       /* a request to the judge of achievements, as text -> its reply */
     LR_LAY_TRAY,    /* its descriptor; no reply */
     LR_CANCEL,      /* ends the sender's run; no reply */
     LR_FILM_OPEN,   /* the film's number */
@@ -67,6 +68,7 @@ enum lr_kind {
     LR_SAMPLE,     /* the list's number, frame, samples missed; for each value that changed, index,
                       state, bytes */
     LR_FILM_FRAME, /* the film's number, frames missed, pixels */
+    LR_JUDGED,     /* a line of the judge's events */
 };
 
 #define LR_FIRST_ACTION LR_PAUSE

@@ -25,6 +25,8 @@ struct session {
     GHashTable *pointer_scans;
     struct sampler *sampler;
     struct freezes *freezes;
+    struct achievements *achievements;
+    struct state_companion *state_companion;
     size_t watches, watched;
 };
 

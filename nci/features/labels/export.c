@@ -97,12 +97,9 @@ static void export_variable(void *data, const char *name, const char *definition
     const struct watch_list *list = data;
     if (list->match && !strcasestr(name, list->match))
         return;
-    /* Looking a name up costs system calls, so it is left to those that rest on other names. */
-    struct value value;
-    bool direct = value_parse(definition, &value, NULL) && value.place.base != PLACE_VARIABLE;
     struct emu_error failure;
     g_autoptr(binding_t) binding =
-        value_bind_at_once(list->session, list->game, direct ? definition : name, false, &failure);
+        value_bind_listed(list->session, list->game, name, definition, &failure);
     leave_out(list->omitted, name,
               binding ? add_watch(list->game, name, binding, list->out) : failure.text);
 }

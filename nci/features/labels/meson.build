@@ -2,6 +2,7 @@ nci_sources += files(
   'beside.c',
   'bind.c',
   'export.c',
+  'export_notes.c',
   'formats/bookmarks.c',
   'formats/cheat_codes.c',
   'formats/cheats.c',

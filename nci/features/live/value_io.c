@@ -47,6 +47,15 @@ struct binding *value_bind_at_once(struct session *session, const struct game *g
     return binding_new(game->map, &resolved, writing, err);
 }
 
+/* Looking a name up costs system calls, so it is left to those that rest on other names. */
+struct binding *value_bind_listed(struct session *session, const struct game *game,
+                                  const char *name, const char *definition, struct emu_error *err)
+{
+    struct value value;
+    bool direct = value_parse(definition, &value, NULL) && value.place.base != PLACE_VARIABLE;
+    return value_bind_at_once(session, game, direct ? definition : name, false, err);
+}
+
 static GPtrArray *bind_all(struct session *session, const struct game *game, const GArray *values,
                            bool writing, struct emu_error *err)
 {

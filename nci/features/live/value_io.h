@@ -16,6 +16,10 @@ WAITS struct binding *value_bind_text(struct session *session, const struct game
 struct binding *value_bind_at_once(struct session *session, const struct game *game,
                                    const char *text, bool writing, struct emu_error *err);
 
+/* The same, for reading, of a variable as variables_each gives it. */
+struct binding *value_bind_listed(struct session *session, const struct game *game,
+                                  const char *name, const char *definition, struct emu_error *err);
+
 /* Reads until all are settled, pausing briefly if their pointers never rest. `values` only names
  * them, and may be NULL. */
 WAITS bool bindings_read(struct game *game, const GPtrArray *bindings, const GArray *values,

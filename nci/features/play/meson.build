@@ -7,3 +7,4 @@ nci_sources += files(
   'view.c',
   'y4m.c',
 )
+subdir('achievements')

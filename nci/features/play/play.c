@@ -4,6 +4,7 @@
 #include "emulator/run.h"
 #include "features/live/value_io.h"
 #include "features/live/watch.h"
+#include "features/play/achievements/achievements.h"
 #include "features/play/script.h"
 
 struct play {
@@ -34,9 +35,7 @@ static struct binding *bind_value(void *data, const char *value, struct emu_erro
 
 static bool achieved(void *data, const char *name, bool *triggered, struct emu_error *err)
 {
-    (void)data;
-    *triggered = false;
-    return emu_fail(err, EMU_NOT_FOUND, "there is no achievement \"%s\"", name);
+    return achievements_achieved(((const struct play *)data)->session, name, triggered, err);
 }
 
 static bool allows(void *data, const struct term *term, struct emu_error *err)
@@ -44,7 +43,8 @@ static bool allows(void *data, const struct term *term, struct emu_error *err)
     struct play *play = data;
     struct emu *emu = play->session->emu;
     if (term->kind == TERM_ACHIEVEMENT)
-        return need_game(play, err) && achieved(play, term->name, &(bool){false}, err);
+        return need_game(play, err) && achievements_use(play->session, err) &&
+               achieved(play, term->name, &(bool){false}, err);
     return emu_run_sees_screen(emu) ||
            emu_fail(err, EMU_UNSUPPORTED,
                     "%s cannot test the screen; the built-in emulator (--game FILE) can",

@@ -1,11 +1,4 @@
 nci_sources += files(
-  '../../model/charset.c',
-  '../../model/compound.c',
-  '../../model/definitions.c',
-  '../../model/lines.c',
-  '../../model/resolve.c',
-  '../../model/type_parts.c',
-  '../../model/type_syntax.c',
   'following.c',
   'game_key.c',
   'inheritance.c',

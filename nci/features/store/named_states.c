@@ -3,11 +3,13 @@
 #include "base/file.h"
 #include "base/work.h"
 #include "emulator/control.h"
+#include "emulator/scoped_pause.h"
 #include "emulator/states.h"
 #include "features/store/store.h"
 #include "model/value.h"
 
 #include <inttypes.h>
+#include <string.h>
 #include <unistd.h>
 
 #define FOLDER "states"
@@ -20,6 +22,7 @@ struct named {
     char *path;
     struct state_header header;
     GBytes *state;
+    char *progress; /* NULL for none */
 };
 
 static void named_clear(struct named *named)
@@ -27,6 +30,7 @@ static void named_clear(struct named *named)
     g_clear_pointer(&named->game, game_unref);
     g_clear_pointer(&named->state, g_bytes_unref);
     g_free(named->path);
+    g_free(named->progress);
 }
 
 typedef struct named named_t;
@@ -102,7 +106,7 @@ static bool describe_running(const struct named *named, struct state_header *hea
 static bool check_replaceable(const char *path, struct emu_error *err)
 {
     if (access(path, F_OK) == 0) {
-        g_autoptr(GBytes) old = state_file_read(path, &(struct state_header){0}, err);
+        g_autoptr(GBytes) old = state_file_read(path, &(struct state_header){0}, NULL, err);
         return old != NULL;
     }
     g_autofree char *folder = g_path_get_dirname(path);
@@ -117,7 +121,7 @@ static bool write_job(void *data, struct emu_error *err)
 {
     const struct named *named = data;
     return check_replaceable(named->path, err) &&
-           state_file_write(named->path, &named->header, named->state, err);
+           state_file_write(named->path, &named->header, named->state, named->progress, err);
 }
 
 static bool keep(struct named *named, struct emu_error *err)
@@ -125,6 +129,10 @@ static bool keep(struct named *named, struct emu_error *err)
     if (g_bytes_get_size(named->state) > (size_t)STATE_SIZE_LIMIT)
         return emu_fail(err, EMU_TOO_BIG, "a named state holds at most %d MiB",
                         STATE_SIZE_LIMIT >> 20);
+    if (named->progress && strlen(named->progress) > (size_t)STATE_PROGRESS_LIMIT)
+        return emu_fail(err, EMU_TOO_BIG,
+                        "a named state holds at most %d MiB of achievements' progress",
+                        STATE_PROGRESS_LIMIT >> 20);
     int lock = store_lock(named->session, named->game, err);
     if (lock < 0)
         return false;
@@ -141,13 +149,36 @@ static bool require_same_game(const struct named *named, struct emu_error *err)
            emu_require_generation(named->game->status.generation, now->status.generation, err);
 }
 
+/* Runs `work` so that no frame comes between the state and its companion's progress. */
+static bool with_companion(struct named *named, bool (*work)(struct named *, struct emu_error *),
+                           struct emu_error *err)
+{
+    struct state_companion *companion = named->session->state_companion;
+    struct scoped_pause pause;
+    if (!companion->is_active(companion))
+        return work(named, err);
+    return scoped_pause_begin(&pause, named->session->emu, err) &&
+           scoped_pause_end(&pause, work(named, err), err);
+}
+
+static bool save(struct named *named, struct emu_error *err)
+{
+    struct state_companion *companion = named->session->state_companion;
+    if (!emu_save_bytes(named->session->emu, &named->state, err))
+        return false;
+    if (!companion->is_active(companion))
+        return true;
+    named->progress = companion->save(companion, err);
+    return named->progress != NULL;
+}
+
 bool named_states_save(struct session *session, const char *name, struct emu_error *err)
 {
     struct emu *emu = session->emu;
     g_auto(named_t) named = {0};
     if (!value_check_name(name, err) || !emu_may_change(emu, err) || !emu_lock(emu, err))
         return false;
-    bool saved = find(&named, session, name, err) && emu_save_bytes(emu, &named.state, err) &&
+    bool saved = find(&named, session, name, err) && with_companion(&named, save, err) &&
                  describe_running(&named, &named.header, err) && require_same_game(&named, err);
     emu_unlock(emu);
     return saved && keep(&named, err);
@@ -186,7 +217,7 @@ bool named_states_import(struct session *session, const char *name, GBytes *stat
 static bool read_job(void *data, struct emu_error *err)
 {
     struct named *named = data;
-    named->state = state_file_read(named->path, &named->header, err);
+    named->state = state_file_read(named->path, &named->header, &named->progress, err);
     return named->state || blame_name(named->name, err);
 }
 
@@ -267,7 +298,7 @@ static char *cache_key(const struct named *named, struct store_stamp stamp)
                            stamp.inode, stamp.changed, named->header.size, named->header.crc32);
 }
 
-static bool load(struct named *named, struct emu_error *err)
+static bool load_bytes(struct named *named, struct emu_error *err)
 {
     err = EMU_ERROR_OR_OWN(err);
     struct emu *emu = named->session->emu;
@@ -281,12 +312,25 @@ static bool load(struct named *named, struct emu_error *err)
     if (!emu_load_cached(emu, key, &found, err))
         return false;
     if (found)
-        return true;
+        return named->header.progress_size == 0 || run_on_worker(named, read_job, err);
 
     if (!run_on_worker(named, read_job, err) || !check_origin(named, err))
         return false;
     g_autofree char *key_as_read = cache_key(named, stamp);
     return emu_load_bytes(emu, named->state, key_as_read, err);
+}
+
+static bool load(struct named *named, struct emu_error *err)
+{
+    struct state_companion *companion = named->session->state_companion;
+    struct loop *loop = emu_loop(named->session->emu);
+    /* A load that has begun is finished, and its progress is a part of it. */
+    if (!task_may_continue(loop, err))
+        return false;
+    task_shield(loop);
+    bool ok = load_bytes(named, err) && companion->restore(companion, named->progress, err);
+    task_unshield(loop);
+    return ok;
 }
 
 bool named_states_load(struct session *session, const char *name, struct emu_error *err)
@@ -295,7 +339,7 @@ bool named_states_load(struct session *session, const char *name, struct emu_err
     g_auto(named_t) named = {0};
     if (!value_check_name(name, err) || !emu_may_change(emu, err) || !emu_lock(emu, err))
         return false;
-    bool ok = find(&named, session, name, err) && load(&named, err);
+    bool ok = find(&named, session, name, err) && with_companion(&named, load, err);
     emu_unlock(emu);
     return ok;
 }

@@ -6,6 +6,16 @@
 
 #define NAMED_STATES_LIMIT 4096
 
+/* What is saved and loaded along with a named state: the progress of achievements, as text. */
+struct state_companion {
+    bool (*is_active)(struct state_companion *companion); /* does not wait */
+
+    /* While it is active, these two are called with the game paused. `progress` may be NULL. */
+    WAITS char *(*save)(struct state_companion *companion, struct emu_error *err);
+    WAITS bool (*restore)(struct state_companion *companion, const char *progress,
+                          struct emu_error *err);
+};
+
 /* Appends copies of the names, sorted. */
 WAITS bool named_states_list(struct session *session, GPtrArray *names, struct emu_error *err);
 

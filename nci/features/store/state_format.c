@@ -11,19 +11,27 @@
 #include <zlib.h>
 
 #define FORMAT "state"
-#define VERSION 1
+/* A state without progress keeps the first version, so that older releases still load it. */
+#define PLAIN_VERSION 1
+#define PROGRESS_VERSION 2
 #define HEADER_LIMIT 1024
 
 bool state_file_write(const char *path, const struct state_header *header, GBytes *state,
-                      struct emu_error *err)
+                      const char *progress, struct emu_error *err)
 {
     size_t size = 0;
     const void *data = g_bytes_get_data(state, &size);
     g_autoptr(GString) file = g_string_new(NULL);
-    g_string_printf(
-        file, "emufs-" FORMAT " %d\ngame %s\nformat %s\ncore %s\nsize %zu\ncrc32 %08lx\n\n",
-        VERSION, header->game, header->format, header->core, size, crc32_z(0, data, size));
+    g_string_printf(file,
+                    "emufs-" FORMAT " %d\ngame %s\nformat %s\ncore %s\nsize %zu\ncrc32 %08lx\n",
+                    progress ? PROGRESS_VERSION : PLAIN_VERSION, header->game, header->format,
+                    header->core, size, crc32_z(0, data, size));
+    if (progress)
+        g_string_append_printf(file, "progress-size %zu\nprogress-crc32 %08lx\n", strlen(progress),
+                               crc32_z(0, (const Bytef *)progress, strlen(progress)));
+    g_string_append_c(file, '\n');
     g_string_append_len(file, data, (gssize)size);
+    g_string_append(file, progress ? progress : "");
     return file_write(path, file->str, file->len, err);
 }
 
@@ -56,20 +64,29 @@ static bool take_number(const char **text, const char *key, unsigned base, uint6
 static size_t parse_header(const GString *file, const char *path, struct state_header *header,
                            struct emu_error *err)
 {
-    const char *text = store_check_header(file, FORMAT, VERSION, path, err);
+    const char *plain = store_check_header(file, FORMAT, PLAIN_VERSION, path, NULL);
+    const char *text =
+        plain ? plain : store_check_header(file, FORMAT, PROGRESS_VERSION, path, err);
     if (!text)
         return 0;
     uint64_t crc = 0;
+    uint64_t progress_crc = 0;
+    header->progress_size = 0;
     bool ok = take_word(&text, "game", header->game, sizeof header->game) &&
               take_word(&text, "format", header->format, sizeof header->format) &&
               take_word(&text, "core", header->core, sizeof header->core) &&
               take_number(&text, "size", 10, (uint64_t)STATE_SIZE_LIMIT, &header->size) &&
-              take_number(&text, "crc32", 16, UINT32_MAX, &crc) && *text == '\n';
-    if (!ok) {
+              take_number(&text, "crc32", 16, UINT32_MAX, &crc);
+    if (ok && !plain)
+        ok = take_number(&text, "progress-size", 10, (uint64_t)STATE_PROGRESS_LIMIT,
+                         &header->progress_size) &&
+             take_number(&text, "progress-crc32", 16, UINT32_MAX, &progress_crc);
+    if (!ok || *text != '\n') {
         store_damaged(path, "its header is wrong", err);
         return 0;
     }
     header->crc32 = (uint32_t)crc;
+    header->progress_crc32 = (uint32_t)progress_crc;
     return (size_t)(text + 1 - file->str);
 }
 
@@ -88,20 +105,26 @@ bool state_file_read_header(const char *path, struct state_header *header, struc
     return parse_header(text, path, header, err) > 0;
 }
 
-GBytes *state_file_read(const char *path, struct state_header *header, struct emu_error *err)
+GBytes *state_file_read(const char *path, struct state_header *header, char **progress,
+                        struct emu_error *err)
 {
-    g_autoptr(GString) file = file_read(path, STATE_SIZE_LIMIT + HEADER_LIMIT, err);
+    g_autoptr(GString) file =
+        file_read(path, STATE_SIZE_LIMIT + STATE_PROGRESS_LIMIT + HEADER_LIMIT, err);
     size_t start = file ? parse_header(file, path, header, err) : 0;
     if (start == 0)
         return NULL;
-    if (file->len - start != header->size) {
+    if (file->len - start != header->size + header->progress_size) {
         store_damaged(path, "it has the wrong size", err);
         return NULL;
     }
-    if (crc32_z(0, (const Bytef *)file->str + start, header->size) != header->crc32) {
+    const char *after = file->str + start + header->size;
+    if (crc32_z(0, (const Bytef *)file->str + start, header->size) != header->crc32 ||
+        crc32_z(0, (const Bytef *)after, header->progress_size) != header->progress_crc32) {
         store_damaged(path, "its checksum is wrong", err);
         return NULL;
     }
+    if (progress)
+        *progress = header->progress_size > 0 ? g_strdup(after) : NULL;
     g_autoptr(GBytes) whole = g_string_free_to_bytes(g_steal_pointer(&file));
     return g_bytes_new_from_bytes(whole, start, header->size);
 }

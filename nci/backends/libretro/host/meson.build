@@ -6,6 +6,7 @@ host_sources = files(
   'core.c',
   'core_options.c',
   'frontend.c',
+  'judging.c',
   'keeper.c',
   'main.c',
   'peer.c',

@@ -18,6 +18,9 @@ struct peer {
     uint64_t missed;             /* samples that were left out while it did not read */
 
     GArray *films;
+
+    bool hears_judge;       /* it has asked the judge of achievements */
+    uint64_t missed_events; /* that were left out while it did not read */
 };
 
 struct peer *peer_new(int fd);

@@ -1,6 +1,7 @@
 #include "backends/libretro/host/requests.h"
 
 #include "backends/libretro/host/core.h"
+#include "backends/libretro/host/judging.h"
 #include "backends/libretro/host/saving.h"
 #include "backends/libretro/host/screen.h"
 #include "backends/libretro/host/spaces.h"
@@ -16,6 +17,7 @@ struct request {
     struct lr_reader *in;
     GByteArray *out;
     bool changed; /* the game's memory */
+    bool jumped;  /* by a reset or a load */
     struct emu_error err;
 };
 
@@ -122,6 +124,7 @@ static bool on_load_state(struct request *request)
     request->changed = true;
     if (!saving_load(file, key, any_build, &loaded, &request->err))
         return false;
+    request->jumped = loaded != LR_NOT_CACHED;
     LR_PUT(request->out, loaded);
     return true;
 }
@@ -163,7 +166,7 @@ static bool on_hold(struct request *request)
 static bool on_reset(struct request *request)
 {
     core.reset();
-    request->changed = true;
+    request->changed = request->jumped = true;
     return true;
 }
 
@@ -211,6 +214,10 @@ void requests_serve(struct stage *stage, struct peer *peer, struct lr_message *m
     if (take_notice(&request, message))
         return;
     stage_write_frozen(stage);
+    if (kind == LR_JUDGE) {
+        judging_serve(stage, peer, message);
+        return;
+    }
     request.out = lr_channel_begin(&peer->channel, LR_REPLY, message->header.id);
     if (!answer(&request, kind))
         lr_channel_fail(&peer->channel, &request.err);
@@ -218,4 +225,6 @@ void requests_serve(struct stage *stage, struct peer *peer, struct lr_message *m
     peer->has_news = true;
     if (request.changed || kind == LR_STAND)
         stage_changed(stage);
+    if (request.jumped)
+        judging_restart(stage);
 }

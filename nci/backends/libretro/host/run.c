@@ -1,6 +1,7 @@
 #include "backends/libretro/host/run.h"
 
 #include "backends/libretro/host/frontend.h"
+#include "backends/libretro/host/judging.h"
 #include "backends/libretro/host/spaces.h"
 #include "backends/libretro/run_codec.h"
 
@@ -51,6 +52,11 @@ static uint64_t picture_checksum(void *data)
     return runner->checksum;
 }
 
+static bool achieved(void *data, const char *name, bool *triggered, struct emu_error *err)
+{
+    return judging_achieved(((const struct runner *)data)->stage, name, triggered, err);
+}
+
 static bool run_on_board(struct runner *runner, struct run *run, struct emu_error *err)
 {
     struct lr_board *board = runner->stage->board;
@@ -59,7 +65,7 @@ static bool run_on_board(struct runner *runner, struct run *run, struct emu_erro
     board->run_began = run->at.began;
     board->runs++;
     board->changes++;
-    run->senses = (struct condition_senses){.picture = picture_checksum, .data = runner};
+    run->senses = (struct condition_senses){picture_checksum, achieved, runner};
     bool ok = frame_loop(run, &(struct machine){runner, hold, advance}, err);
     board->run_began = run->at.began;
     board->changes++;

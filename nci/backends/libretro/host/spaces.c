@@ -61,6 +61,15 @@ static enum emu_code find(int space, uint64_t address, struct bus_stretch *stret
     return bus_find(address, stretch) ? EMU_OK : EMU_UNMAPPED;
 }
 
+const uint8_t *spaces_find(int space, uint64_t address, size_t *length)
+{
+    struct bus_stretch stretch;
+    if (find(space, address, &stretch) != EMU_OK)
+        return NULL;
+    *length = stretch.length;
+    return stretch.bytes;
+}
+
 void spaces_move(struct emu_span *span)
 {
     span->done = 0;

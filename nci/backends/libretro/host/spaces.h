@@ -13,6 +13,9 @@ struct block spaces_block(enum lr_space space);
 
 uint64_t spaces_size(int space);
 
+/* The bytes at `address`, of which `length` follow each other; NULL if nothing is there. */
+const uint8_t *spaces_find(int space, uint64_t address, size_t *length);
+
 /* Sets the span's `done` and `stop`. */
 void spaces_move(struct emu_span *span);
 

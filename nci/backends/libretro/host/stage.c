@@ -1,6 +1,7 @@
 #include "backends/libretro/host/stage.h"
 
 #include "backends/libretro/host/core.h"
+#include "backends/libretro/host/judging.h"
 #include "backends/libretro/host/spaces.h"
 
 static void publish(struct stage *stage)
@@ -31,6 +32,7 @@ void stage_run_frame(struct stage *stage)
     stage_write_frozen(stage);
     core_run_frame(pads);
     stage->board->pulse++;
+    judging_frame(stage);
     publish(stage);
     for (unsigned i = 0; i < stage->peers->len; i++)
         peer_film(stage->peers->pdata[i]);

@@ -9,6 +9,7 @@ struct stage {
     struct save_mirror *mirror; /* NULL without a battery save */
     GPtrArray *peers;
     const struct peer *holders[EMU_PLAYERS]; /* who last set each pad */
+    struct judge *judge;                     /* of achievements; NULL until they are used */
     uint64_t sizes;                          /* of the blocks, as one number to compare */
 };
 
