@@ -254,13 +254,20 @@ static bool diff(struct call *call)
     if (!game)
         return false;
     g_autoptr(results_t) found = snapshot_store_diff(call->session, name_of(call), &call->err);
-    return found && show_page(call, found, game->map);
+    if (!found || !show_page(call, found, game->map))
+        return false;
+    g_autofree char *skipped = snapshot_store_skipped(call->session, name_of(call));
+    if (skipped)
+        cJSON_AddStringToObject(call->data, "warning", skipped);
+    return true;
 }
 
 static bool restore(struct call *call)
 {
-    return snapshot_store_restore(call->session, name_of(call), &call->err) &&
-           call_say(call, "Restored %s", name_of(call));
+    if (!snapshot_store_restore(call->session, name_of(call), &call->err))
+        return false;
+    g_autofree char *skipped = snapshot_store_skipped(call->session, name_of(call));
+    return call_say(call, "Restored %s", name_of(call)) && call_warn(call, skipped);
 }
 
 static bool list(struct call *call)
