@@ -139,3 +139,13 @@ def desktop(cleanup):
     """As `retroarch`, but in a window and with RetroArch's own defaults."""
     display = factory(cleanup, rig.Display)()
     return factory(cleanup, functools.partial(rig.DesktopRetroArch, display))
+
+
+@pytest.fixture
+def remote():
+    if os.getuid() != 0:
+        pytest.skip("adding an address takes root, if only that of a user namespace")
+    env = {"PATH": os.environ["PATH"] + ":/usr/sbin:/sbin"}
+    subprocess.run(["ip", "address", "add", f"{rig.REMOTE}/32", "dev", "lo"], check=True, env=env)
+    yield rig.REMOTE
+    subprocess.run(["ip", "address", "del", f"{rig.REMOTE}/32", "dev", "lo"], check=True, env=env)

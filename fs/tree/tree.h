@@ -3,10 +3,10 @@
 
 #include "call.h"
 
-extern const struct node achievement_nodes[], at_nodes[], config_nodes[], control_nodes[], export_nodes[],
-    freeze_nodes[], label_nodes[], note_nodes[], pad_nodes[], pointer_nodes[], previous_nodes[], region_nodes[],
-    search_nodes[], snapshot_nodes[], state_nodes[], trace_nodes[], type_nodes[], variable_nodes[],
-    watch_nodes[];
+extern const struct node achievement_nodes[], at_nodes[], config_nodes[], control_nodes[],
+    export_nodes[], freeze_nodes[], label_nodes[], note_nodes[], pad_nodes[], pointer_nodes[],
+    previous_nodes[], region_nodes[], search_nodes[], snapshot_nodes[], state_nodes[],
+    trace_nodes[], type_nodes[], variable_nodes[], watch_nodes[];
 
 bool frame_render(struct call *call, GString *out);
 bool game_render(struct call *call, GString *out);

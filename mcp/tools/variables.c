@@ -227,9 +227,11 @@ static bool use_freezes(struct call *call)
 static const struct arg variable_args[] = {
     {"action", ARG_STRING, .required = true,
      .choices = CHOICES("list", "define", "remove", "import", "forget", "export", "previous",
- "types", "define_type", "remove_type")},
+                        "types", "define_type", "remove_type")},
     {"name", ARG_STRING},
-    {"value", ARG_STRING, "For define: TYPE@PLACE. For define_type, lines: \"struct SIZE\" then OFFSET TYPE NAME; \"enum u8\" then NUMBER NAME; or HEX=TEXT if name ends in .tbl"},
+    {"value", ARG_STRING,
+     "For define: TYPE@PLACE. For define_type, lines: \"struct SIZE\" then OFFSET TYPE NAME; "
+     "\"enum u8\" then NUMBER NAME; or HEX=TEXT if name ends in .tbl"},
     {"replace", ARG_BOOLEAN, "For define and define_type: allow changing an existing name"},
     {"match", ARG_STRING, "For list, previous, types and export: only names that contain this"},
     {"path", ARG_STRING,

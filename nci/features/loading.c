@@ -4,6 +4,7 @@
 #include "emulator/games.h"
 #include "features/labels/beside.h"
 #include "features/live/sampler.h"
+#include "features/play/achievements/achievements.h"
 
 static void take_names(struct session *session)
 {
@@ -39,6 +40,7 @@ bool loading_load(struct session *session, const char *path, struct emu_error *e
         /* The game is loaded by now, so it gets its names even after Ctrl-C. */
         task_shield(emu_loop(emu));
         take_names(session);
+        achievements_catch_up(session);
         task_unshield(emu_loop(emu));
         sampler_catch_up(session->sampler);
     }

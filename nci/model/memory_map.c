@@ -227,7 +227,7 @@ static bool locate_in_ram(const struct memory_map *map, uint64_t offset, size_t 
     return true;
 }
 
-static uint32_t unmirror(const struct memory_map *map, uint32_t address)
+uint32_t map_unmirror(const struct memory_map *map, uint32_t address)
 {
     if (console_is(map->console, "super_nes"))
         return snes_unmirror(map->quirks.snes, address);
@@ -238,7 +238,7 @@ static uint32_t unmirror(const struct memory_map *map, uint32_t address)
 static bool is_one_run(const struct memory_map *map, uint32_t address, size_t length)
 {
     uint32_t last = (uint32_t)(length - 1);
-    return unmirror(map, address + last) == unmirror(map, address) + last;
+    return map_unmirror(map, address + last) == map_unmirror(map, address) + last;
 }
 
 /* Where the bytes are no one region's, and so are taken from mem as they come. */
@@ -262,7 +262,7 @@ static bool locate_outside_regions(const struct memory_map *map, uint32_t addres
         return locate_in(save, offset, length, writing, location, err);
     if (!map->quirks.snes)
         return check_raw(map, address, length, err);
-    location->address = unmirror(map, address);
+    location->address = map_unmirror(map, address);
     if (!is_one_run(map, address, length))
         return emu_fail(err, EMU_UNMAPPED, "%zu bytes at 0x%x go past this mirror of the ROM",
                         length, address);
@@ -272,7 +272,7 @@ static bool locate_outside_regions(const struct memory_map *map, uint32_t addres
 static bool locate_on_bus(const struct memory_map *map, uint32_t address, size_t length,
                           bool writing, struct location *location, struct emu_error *err)
 {
-    uint32_t real = unmirror(map, address);
+    uint32_t real = map_unmirror(map, address);
     bool swapped = false;
     *location = (struct location){EMU_SPACE_MEM, address, 1};
     for (unsigned i = 0; i < map->regions->len; i++) {

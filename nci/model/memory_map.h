@@ -117,6 +117,9 @@ const struct region *map_region_holding(const struct memory_map *map, const stru
 const struct region *map_bank(const struct memory_map *map, const char *name, uint64_t *offset,
                               struct emu_error *err);
 
+/* The bus address that `address` is a mirror of, or itself. */
+uint32_t map_unmirror(const struct memory_map *map, uint32_t address);
+
 /* Finds `length` bytes at `offset` of `base`: a region's name, "ram", or NULL for the bus. Sends
  * nothing. With `writing`, a region known to be read-only is refused. */
 bool map_locate(const struct memory_map *map, const char *base, int64_t offset, size_t length,

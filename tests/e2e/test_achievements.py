@@ -260,8 +260,7 @@ def test_a_set_is_taken_but_for_its_bad_entries(fs):
     fs.write("achievements/sets/1-User.txt", text)
     assert 'line 4: "Broken" is left out: Invalid memory operand' in fs.error()
     assert fs.read("achievements/sets/1-User.txt") == text
-    fs.write("ctl/play", "- 1; b; b until achievement 111000001")
-    fs.write("ctl/step", 1)
+    fs.write("ctl/play", "- 1; b until achievement 111000001; - 3; b 1")
     assert fs.read("achievements/sets/report").splitlines() == [
         '1-User.txt: line 4: "Broken" is left out: Invalid memory operand',
         "# 1-User.txt",
@@ -347,7 +346,7 @@ def test_the_stored_samples_open(builtin, mount):
     fs = mount(builtin("test", SAMPLES / "sample.txt", systemid="nes"))
     shutil.copytree(SAMPLES / "achievements-1", fs.state_home / "emufs", dirs_exist_ok=True)
     fs.sh("echo 1 > ctl/pause; echo ten > ctl/load")
-    assert rows(fs, "fifty") == [["core", "1=1.50.", "1", "1", "false", "hits 10/50"]]
+    assert rows(fs, "fifty") == [["core", "1=1.50.", "1", "1", "true", "hits 10/50"]]
     assert fields(fs, "Soon")["state"] == "triggered"
     fs.write("ctl/until", "achievement fifty")
     assert fs.read("ctl/until") == "40\n"

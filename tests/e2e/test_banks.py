@@ -10,10 +10,12 @@ import pytest
 from backends import with_libretro_memory
 from rig import BUILD, fails_with, testcore, wait_until
 from rig.client import Refused
+from rig.host import shared_data
 from rig.testcore import pattern, ram_pattern
 from test_regions import imitate, regions
 
 K = 1024
+INPUTS = shared_data("inputs")
 BANK_NAMES = "01:d000 wOne\n04:d000 wFour\n05:d000 wFive\n07:d000 wSeven\n01:a000 sOne\n" \
     "03:a000 sThree\n"
 
@@ -213,14 +215,14 @@ def test_an_address_and_its_mirror_are_one_name(retroarch, mount):
 
 @with_libretro_memory
 def test_a_game_boy_advances_rom_has_the_size_of_its_file(launch, mount, tmp_path):
-    game = (BUILD / "tests/counter.gba").read_bytes().ljust(200_001, b"\x5a") + bytes(9)
+    game = (BUILD / "tests/counter.gba").read_bytes().ljust(600_001, b"\x5a") + bytes(9)
     (tmp_path / "odd.gba").write_bytes(game)
     emulator = launch("mgba-gba", tmp_path / "odd.gba")
     wait_for(emulator, "read", 0x2000014, 3)
     assert (mount(emulator) / "regions/rom").read_bytes() == game
     if emulator.backend == "retroarch":
         emulator.rom.unlink()
-        assert (mount(emulator) / "regions/rom").read_bytes() == game.ljust(256 * K, b"\0")
+        assert (mount(emulator) / "regions/rom").read_bytes() == game.ljust(1024 * K, b"\0")
 
 
 @with_libretro_memory
@@ -259,3 +261,25 @@ def test_memory_out_of_reach_is_named_in_the_map_and_by_check(backend, retroarch
     m = mount(start("mgba-gba"))
     m.write("ctl/step", 1)
     assert remarks(m) == ""
+
+
+@pytest.mark.skipif(not INPUTS, reason="the public samples are not beside the checkout")
+@with_libretro_memory
+@pytest.mark.parametrize("core, game, files, expected", [
+    ("mgba", "colour.gbc", ["colour-banks.sym"], {"wOne": 17, "wFive": 21, "sOne": 33}),
+    ("gambatte", "colour.gbc", ["colour-banks.sym"], {"wOne": 17, "wFive": 21, "sOne": 33}),
+    ("bsnes", "hirom.sfc", ["hirom.sym"], {"StartLives": 77}),
+    ("bsnes", "saveram.sfc", ["saveram.mlb", "saveram-notes.json", "mirror.sym"],
+     {"savedCoins": 9, "Saved_coins": 9, "coins": 8})], ids=["mgba", "gambatte", "hirom", "save"])
+def test_the_shared_inputs_give_their_results(launch, mount, core, game, files, expected):
+    emulator = launch(core, INPUTS / game)
+    wait_for(emulator, "read", 0xD000 if game == "colour.gbc" else 0x7E0000)
+    if game == "saveram.sfc":
+        emulator.write_ram(0x20010, b"\x09")
+        emulator.write_ram(0x10, b"\x08")
+    m = mount(emulator)
+    for name in files:
+        m.write(f"labels/{name}", (INPUTS / name).read_bytes())
+    wait_until(lambda: {name: int(m.read(f"vars/{name}"))
+                        for name in os.listdir(m / "vars")} == expected)
+    m.sh("mkdir search/s snap/s")

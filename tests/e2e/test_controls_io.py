@@ -172,7 +172,7 @@ def test_check_passes_a_good_setup_and_warns_of_the_open_port(retroarch):
     for fact in [emulator.version, "whole network", str(emulator.state_dir),
                  str(emulator.screenshot_dir), f"port {emulator.pad_port}", "playing"]:
         assert fact in text
-    assert text.count("warning") == 1
+    assert text.count("warning") == 2 and "hram (high RAM)" in text
 
 
 def test_check_does_not_crash_a_core_with_no_info_file(retroarch):

@@ -73,6 +73,11 @@ def use_emu_tools(server, emulator):
     assert testcore.pad_log(emulator, frame + 1, 4) == [mask("a"), mask("a"), 0, 0]
     assert emulator.read_ram(PLACE, 2) == b"\7\0"
 
+    server.call("emu_notes", action="write", name="plan", text="Go left.")
+    assert server.call("emu_notes", action="read", name="plan").strip() == "Go left."
+    assert "console" in server.error("emu_achievements", action="set", name="x", trigger="1=1.3.")
+    assert server.call("emu_achievements", action="list").startswith("0 in all")
+
 
 @pytest.mark.counts_resets
 def test_an_official_client_uses_everything(official, launch):

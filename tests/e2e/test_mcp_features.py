@@ -291,7 +291,7 @@ def test_bad_arguments_are_named_and_change_nothing(mcp, retroarch, relay):
         ("write", {"values": {"raw": 10}}, "string"),
         ("write", {"values": {"u8@0x100": 1}}, "read-only"),
         ("play", {}, "`script`"), ("play", {"script": "a 1; jump 1"}, "`script`"),
-        ("play", {"script": "wait 1"}, "- for none"),
+        ("play", {"script": "none 1"}, "- for none"),
         ("play", {"script": "a 1", "values": ["nothing"]}, "`values`"),
         ("play", {"script": "a 1", "until": "raw changed within 5"}, "`until`"),
         ("play", {"until": "u8@0xC900 = 256"}, "`until`"),
@@ -329,6 +329,7 @@ CHANGERS = [("emu_write", {"address": FREE, "hex": "01"}), ("emu_control", {"act
             ("emu_freeze", {"action": "hold", "value": "u8@0xC900"})]
 LOOKERS = [("emu_read", {"address": FREE}), ("emu_search", {"action": "start"}),
            ("emu_snapshot", {"action": "take", "name": "now"}),
+           ("emu_notes", {"action": "list"}), ("emu_achievements", {"action": "list"}),
            ("emu_vars", {"action": "define", "name": "free", "value": "u8@0xC900"})]
 
 
@@ -371,5 +372,5 @@ def test_annotations_and_instructions(mcp):
     assert {name for name in hints if hints[name]["readOnlyHint"]} == {
         "status", "screenshot", "read"}
     assert {name for name in hints if hints[name].get("destructiveHint")} == {
-        "write", "control", "play", "snapshot", "vars", "freeze"}
-    assert len(hints) == 10 and "TYPE@PLACE" in server.introduction["instructions"]
+        "write", "control", "play", "snapshot", "vars", "freeze", "notes", "achievements"}
+    assert len(hints) == 12 and "TYPE@PLACE" in server.introduction["instructions"]

@@ -72,12 +72,12 @@ def test_all_is_checked_before_a_state_is_loaded_or_a_frame_runs(mcp, builtin):
 
 
 @pytest.mark.once
-def test_what_retroarch_cannot_do_afterwards_costs_no_frames(mcp, retroarch):
+def test_what_retroarch_cannot_do_afterwards_costs_no_frames(mcp, retroarch, remote):
     emulator = retroarch("test")
     emulator.pause()
-    server = mcp(emulator, "--host", rig.OTHER_HOST)
+    server = mcp(emulator, "--host", remote)
     assert_refused_at_once(server, emulator, [
-        ({"screenshot": True}, "screenshot"), ({"script": "a 1; look"}, "screenshot"),
+        ({"screenshot": True}, "its own machine"), ({"script": "a 1; look"}, "its own machine"),
         ({"save_as": "x"}, "states: verified")])
 
 

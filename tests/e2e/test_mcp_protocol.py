@@ -94,7 +94,7 @@ def test_starting_has_no_side_effects(mcp, silent):
     assert not silent.requests and not server.state_home.exists()
 
 
-@pytest.mark.parametrize("backend, count", [("retroarch", 27), ("bizhawk", 32), ("libretro", 11)])
+@pytest.mark.parametrize("backend, count", [("retroarch", 29), ("bizhawk", 34), ("libretro", 13)])
 def test_the_tool_list_is_small_and_valid(mcp, backend, count):
     listed = mcp(rig.free_port(), "--backend", backend).request("tools/list")
     assert len(listed["result"]["tools"]) == count

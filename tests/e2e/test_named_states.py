@@ -99,7 +99,7 @@ def test_a_damaged_or_newer_file_is_refused_and_left_alone(launch, mount):
     good = path.read_bytes()
     for data, words in [(good[:-1] + bytes([good[-1] ^ 1]), "checksum is wrong"),
                         (good[:-1], "wrong size"), (good[:30], "header is wrong"),
-                        (good.replace(b" 1\n", b" 2\n", 1), "newer emufs")]:
+                        (good.replace(b" 1\n", b" 3\n", 1), "newer emufs")]:
         path.unlink()
         path.write_bytes(data)
         for control in ("ctl/load", "ctl/save"):

@@ -4,7 +4,6 @@ import errno
 import mmap
 import os
 import random
-import subprocess
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor, wait
@@ -12,25 +11,14 @@ from pathlib import Path
 
 import pytest
 
+import rig
 from rig import fails_with, testcore, wait_until
 from rig.testcore import BIG, pattern, ram_pattern
 
 pytestmark = pytest.mark.once
 
 FAULTS = {"drop": 0.05, "duplicate": 0.1, "delay": 0.04}
-# Reserved for documentation, and only ever on the loopback device of the tests' own namespace.
-REMOTE = "192.0.2.7"
 ETHERNET_PAYLOAD = 1472
-
-
-@pytest.fixture
-def remote():
-    if os.getuid() != 0:
-        pytest.skip("adding an address takes root, if only that of a user namespace")
-    env = {"PATH": os.environ["PATH"] + ":/usr/sbin:/sbin"}
-    subprocess.run(["ip", "address", "add", f"{REMOTE}/32", "dev", "lo"], check=True, env=env)
-    yield REMOTE
-    subprocess.run(["ip", "address", "del", f"{REMOTE}/32", "dev", "lo"], check=True, env=env)
 
 
 @contextlib.contextmanager
@@ -305,10 +293,10 @@ def test_a_small_remote_read_shows_one_frame_whatever_the_delays(remote, retroar
 
 
 def test_a_host_without_a_route_fails_at_once(mount):
-    m = mount(55355, "--host", REMOTE)
+    m = mount(55355, "--host", rig.REMOTE)
     with fails_with(errno.ECONNREFUSED):
         m.pread("mem", 0, 1)
-    assert REMOTE in m.error() and "unreachable" in m.error()
+    assert rig.REMOTE in m.error() and "unreachable" in m.error()
 
 
 def test_the_end_of_ram_is_asked_for_like_any_other_place(retroarch, mount):

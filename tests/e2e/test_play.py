@@ -74,13 +74,15 @@ def test_a_condition_that_runs_out_ends_the_script_there(paused):
 def test_a_mistake_shows_the_right_form_before_any_frame_runs(paused):
     emulator, fs = paused
     start = emulator.frame()
+    # BizHawk's bus has no holes.
+    hole = "u32@0xfffffffe" if emulator.backend == "bizhawk" else f"u8@{testcore.UNMAPPED}"
     for text, code, hint in [
         ("right 2, a 2", errno.EINVAL, '"right 2; a 2"'),
         ("(a 1; - 1", errno.EINVAL, '"(a 1; - 1) 30"'),
         ("5:a 1", errno.EINVAL, '"2:a 10"'),
         ("a until n = 1 n = 2", errno.EINVAL, '"a = 3 and b < c"'),
         ("a until livs = 1", errno.ENOENT, "livs"),
-        (f"a until u8@{testcore.UNMAPPED} = 1", errno.EIO, ""),
+        (f"a until {hole} = 1", errno.EIO, ""),
         ("(" * 17 + "a" + ")" * 17, errno.EFBIG, "16 deep"),
         ("((a 9999) 9999) 9999", errno.ERANGE, "at most"),
     ]:
@@ -130,8 +132,9 @@ def test_a_script_gives_the_same_trace_on_every_back_end(launch, mount, stream):
         os.symlink(f"{kind}@{emulator.symbols[name]}", fs / "vars" / name)
     trace = stream(fs, "trace/score,lives")
     fs.write("ctl/play", "(b; wait 1) 2; right until score > 0 and lives < 3 within 60; b")
-    assert rows(trace, 5) == "TRACE"
-    assert fs.read("ctl/play") == "FRAMES"
+    assert rows(trace, 5) == [
+        (0, "0", "3"), (1, "0", "2"), (6, "0", "1"), (36, "10", "1"), (37, "10", "3")]
+    assert fs.read("ctl/play") == "40\n"
 
 
 @only_on("retroarch", "bizhawk")
@@ -145,7 +148,7 @@ def test_only_the_built_in_emulator_tests_the_screen(paused):
 @pytest.mark.once
 def test_the_screen_is_waited_for(rom, mount):
     fs = mount(rom("gambatte"))
-    fs.sh("echo 120 > ctl/step; echo 'screen still 7' > ctl/until")
+    fs.sh("echo 140 > ctl/step; echo 'screen still 7' > ctl/until")
     assert fs.read("ctl/until") == "7\n"
     with fails_with(errno.ETIME):
         fs.write("ctl/until", "screen changed within 9")

@@ -74,7 +74,7 @@ def test_text_and_enums_go_by_the_games_types(launch, mount):
     m.sh("cd search/s; echo rank > type; echo '= first' > filter")
     assert m.read("search/s/results") == "rank@0xc905 first first\n"
     for text in "str65:font", "u8[2]", "str4:missing":
-        with fails_with(errno.ENOENT if "missing" in text else errno.EINVAL):
+        with fails_with(errno.EINVAL):
             m.write("search/s/type", text)
 
 

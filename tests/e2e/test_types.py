@@ -149,7 +149,7 @@ def test_the_tools_give_and_take_arrays_and_objects(launch, mcp, tmp_path):
     assert emulator.read(ENEMIES + 8, 8).hex() == "02010203f5552c01"
     assert emulator.read(NAME, 4).hex() == "848380ff"
     server.call("emu_write", values={"enemies": read["enemies"]})
-    for values, cause in [({"foe": {"hp": 1, "hq": 2}}, 'no member "hq"'), ({"foe": 1}, "an object"),
+    for values, cause in [({"foe": {"hp": 1, "hq": 2}}, 'no member "hq"'), ({"foe": 1}, "takes 6 values"),
                           ({"foe.pos": [1]}, "array of 2"), ({"name": ["A"]}, "no array or struct"),
                           ({"foe": {"hp": 1, "kind": "ba\0t"}}, "NUL"),
                           ({"foe": {"hp": None}}, "not null")]:

@@ -6,7 +6,7 @@ from .builtin import Builtin, Rom
 from .checks import fails_with, wait_until
 from .client import BUTTONS, Client, Refused
 from .desktop import DesktopRetroArch, Display
-from .host import BUILD, SOURCE, Missing, free_port, isolated
+from .host import BUILD, REMOTE, SOURCE, Missing, free_port, isolated
 from .mcp import Mcp
 from .mount import Mount
 from .official import Official
@@ -16,6 +16,6 @@ from .slow import slowed
 
 __all__ = [
     "AchievementServer", "BizHawk", "Builtin", "DesktopRetroArch", "Display", "Official", "Rom",
-    "BUILD", "BUTTONS", "SOURCE", "Client", "Mcp", "Missing", "Mount", "Refused", "Relay",
+    "BUILD", "BUTTONS", "REMOTE", "SOURCE", "Client", "Mcp", "Missing", "Mount", "Refused", "Relay",
     "RetroArch", "fails_with", "free_port", "isolated", "slowed", "testcore", "wait_until",
 ]

@@ -9,6 +9,8 @@ SOURCE = Path(__file__).resolve().parents[2]
 BUILD = Path(os.environ.get("EMUFS_BUILD") or SOURCE / "build").resolve()
 PROGRAMS = Path(os.environ.get("EMUFS_PROGRAMS") or BUILD)
 LOOPBACK = "127.0.0.1"
+# Reserved for documentation, and only ever on the loopback device of the tests' own namespace.
+REMOTE = "192.0.2.7"
 
 # Below the kernel's ephemeral range, so that no client takes a stopped emulator's port.
 _ports = itertools.cycle(range(20000, 32000, 16))

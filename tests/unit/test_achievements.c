@@ -109,6 +109,7 @@ static void rehearsals_and_saving_change_nothing(void **state)
         {"leaderboard", "STA:I:0xH0&3_0xH4=1.2.::CAN:0xH1=0.9.::SUB:0xH2>d0xH2::"
                         "VAL:I:0xH3&3_M:0xH4>d0xH4"},
     };
+    unsigned eventful = 0;
     for (unsigned seed = 0; seed < 40; seed++) {
         g_autoptr(GRand) random = g_rand_new_with_seed(seed);
         struct world plain = {0};
@@ -130,10 +131,12 @@ static void rehearsals_and_saving_change_nothing(void **state)
             run(&plain, 1);
             run(&troubled, 1);
         }
-        assert_true(plain.events->len > 50);
+        eventful += strchr(plain.events->str, '\n') < strrchr(plain.events->str, '\n');
         finish(&troubled, plain.events->str);
         finish(&plain, NULL);
     }
+    /* Agreeing on the first event alone would prove nothing. */
+    assert_true(eventful > 30);
 }
 
 static void damaged_progress_starts_afresh(void **state)

@@ -118,12 +118,11 @@ static bool is_aligned(const struct world *world, int start)
 static void walk(const struct world *world, int start, const char *place, unsigned depth,
                  GHashTable *found)
 {
-    const struct console *console = world->map->console;
     unsigned size = world->view.type.size;
     uint32_t raw = type_raw(&world->view.type, world->data + start);
     for (uint32_t offset = 0; raw != 0 && offset <= world->reach; offset++) {
         struct location at;
-        if (console_unmirror(console, raw + offset) != console_unmirror(console, raw) + offset ||
+        if (map_unmirror(world->map, raw + offset) != map_unmirror(world->map, raw) + offset ||
             !map_locate(world->map, NULL, (int64_t)raw + offset, 1, false, &at, NULL))
             continue;
         g_autofree char *next = g_strdup_printf("[%s%s]+0x%x", world->prefix, place, offset);

@@ -107,7 +107,7 @@ static void test_a_window_without_pixels_has_the_usual_screen(void **state)
 /* The label of the line at 107, across and then down, as dots. */
 static void test_a_grid_is_labelled_in_the_originals_pixels(void **state)
 {
-    static const char *const dots[] = {" #  ### ###", "##  # #   #", " #  # #  # ", " #  # #  # ",
+    static const char *const dots[] = {" #  ### ###", "##  # #   #", " #  # #   #", " #  # #  # ",
                                        "### ###  # "};
     const struct rectangle part = {100, 100, 40, 20};
     g_autofree struct image *screen = image_new(160, 144);

@@ -143,8 +143,8 @@ bool bz_held(void *backend, int player, uint16_t *buttons, struct emu_error *err
     return true;
 }
 
-/* Only the bridge knows the core's buttons. No frame runs within a batch, so the game sees nothing of
- * this hold. */
+/* Only the bridge knows the core's buttons. No frame runs within a batch, so the game sees nothing
+ * of this hold. */
 bool bz_check_buttons(void *backend, int player, uint16_t buttons, struct emu_error *err)
 {
     uint16_t held = 0;

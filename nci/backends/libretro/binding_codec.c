@@ -6,6 +6,7 @@ static void put_map(GByteArray *out, const struct memory_map *map)
     lr_put_text(out, map->hint);
     LR_PUT(out, map->has_bus);
     LR_PUT(out, map->ram_size);
+    LR_PUT(out, map->quirks);
     LR_PUT(out, map->regions->len);
     lr_put(out, map->regions->data, map->regions->len * sizeof(struct region));
 }
@@ -18,6 +19,7 @@ static struct memory_map *get_map(struct lr_reader *reader)
     map->hint = *hint ? g_strdup(hint) : NULL;
     LR_GET(reader, map->has_bus);
     LR_GET(reader, map->ram_size);
+    LR_GET(reader, map->quirks);
     unsigned count;
     LR_GET(reader, count);
     const uint8_t *regions = lr_get_bytes(reader, count * sizeof(struct region));

@@ -142,6 +142,10 @@ bool lr_map(void *backend, struct memory_map *map, struct emu_error *err)
     if (!lr_space_size(backend, LR_SPACE_SYSTEM, &map->system_size, err) ||
         !lr_space_size(backend, EMU_SPACE_MEM, &bus_size, err))
         return false;
+    g_autoptr(lr_line) player = lr_player(backend, err);
+    if (!player)
+        return false;
+    map->file_size = player->description.file_size;
     map->has_bus = bus_size > 0;
     map->knows_blocks = map->system_size <= map->ram_size;
     return true;

@@ -51,6 +51,7 @@ static bool unzip(struct lr_rom *rom, const char *path, const char *member, char
     rom->zipped = true;
     rom->name = name_of(member ? member : path);
     rom->crc32 = sum(rom->bytes, LR_ROM_LIMIT);
+    rom->size = g_bytes_get_size(rom->bytes);
     return true;
 }
 
@@ -73,6 +74,7 @@ static bool read_rom(struct lr_rom *rom, char *const *extensions, struct emu_err
     rom->name = name_of(rom->path);
     rom->extension = g_steal_pointer(&extension);
     rom->crc32 = sum(rom->bytes, SUMMED_BYTES);
+    rom->size = g_bytes_get_size(rom->bytes);
     return true;
 }
 

@@ -14,6 +14,7 @@ struct lr_rom {
     char *name;      /* `game` in the status */
     char *extension; /* of the ROM itself, in lower case, without the dot; may be empty */
     uint32_t crc32;
+    size_t size;
     bool zipped;
     GBytes *bytes; /* its holder may drop them, and set this to NULL, once the core has loaded */
 };

@@ -1,5 +1,5 @@
-/* Where a game's slots are. They belong to the ROM's file, so a rebuild finds them, and another game
- * of the same name does not. */
+/* Where a game's slots are. They belong to the ROM's file, so a rebuild finds them, and another
+ * game of the same name does not. */
 #pragma once
 
 #include "backends/libretro/client.h"

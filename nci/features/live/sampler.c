@@ -18,7 +18,7 @@ struct sampler {
 
     struct task *task;
     struct task_event woken;
-    int64_t due; /* when the task next looks at the game */
+    int64_t due;       /* when the task next looks at the game */
     int64_t names_due; /* when it next tries the values that have no place */
 
     GPtrArray *bindings;

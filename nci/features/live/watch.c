@@ -253,7 +253,11 @@ static struct watch *watch_new(struct session *session, GArray *values, void *da
 {
     struct watch *watch = g_new(struct watch, 1);
     *watch = (struct watch){
-        .client = {.bind = on_bind, .bind_rest = on_bind_rest, .list = on_list, .sampled = on_sampled, .lose = on_lose},
+        .client = {.bind = on_bind,
+                   .bind_rest = on_bind_rest,
+                   .list = on_list,
+                   .sampled = on_sampled,
+                   .lose = on_lose},
         .observer = {.list = on_list_observed, .seen = on_seen},
         .session = session,
         .values = g_array_ref(values),

@@ -32,7 +32,7 @@ bool bus_address_of(const struct memory_map *map, struct location location, uint
     const struct region *region = map_region_holding(map, &location, 1);
     if (region)
         return region_address(map, region, location, bus);
-    *bus = bus_unmirror(map, (uint32_t)location.address);
+    *bus = map_unmirror(map, (uint32_t)location.address);
     return location.space == EMU_SPACE_MEM;
 }
 
@@ -83,8 +83,8 @@ static bool mirror_continues(const struct memory_map *map, struct location start
 {
     uint64_t later = start.address + offset;
     return later < EMU_SPACE_LIMIT &&
-           bus_unmirror(map, (uint32_t)later) ==
-               (uint64_t)bus_unmirror(map, (uint32_t)start.address) + offset;
+           map_unmirror(map, (uint32_t)later) ==
+               (uint64_t)map_unmirror(map, (uint32_t)start.address) + offset;
 }
 
 uint32_t bus_run(const struct memory_map *map, uint32_t bus, uint32_t most)

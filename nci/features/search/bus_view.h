@@ -15,11 +15,5 @@ bool bus_address_of(const struct memory_map *map, struct location location, uint
 /* Returns an array of struct bus_window: at most one for each area, in their order. */
 GArray *bus_windows(const struct memory_map *map, const GArray *areas);
 
-/* The address that `bus` is a mirror of, or itself. */
-static inline uint32_t bus_unmirror(const struct memory_map *map, uint32_t bus)
-{
-    return map->console ? console_unmirror(map->console, bus) : bus;
-}
-
-/* How many bytes from `bus` on, up to `most`, are those from bus_unmirror(bus) on. */
+/* How many bytes from `bus` on, up to `most`, are those from map_unmirror(bus) on. */
 uint32_t bus_run(const struct memory_map *map, uint32_t bus, uint32_t most);

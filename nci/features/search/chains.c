@@ -165,8 +165,8 @@ static bool follow(const struct pointer_view *view, uint32_t start, uint32_t off
     uint32_t raw = pointer_view_read(view, start);
     if (raw == 0 || (uint64_t)raw + offset + size > EMU_SPACE_LIMIT)
         return false;
-    *address = bus_unmirror(view->map, raw + offset);
-    return size == 1 || bus_unmirror(view->map, raw + offset + size - 1) == *address + size - 1;
+    *address = map_unmirror(view->map, raw + offset);
+    return size == 1 || map_unmirror(view->map, raw + offset + size - 1) == *address + size - 1;
 }
 
 static bool start_of_pointer(const struct pointer_view *view, uint32_t bus, uint32_t *start)

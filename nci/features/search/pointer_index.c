@@ -56,7 +56,7 @@ static bool consider(const struct gathering *gathering, uint32_t start, struct e
     uint32_t raw = pointer_view_read(view, start);
     if (raw == 0)
         return true;
-    struct pointer pointer = {start, bus_unmirror(view->map, raw), UINT32_MAX};
+    struct pointer pointer = {start, map_unmirror(view->map, raw), UINT32_MAX};
     if (!is_wanted(gathering, pointer.to))
         return true;
     if (pointer.to != raw)

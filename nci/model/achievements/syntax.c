@@ -12,8 +12,8 @@ static const struct {
     {"(^|[_S:$(?])K:|\\{recall\\}", "K:0xH0_{recall}=0", "K: and {recall}", "11.4"},
     {"[[:xdigit:]][-+][~dpbfhv0-9]", "A:0xH0+1_0=0", "the + and - operators", "11.4"},
     {"[[:xdigit:]]%[~dpbfhv0-9]", "A:0xH0%2_0=0", "the % operator", "11.3"},
-    {"(^|[^[:xdigit:]x]|\\W[dp])f[HI][[:xdigit:]]", "fH0=0", "fH and fI floats", "11.2"},
-    {"(^|[^[:xdigit:]x]|\\W[dp])(?-i:fB)[[:xdigit:]]", "fB0=0", "fB floats", "11.0"},
+    {"(^|[^[:xdigit:]x]|(^|[\\W_])[dp])f[HI][[:xdigit:]]", "fH0=0", "fH and fI floats", "11.2"},
+    {"(^|[^[:xdigit:]x]|(^|[\\W_])[dp])(?-i:fB)[[:xdigit:]]", "fB0=0", "fB floats", "11.0"},
 };
 
 bool rule_require_library(struct emu_error *err)

@@ -123,6 +123,7 @@ static void describe(const struct lr_core *chosen, struct lr_description *descri
               sizeof status->system);
     g_strlcpy(status->game, core.rom->name, sizeof status->game);
     g_snprintf(status->crc32, sizeof status->crc32, "%" PRIx32, core.rom->crc32);
+    description->file_size = core.rom->size;
 }
 
 /* Reads the ROM, whose extension may have to tell the core. */

@@ -5,6 +5,7 @@
 #include "backends/retroarch/controls/controls.h"
 #include "backends/retroarch/controls/frame_check.h"
 #include "backends/retroarch/controls/pad.h"
+#include "backends/retroarch/map.h"
 
 struct stepper {
     struct ra_sequencer sequencer;
@@ -42,9 +43,12 @@ static bool on_step(void *data, uint32_t count, uint32_t *stepped, struct emu_tr
                     struct emu_error *err)
 {
     struct stepper *stepper = data;
-    struct ra_frames frames = {count, "run a frame", &stepper->sample, then};
+    struct retroarch *ra = stepper->sequencer.ra;
+    bool apart = then && ra_blind_is_touched(&ra->blind, then);
+    struct ra_frames frames = {count, "run a frame", &stepper->sample, apart ? NULL : then};
     return ra_sequencer_is_still_paused(&stepper->sequencer, err) &&
-           ra_frames_run(&stepper->sequencer, frames, stepped, err);
+           ra_frames_run(&stepper->sequencer, frames, stepped, err) &&
+           (!apart || ra_map_transfer(ra, then, err));
 }
 
 const struct backend_stepper ra_stepper = {on_begin, on_hold, on_step, on_end};

@@ -74,7 +74,7 @@ static void digest(const struct detour *detour, struct emu_span *span,
     take_part(span, &parts[1]);
 }
 
-static bool is_needed(const struct ra_blind *blind, const struct emu_transfer *transfer)
+bool ra_blind_is_touched(const struct ra_blind *blind, const struct emu_transfer *transfer)
 {
     if (transfer->generation == EMU_ANY_GENERATION || transfer->generation != blind->generation)
         return false;
@@ -88,7 +88,7 @@ static bool is_needed(const struct ra_blind *blind, const struct emu_transfer *t
 bool ra_blind_transfer(const struct ra_blind *blind, ra_transfer_fn *send, void *backend,
                        struct emu_transfer *transfer, struct emu_error *err)
 {
-    if (!is_needed(blind, transfer))
+    if (!ra_blind_is_touched(blind, transfer))
         return send(backend, transfer, err);
 
     struct emu_transfer sent = *transfer;

@@ -9,6 +9,9 @@ struct ra_blind {
     struct stretch stretches[MAP_STRETCHES];
 };
 
+/* Whether `transfer` has to take a detour. */
+bool ra_blind_is_touched(const struct ra_blind *blind, const struct emu_transfer *transfer);
+
 typedef bool ra_transfer_fn(void *backend, struct emu_transfer *transfer, struct emu_error *err);
 
 /* Does `transfer` by way of `send`. One for any generation is raw, and goes as it is. */
