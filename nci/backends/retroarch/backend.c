@@ -115,6 +115,7 @@ static const struct backend_states states = {
 
 static const struct backend_state_bytes state_bytes = {
     .save = ra_bytes_save,
+    .check_save = ra_bytes_check_save,
     .load = ra_bytes_load,
     .check = ra_bytes_check,
     .core = ra_bytes_core,
