@@ -1,5 +1,6 @@
 #include "emulator/control.h"
 
+#include "emulator/judge.h"
 #include "emulator/private.h"
 
 #include <string.h>

@@ -11,17 +11,7 @@ bool emu_has_judge(const struct emu *emu);
 WAITS bool emu_ask_judge(struct emu *emu, const struct emu_judge_request *request, char **reply,
                          struct emu_error *err);
 
-/* For one that has none: what this process did to the game, apart from what observers see. */
-enum emu_deed {
-    EMU_RESUMED,
-    EMU_JUMPED,  /* a reset, or a state was loaded */
-    EMU_STEPPED, /* one frame, by a request in the emulator's own terms */
-};
-
-/* Called under the action lock, once the deed is done. It may wait. */
-typedef void emu_deed_fn(void *data, enum emu_deed deed);
-
-/* There is one listener; NULL is none. */
+/* For an emulator that has no judge. There is one listener; NULL is none. */
 void emu_on_deed(struct emu *emu, emu_deed_fn *fn, void *data);
 
 /* Whether a task of this process has the action lock, or wants it. */

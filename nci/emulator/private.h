@@ -3,7 +3,6 @@
 
 #include "emulator/action_lock.h"
 #include "emulator/backend.h"
-#include "emulator/judge.h"
 
 struct emu {
     struct loop *loop;

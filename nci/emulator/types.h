@@ -107,6 +107,16 @@ struct emu_judge_request {
     void *data;
 };
 
+/* What this process did to the game, apart from what observers see. */
+enum emu_deed {
+    EMU_RESUMED,
+    EMU_JUMPED,  /* a reset, or a state was loaded */
+    EMU_STEPPED, /* one frame, by a request in the emulator's own terms */
+};
+
+/* Called under the action lock, once the deed is done. It may wait. */
+typedef void emu_deed_fn(void *data, enum emu_deed deed);
+
 /* Pad buttons, as bits of a mask, in libretro's order. */
 #define EMU_BUTTONS 16
 #define EMU_PLAYERS 4

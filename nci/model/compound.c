@@ -130,22 +130,22 @@ size_t compound_words(const struct type *type)
 
 struct encoding {
     uint8_t *bytes, *mask;
-    struct emu_error *err; /* never NULL */
-    char **word;           /* the next one, while words are being taken */
+    struct emu_error *failure; /* never NULL */
+    char **word;               /* the next one, while words are being taken */
 };
 
 static bool put(struct encoding *encoding, const struct type *leaf, unsigned offset,
                 const char *text)
 {
     uint8_t own[TYPE_SIZE_LIMIT];
-    if (!type_encode(leaf, text, own, encoding->err))
+    if (!type_encode(leaf, text, own, encoding->failure))
         return false;
     for (unsigned i = 0; i < leaf->size; i++) {
         uint8_t *byte = &encoding->bytes[offset + i];
         uint8_t *given = &encoding->mask[offset + i];
         uint8_t mask = type_mask(leaf, i);
         if ((*byte ^ own[i]) & *given & mask)
-            return emu_fail(encoding->err, EMU_INVALID,
+            return emu_fail(encoding->failure, EMU_INVALID,
                             "\"%s\" disagrees with a member that has the same bytes; write one of "
                             "them alone",
                             text);
@@ -176,7 +176,7 @@ static bool put_words(struct encoding *encoding, const struct type *type, unsign
     size_t wanted = compound_words(type);
     if (g_strv_length(words) != wanted) {
         g_autofree char *name = type_name(type);
-        return emu_fail(encoding->err, EMU_INVALID, "%s takes %zu values in one write, not %u",
+        return emu_fail(encoding->failure, EMU_INVALID, "%s takes %zu values in one write, not %u",
                         name, wanted, g_strv_length(words));
     }
     encoding->word = words;
@@ -185,7 +185,8 @@ static bool put_words(struct encoding *encoding, const struct type *type, unsign
 
 static bool blame(const struct encoding *encoding, const char *part)
 {
-    return emu_fail(encoding->err, encoding->err->code, "%s: %s", part, encoding->err->text);
+    return emu_fail(encoding->failure, encoding->failure->code, "%s: %s", part,
+                    encoding->failure->text);
 }
 
 static bool put_row(struct encoding *encoding, const GArray *columns, unsigned offset,
@@ -197,7 +198,7 @@ static bool put_row(struct encoding *encoding, const GArray *columns, unsigned o
         const struct member *column = &g_array_index(columns, struct member, i);
         /* Empty text at the end of a line loses its tab when the line is trimmed. */
         if (count > columns->len || (i >= count && column->type.kind != TYPE_STRING))
-            return emu_fail(encoding->err, EMU_INVALID, "a line has %u cells between tabs",
+            return emu_fail(encoding->failure, EMU_INVALID, "a line has %u cells between tabs",
                             columns->len);
         const char *cell = i < count ? cells[i] : "";
         unsigned at = offset + column->offset;
@@ -225,11 +226,11 @@ static bool put_table(struct encoding *encoding, const struct type *type, const 
     for (; *text && given < count; given++) {
         g_autofree char *line = lines_take(&text);
         if (!put_row(encoding, columns, given * row.size, line))
-            return emu_fail(encoding->err, encoding->err->code, "element %u: %s", given,
-                            encoding->err->text);
+            return emu_fail(encoding->failure, encoding->failure->code, "element %u: %s", given,
+                            encoding->failure->text);
     }
     return (given == count && !*text) ||
-           emu_fail(encoding->err, EMU_INVALID,
+           emu_fail(encoding->failure, EMU_INVALID,
                     "this table takes its header, or none, and %u line(s), all in one write",
                     count);
 }
@@ -242,13 +243,13 @@ static bool put_array(struct encoding *encoding, const struct type *type, unsign
                       const cJSON *array)
 {
     if (!cJSON_IsArray(array) || (unsigned)cJSON_GetArraySize(array) != type->counts[0])
-        return emu_fail(encoding->err, EMU_INVALID, "give an array of %u", type->counts[0]);
+        return emu_fail(encoding->failure, EMU_INVALID, "give an array of %u", type->counts[0]);
     struct type element = type_element(type);
     unsigned index = 0;
     for (const cJSON *item = array->child; item; item = item->next, index++) {
         if (!put_json(encoding, &element, offset + index * element.size, item))
-            return emu_fail(encoding->err, encoding->err->code, "element %u: %s", index,
-                            encoding->err->text);
+            return emu_fail(encoding->failure, encoding->failure->code, "element %u: %s", index,
+                            encoding->failure->text);
     }
     return true;
 }
@@ -257,12 +258,12 @@ static bool put_object(struct encoding *encoding, const struct type *type, unsig
                        const cJSON *object)
 {
     if (!cJSON_IsObject(object))
-        return emu_fail(encoding->err, EMU_INVALID, "give an object with members of %s",
+        return emu_fail(encoding->failure, EMU_INVALID, "give an object with members of %s",
                         type->definition->name);
     for (const cJSON *item = object->child; item; item = item->next) {
         struct member member;
-        if (!type_find_member(type, item->string, &member, encoding->err))
-            return emu_fail(encoding->err, EMU_INVALID, "%s", encoding->err->text);
+        if (!type_find_member(type, item->string, &member, encoding->failure))
+            return emu_fail(encoding->failure, EMU_INVALID, "%s", encoding->failure->text);
         if (!put_json(encoding, &member.type, offset + member.offset, item))
             return blame(encoding, member.name);
     }
@@ -280,7 +281,7 @@ static bool put_json(struct encoding *encoding, const struct type *type, unsigne
         return put(encoding, type, offset, json->valuestring);
     /* As digits of a hex value, the number 10 would store sixteen. */
     if (!cJSON_IsNumber(json) || !type_is_number(type))
-        return emu_fail(encoding->err, EMU_INVALID, "give a string%s",
+        return emu_fail(encoding->failure, EMU_INVALID, "give a string%s",
                         type_is_number(type) ? " or a number" : "");
     char text[G_ASCII_DTOSTR_BUF_SIZE];
     return put(encoding, type, offset, g_ascii_dtostr(text, sizeof text, json->valuedouble));
@@ -301,7 +302,7 @@ static bool put_any(struct encoding *encoding, const struct type *type, const ch
 bool compound_encode(const struct type *type, const char *text, uint8_t *bytes, uint8_t *mask,
                      struct emu_error *err)
 {
-    struct encoding encoding = {.bytes = bytes, .mask = mask, .err = EMU_ERROR_OR_OWN(err)};
+    struct encoding encoding = {.bytes = bytes, .mask = mask, .failure = EMU_ERROR_OR_OWN(err)};
     memset(bytes, 0, type->size);
     memset(mask, 0, type->size);
     if (!put_any(&encoding, type, text))

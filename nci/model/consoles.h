@@ -27,7 +27,7 @@ struct mirror {
     uint32_t start, size, target, period;
 };
 
-struct console {
+struct console { /* NOLINT(clang-analyzer-optin.performance.Padding): ordered for its table */
     const char *id; /* RetroArch's system id */
     int rcheevos;   /* librcheevos's number for it */
     bool big_endian;

@@ -59,8 +59,9 @@ def retroarch(bench: Bench, core: str) -> Iterator[Figure]:
     frames, seconds, sampled, daemon = (end - start for start, end in zip(before, clocks()))
     name = f"RetroArch with {CORES[core][0]}"
     yield Figure(f"{name}: the game's frame rate with the same",
-                 f"{frames / seconds:.1f} a second ({100 * sampled / frames:.0f} % of frames sampled, "
-                 f"at {daemon / sampled:.2f} ms in emufs)", "no less than 59", frames / seconds >= 59)
+                 f"{frames / seconds:.1f} a second ({100 * sampled / frames:.0f} % of frames "
+                 f"sampled, at {daemon / sampled:.2f} ms in emufs)", "no less than 59",
+                 frames / seconds >= 59)
     mount.write("ctl/step", 1)
     yield Figure.at_most(f"{name}: a step of {STEPS} frames with the same",
                          timed(lambda: mount.write("ctl/step", STEPS)) / STEPS, 100, "ms a frame")

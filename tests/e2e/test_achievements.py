@@ -16,7 +16,7 @@ from rig.achievements import fields, rows
 
 SAMPLES = rig.SOURCE / "tests/samples"
 
-# Where the standard layout has `lives`, and some RAM that the game leaves alone, with its bus address.
+# Where the standard layout has `lives`, and some RAM that is left alone, with its bus address.
 GAMES = {
     "gambatte": (0xC006, 0xC800, 0xC800),
     "nestopia": (0x14, 0x400, 0x400),
@@ -232,7 +232,8 @@ def test_a_condition_shows_its_values_and_variables(fs):
 @pytest.mark.once
 def test_a_bad_trigger_is_refused_and_the_old_one_stays(fs):
     fs.write("achievements/x", "0xHc006=2\n")
-    for trigger, cause in [("0xHc006=", "Invalid memory operand"), ("0xHc006?2", "Invalid operator"),
+    for trigger, cause in [("0xHc006=", "Invalid memory operand"),
+                           ("0xHc006?2", "Invalid operator"),
                            ("0xHc006=2 _0xHc004=1", "ignore the end"), ("\n", "empty"),
                            ("0xHc006=2\n0xHc004=1", "ignore the end")]:
         with fails_with(errno.EINVAL):
@@ -314,7 +315,8 @@ def test_the_variables_go_out_as_code_notes_and_come_back(fs):
     ]
     fs.sh("rm vars/*")
     fs.write("labels/1-User.txt", "1.0\nDemo\n" + notes)
-    assert [os.readlink(fs / "vars" / name).rpartition("/")[2] for name in ("lives", "score", "name")
+    assert [os.readlink(fs / "vars" / name).rpartition("/")[2]
+            for name in ("lives", "score", "name")
             ] == ["u8@0xc006", "s16be@0xc004", "str4@0xc810"]
 
 

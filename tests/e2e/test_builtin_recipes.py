@@ -1,4 +1,4 @@
-"""The shell sessions of docs/recipes-builtin.md and docs/achievements.md, as they are printed there."""
+"""The shell sessions of docs/recipes-builtin.md and docs/achievements.md, as printed."""
 import os
 import re
 import shutil

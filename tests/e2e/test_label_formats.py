@@ -203,7 +203,8 @@ def test_a_notes_text_gives_its_name_and_type(retroarch, mount):
         "Heat\r\n(Float)": "Heat f32", "[Pointer to float] Wind": "Wind u32",
         "[Float] Pointer X": "Pointer_X f32", "[Pointer 16-bit BE] Row": "Row u16be",
         "Four 16-bit slots [8 bytes]": "Four_16_bit_slots hex8",
-        "[16-bit] Times, 10 bytes": "Times_10_bytes hex10", "[3 bytes] [8-bit] Digits": "Digits u24"}
+        "[16-bit] Times, 10 bytes": "Times_10_bytes hex10",
+        "[3 bytes] [8-bit] Digits": "Digits u24"}
     found = take(mount(retroarch("gambatte")), notes(*((0xC900, note) for note in expected)))
     assert [f"{name} {value.removesuffix('@0xc900')}" for name, value in found.items()] == list(
         expected.values())

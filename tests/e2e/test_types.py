@@ -149,7 +149,8 @@ def test_the_tools_give_and_take_arrays_and_objects(launch, mcp, tmp_path):
     assert emulator.read(ENEMIES + 8, 8).hex() == "02010203f5552c01"
     assert emulator.read(NAME, 4).hex() == "848380ff"
     server.call("emu_write", values={"enemies": read["enemies"]})
-    for values, cause in [({"foe": {"hp": 1, "hq": 2}}, 'no member "hq"'), ({"foe": 1}, "takes 6 values"),
+    for values, cause in [({"foe": {"hp": 1, "hq": 2}}, 'no member "hq"'),
+                          ({"foe": 1}, "takes 6 values"),
                           ({"foe.pos": [1]}, "array of 2"), ({"name": ["A"]}, "no array or struct"),
                           ({"foe": {"hp": 1, "kind": "ba\0t"}}, "NUL"),
                           ({"foe": {"hp": None}}, "not null")]:
@@ -184,7 +185,8 @@ def test_a_mistake_is_refused_by_its_line_and_the_old_definition_stays(fs, tmp_p
             assert fs.read(f"types/{name}") == TEXTS[name]
     for name, data, cause in [("kind", b"", "line 1"), ("enemy", b"struct 8\n", "needs a member"),
                               ("u16", b"enum u8\n", "built-in"),
-                              ("font.tbl", "80=A\n81=あ\n".encode("shift_jis"), "line 2: this is not")]:
+                              ("font.tbl", "80=A\n81=あ\n".encode("shift_jis"),
+                               "line 2: this is not")]:
         with fails_with(errno.EINVAL):
             fs.write(f"types/{name}", data)
         assert cause in fs.error()
@@ -213,8 +215,10 @@ def test_a_bad_reference_or_write_names_its_cause_and_changes_nothing(fs):
 
 @pytest.mark.once
 def test_everyday_tools_and_files_as_people_save_them(fs):
-    fs.sh("echo '9 ghost' >> types/kind; sed -i s/bat/owl/ types/kind; sed -i s/A/Q/ types/font.tbl;"
-          "printf '# A pair\\nstruct\\n\\n0 kind a\\n8 kind b\\n' > types/two; mv types/two types/pair")
+    fs.sh("echo '9 ghost' >> types/kind; sed -i s/bat/owl/ types/kind;"
+          "sed -i s/A/Q/ types/font.tbl;"
+          "printf '# A pair\\nstruct\\n\\n0 kind a\\n8 kind b\\n' > types/two;"
+          "mv types/two types/pair")
     assert fs.error() == ""
     fs.write(f"at/hex2@{NAME}", "80ff")
     assert fs.read("at/pair@enemies+8,name") == "owl ghost Q\n"
@@ -222,7 +226,8 @@ def test_everyday_tools_and_files_as_people_save_them(fs):
     assert fs.read("types/kind").startswith("enum s8\n0 none\n")
 
     for encoding, end in ("utf-8-sig", "\r\n"), ("utf-16", "\r\n"), ("latin-1", "\r"):
-        fs.write("types/enemy", TEXTS["enemy"].replace(" ", " \t").replace("\n", end).encode(encoding))
+        fs.write("types/enemy",
+                 TEXTS["enemy"].replace(" ", " \t").replace("\n", end).encode(encoding))
         fs.write("types/font.tbl", f"# é{end}80=é{end}81= {end}/ff".encode(encoding))
         fs.write("vars/name", "é é")
         assert fs.read(f"at/foe.gold,hex4@{NAME}") == "300 808180ff\n"
@@ -255,7 +260,8 @@ def test_a_variable_whose_type_is_gone_fails_alone(fs):
 def test_the_types_of_a_label_file_can_be_hidden_but_not_removed(fs):
     stored = store_of(fs) / "labels/game.elf"
     stored.parent.mkdir()
-    stored.write_text(f"emufs-labels 1\nhero\tactor@{ENEMIES}\n#type actor\tstruct 2\t1 u8 hp\nend\n")
+    stored.write_text(
+        f"emufs-labels 1\nhero\tactor@{ENEMIES}\n#type actor\tstruct 2\t1 u8 hp\nend\n")
     assert fs.sh("cat at/hero.hp types/actor; ls types") == \
         "12\nstruct 2\n1 u8 hp\nactor\nenemy\nfont.tbl\nkind\n"
     with fails_with(errno.EACCES):

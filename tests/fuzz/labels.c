@@ -1,7 +1,7 @@
 /* Label files, and the names made from them. It is built once for each reader's corpus, with the
  * ids of the CONSOLES on which that reader's work differs. */
+#include "features/labels/formats/naming.h"
 #include "features/labels/formats/parse.h"
-#include "features/labels/naming.h"
 #include "fuzz.h"
 #include "model/definitions.h"
 #include "model/value.h"

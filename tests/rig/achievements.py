@@ -61,7 +61,7 @@ class _Handler(BaseHTTPRequestHandler):
 class AchievementServer(ThreadingHTTPServer):
     """`settings` log RetroArch in; `requests` lists what it has asked for.
 
-    `triggers` are more achievements, by numbers from 2 up, and `awarded` those that it has unlocked.
+    `triggers` are more achievements, by numbers from 2 up, and `awarded` those it has unlocked.
     """
     request_queue_size = 64
 

@@ -38,7 +38,7 @@ static int find_bytes(const struct world *world, struct location at, size_t leng
     for (unsigned i = 0; i < AREAS; i++) {
         uint64_t inside = at.address - area_at(world, i)->start.address;
         if (at.space == area_at(world, i)->start.space && inside <= AREA_SIZE - length)
-            return (int)(i * AREA_SIZE + inside);
+            return (int)((uint64_t)i * AREA_SIZE + inside);
     }
     return -1;
 }
@@ -97,7 +97,7 @@ static void plant(struct world *world, unsigned count)
         offset -= beyond <= offset && pick(world, 8) ? beyond : 0;
         for (unsigned i = 0; i < size; i++) {
             unsigned byte = world->view.type.order == ORDER_BIG ? size - 1 - i : i;
-            world->data[area * AREA_SIZE + offset + byte] = (uint8_t)(address >> 8 * i);
+            world->data[(size_t)area * AREA_SIZE + offset + byte] = (uint8_t)(address >> 8 * i);
         }
     }
 }

@@ -6,6 +6,7 @@
 
 static bool take(struct game *game, struct emu_transfer *transfer, struct emu_error *err)
 {
+    err = EMU_ERROR_OR_OWN(err);
     for (unsigned tries = 0; tries < TRIES; tries++) {
         if (emu_transfer(game->emu, transfer, err))
             return true;
@@ -19,7 +20,6 @@ static bool take(struct game *game, struct emu_transfer *transfer, struct emu_er
 
 bool looks_take(struct game *game, struct look *looks, size_t count, struct emu_error *err)
 {
-    err = EMU_ERROR_OR_OWN(err);
     g_autofree struct emu_span *spans = g_new(struct emu_span, count);
     struct emu_transfer transfer = {.spans = spans, .coherence = EMU_ONE_FRAME};
     g_autofree struct look **asked = g_new(struct look *, count);
@@ -38,9 +38,10 @@ bool looks_take(struct game *game, struct look *looks, size_t count, struct emu_
                               .length = MIN(look->length, end - look->address),
                               .data = look->bytes};
     }
+    size_t sent = transfer.count;
     if (!take(game, &transfer, err))
         return false;
-    for (size_t i = 0; i < transfer.count; i++)
+    for (size_t i = 0; i < sent; i++)
         asked[i]->done = spans[i].done;
     return true;
 }

@@ -8,9 +8,9 @@
 
 struct look {
     int space;
+    bool one_block; /* stop where the core's own block does */
     uint64_t address;
     size_t length;
-    bool one_block; /* stop where the core's own block does */
 
     size_t done;
     uint8_t bytes[LOOK_LIMIT];

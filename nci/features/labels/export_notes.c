@@ -101,7 +101,7 @@ static const char *find(const struct export *export, struct location at, struct 
     if (!found || !sight_address_of(export->ranges, &at, &last))
         return "achievements have no address for it";
     *address = MIN(first, last);
-    if (swap == 1 || type->size == 1)
+    if (swap <= 1 || type->size == 1)
         return NULL;
     if (type_is_number(type) && first / swap == last / swap) {
         type->order = type->order == ORDER_BIG ? ORDER_LITTLE : ORDER_BIG;

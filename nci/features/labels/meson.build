@@ -13,6 +13,7 @@ nci_sources += files(
   'formats/elf.c',
   'formats/ld65.c',
   'formats/linkers.c',
+  'formats/naming.c',
   'formats/nm.c',
   'formats/parse.c',
   'formats/reader.c',
@@ -20,5 +21,4 @@ nci_sources += files(
   'formats/watches.c',
   'import.c',
   'layouts.c',
-  'naming.c',
 )

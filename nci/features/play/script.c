@@ -198,15 +198,17 @@ static bool open_group(struct parser *parser)
 
 static bool close_group(struct parser *parser, const char *times)
 {
-    struct emu_error *err = &parser->err;
+    struct emu_error *failure = &parser->err;
     if (parser->depth == 0)
-        return emu_fail(err, EMU_INVALID, "a ) has no (; a group is like \"(a 1; - 1) 30\"");
+        return emu_fail(failure, EMU_INVALID, "a ) has no (; a group is like \"(a 1; - 1) 30\"");
     struct level group = parser->levels[parser->depth--];
     if (group.first_input == parser->script->inputs->len)
-        return emu_fail(err, EMU_INVALID, "a group is empty; write \"(a 1; - 1) 30\"");
+        return emu_fail(failure, EMU_INVALID, "a group is empty; write \"(a 1; - 1) 30\"");
     int64_t rounds = 1;
-    if (*times && !text_number(times, "a group's count", 1, parser->scope->frames, &rounds, err))
-        return emu_fail(err, err->code, "%s; write \"(a 1; - 1) 30; start\"", err->text);
+    if (*times &&
+        !text_number(times, "a group's count", 1, parser->scope->frames, &rounds, failure))
+        return emu_fail(failure, failure->code, "%s; write \"(a 1; - 1) 30; start\"",
+                        failure->text);
     append(parser, (struct run_input){.kind = RUN_GROUP_END, .rounds = (uint32_t)rounds});
     return count(parser, group.frames * (uint64_t)rounds, group.looks * (uint64_t)rounds);
 }

@@ -52,17 +52,18 @@ static bool add_filter(struct parser *parser, struct binding *probe, const char 
     static const struct type byte = {.kind = TYPE_UNSIGNED, .size = 1, .order = ORDER_LITTLE};
     const struct type *type = &probe->value.type;
     struct term term = {.kind = TERM_FILTER};
-    struct emu_error *err = parser->err;
-    if (!filter_parse(text, type_is_number(type) ? type : &byte, &term.filter, err))
-        return strstr(err->text, "is no filter") &&
-               emu_fail(err, EMU_INVALID,
+    struct emu_error *failure = parser->err;
+    if (!filter_parse(text, type_is_number(type) ? type : &byte, &term.filter, failure))
+        return strstr(failure->text, "is no filter") &&
+               emu_fail(failure, EMU_INVALID,
                         "\"%s\" is no filter; after a value, write = != < <= > or >= and a number "
                         "or another value; N..M; changed; increased [N]; or decreased [N]",
                         text);
     if (term.filter.kind == FILTER_PATTERN)
-        return emu_fail(err, EMU_INVALID, "bytes and text are for searches; compare with a number");
+        return emu_fail(failure, EMU_INVALID,
+                        "bytes and text are for searches; compare with a number");
     if (!type_is_number(type) && term.filter.kind != FILTER_CHANGED)
-        return emu_fail(err, EMU_INVALID,
+        return emu_fail(failure, EMU_INVALID,
                         "a value that is no number, such as hex or str, can only be tested for "
                         "\"changed\"");
     return add(parser, term, probe, NULL);
@@ -95,22 +96,22 @@ static const char *take_sign(const char *text, unsigned *orders)
 static bool add_comparison(struct parser *parser, struct binding *probe, unsigned orders,
                            const char *right, const struct emu_error *as_number)
 {
-    struct emu_error *err = parser->err;
+    struct emu_error *failure = parser->err;
     if (!*right || right[strcspn(right, BLANKS SIGNS)])
         return emu_fail(
-            err, EMU_INVALID,
+            failure, EMU_INVALID,
             "one number or value follows a sign, not \"%s\"; join tests with \"and\" or "
             "\"or\", as in \"a = 3 and b < c\"",
             right);
-    g_autoptr(binding_t) other = parser->scope->bind(parser->scope->data, right, err);
+    g_autoptr(binding_t) other = parser->scope->bind(parser->scope->data, right, failure);
     if (!other && strchr("0123456789+-$.", *right))
-        return emu_fail(err, as_number->code, "%s", as_number->text);
-    if (!other && err->code == EMU_NOT_FOUND)
-        return emu_fail(err, EMU_INVALID, "%s, and %s", as_number->text, err->text);
+        return emu_fail(failure, as_number->code, "%s", as_number->text);
+    if (!other && failure->code == EMU_NOT_FOUND)
+        return emu_fail(failure, EMU_INVALID, "%s, and %s", as_number->text, failure->text);
     if (!other)
         return false;
     if (!type_is_number(&other->value.type))
-        return emu_fail(err, EMU_INVALID, "%s is no number, so it cannot be compared", right);
+        return emu_fail(failure, EMU_INVALID, "%s is no number, so it cannot be compared", right);
     return add(parser, (struct term){.kind = TERM_COMPARE, .orders = orders}, probe, other);
 }
 

@@ -69,6 +69,7 @@ static GBytes *own_text(const struct source *source, const char *name, struct em
 
 static GBytes *text_of(void *data, const char *name, struct emu_error *err)
 {
+    err = EMU_ERROR_OR_OWN(err);
     struct source *source = data;
     if (g_strcmp0(name, source->name) == 0)
         return g_bytes_ref(source->text);

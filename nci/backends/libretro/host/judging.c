@@ -83,14 +83,6 @@ void judging_serve(struct stage *stage, struct peer *peer, struct lr_message *me
     peer->has_news = true;
 }
 
-void judging_frame(struct stage *stage)
-{
-    if (!stage->judge)
-        return;
-    judge_status(stage->judge)->frame = core.frame;
-    judge_frame(stage->judge);
-}
-
 void judging_restart(struct stage *stage)
 {
     if (!stage->judge)

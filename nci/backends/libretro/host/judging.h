@@ -6,8 +6,6 @@
 /* Answers LR_JUDGE. The events that it gives go ahead of the reply. */
 void judging_serve(struct stage *stage, struct peer *peer, struct lr_message *message);
 
-void judging_frame(struct stage *stage);
-
 /* After a reset, or a state was loaded. */
 void judging_restart(struct stage *stage);
 

@@ -1,8 +1,8 @@
 #include "backends/libretro/host/stage.h"
 
 #include "backends/libretro/host/core.h"
-#include "backends/libretro/host/judging.h"
 #include "backends/libretro/host/spaces.h"
+#include "model/achievements/judge.h"
 
 static void publish(struct stage *stage)
 {
@@ -32,7 +32,10 @@ void stage_run_frame(struct stage *stage)
     stage_write_frozen(stage);
     core_run_frame(pads);
     stage->board->pulse++;
-    judging_frame(stage);
+    if (stage->judge) {
+        judge_status(stage->judge)->frame = core.frame;
+        judge_frame(stage->judge);
+    }
     publish(stage);
     for (unsigned i = 0; i < stage->peers->len; i++)
         peer_film(stage->peers->pdata[i]);

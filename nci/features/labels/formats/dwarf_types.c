@@ -1,6 +1,6 @@
 #include "features/labels/formats/dwarf_types.h"
 
-#include "features/labels/naming.h"
+#include "features/labels/formats/naming.h"
 #include "model/definitions.h"
 
 #include <dwarf.h>

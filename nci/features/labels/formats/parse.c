@@ -158,7 +158,7 @@ struct label_file *label_file_parse(const char *data, size_t length,
         is_elf(data, length) ? read_elf(&reader, data, length) : read_text(reader, data, length);
     if (file->labels->len > LABELS_LIMIT)
         ok = emu_fail(&failure, EMU_TOO_BIG, "a label file holds at most %d names", LABELS_LIMIT);
-    if (!ok && err)
+    if (err && !ok)
         *err = failure;
     return ok ? g_steal_pointer(&file) : NULL;
 }

@@ -268,7 +268,8 @@ bool achievements_put(struct session *session, const struct text_kind *kind, con
         g_autofree char *trigger = g_strstrip(g_strdup(content->str));
         if (!rule_check(RULE_ACHIEVEMENT, trigger, err))
             return false;
-        content = line = g_string_append_c(g_string_new(trigger), '\n');
+        line = g_string_append_c(g_string_new(trigger), '\n');
+        content = line;
     }
     g_autoptr(game_t) game = session_game(session, err);
     return game && check_console(game, err) &&

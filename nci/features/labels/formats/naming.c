@@ -1,4 +1,4 @@
-#include "features/labels/naming.h"
+#include "features/labels/formats/naming.h"
 
 #include <string.h>
 
