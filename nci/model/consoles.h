@@ -27,7 +27,8 @@ struct mirror {
     uint32_t start, size, target, period;
 };
 
-struct console { /* NOLINT(clang-analyzer-optin.performance.Padding): ordered for its table */
+/* NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): ordered for its table */
+struct console {
     const char *id; /* RetroArch's system id */
     int rcheevos;   /* librcheevos's number for it */
     bool big_endian;
