@@ -13,8 +13,9 @@ struct type type_element(const struct type *array)
     struct type element = *array;
     element.size /= array->counts[0];
     element.rank--;
-    for (unsigned i = 0; i < TYPE_RANK_LIMIT; i++)
-        element.counts[i] = i < element.rank ? array->counts[i + 1] : 0;
+    for (unsigned i = 1; i < TYPE_RANK_LIMIT; i++)
+        element.counts[i - 1] = i < array->rank ? array->counts[i] : 0;
+    element.counts[TYPE_RANK_LIMIT - 1] = 0;
     if (element.rank == 0)
         element.kind = array->element_kind;
     return element;
