@@ -48,3 +48,15 @@ bool snes_save_offset(enum snes_cartridge cartridge, uint32_t bus, uint64_t size
     *offset = (bank % 0x20 * SNES_HIROM_SAVE_WINDOW + address % SNES_HIROM_SAVE_WINDOW) % size;
     return bank >= 0x20 && bank < 0x40 && address >= 0x6000;
 }
+
+bool snes_save_address(enum snes_cartridge cartridge, uint64_t offset, uint64_t length,
+                       uint64_t size, uint32_t *bus)
+{
+    bool low = cartridge == SNES_LOROM;
+    uint32_t window = low ? UPPER_HALF : SNES_HIROM_SAVE_WINDOW;
+    uint64_t shown = 0;
+    *bus = (low ? SNES_LOROM_SAVE : SNES_HIROM_SAVE) +
+           (uint32_t)(offset / window << 16 | offset % window);
+    return offset % window + length <= window && snes_save_offset(cartridge, *bus, size, &shown) &&
+           shown == offset;
+}

@@ -24,3 +24,7 @@ bool snes_is_upper_rom(enum snes_cartridge cartridge, uint32_t bus);
 
 /* Whether `bus` shows save RAM of `size` bytes, and which byte of it. */
 bool snes_save_offset(enum snes_cartridge cartridge, uint32_t bus, uint64_t size, uint64_t *offset);
+
+/* The reverse: whether the bus shows the `length` bytes at `offset` in a row, and where. */
+bool snes_save_address(enum snes_cartridge cartridge, uint64_t offset, uint64_t length,
+                       uint64_t size, uint32_t *bus);

@@ -205,6 +205,31 @@ def test_a_super_nes_cartridge_has_its_save_ram_and_its_rom_where_its_game_does(
 
 
 @pytest.mark.once
+def test_further_banks_go_out_in_a_watch_list_and_come_back(builtin, mount, tmp_path):
+    m = mount(colour_game(builtin, "gambatte", tmp_path))
+    m.write("labels/a.sym", "05:d000 wFive\n03:a000 sThree\n")
+    watches = m.read("export/vars.wch")
+    assert watches == ("SystemID GB\n5000\tb\tu\t0\tWRAM\twFive\n"
+                       "6000\tb\tu\t0\tCartRAM\tsThree\n\n")
+    m.write("labels/a.sym", watches)
+    assert m.read("at/wFive,sThree") == "21 35\n"
+
+
+@pytest.mark.once
+@pytest.mark.parametrize("wiring, save_at", [("lorom", "700010"), ("hirom", "306010")])
+def test_a_super_nes_watch_list_has_save_and_video_ram(builtin, mount, wiring, save_at):
+    m = mount(builtin("bsnes", BUILD / f"tests/{wiring}.sfc"))
+    m.sh("rm -f labels/*.lbl; ln -s u8@sram:0x10 vars/coins; ln -s u16@vram:0x20 vars/tile")
+    watches = m.read("export/vars.wch")
+    assert watches == (f"SystemID SNES\n{save_at}\tb\tu\t0\tSystem Bus\tcoins\n"
+                       "0020\tw\tu\t0\tVRAM\ttile\n\n")
+    m.sh("rm vars/coins vars/tile")
+    m.write("labels/a.wch", watches)
+    assert m.sh("readlink vars/coins vars/tile") == (
+        f"../at/u8@0x{save_at}\n../at/u16@vram:0x20\n")
+
+
+@pytest.mark.once
 def test_an_address_and_its_mirror_are_one_name(retroarch, mount):
     m = mount(imitate(retroarch, "super_nes", 128 * K, 8 * K))
     m.write("labels/a.sym", "[labels]\n00:0010 coins\n7E:0010 coins\n70:0004 low\n30:6005 high\n")

@@ -161,6 +161,15 @@ static void test_a_super_nes_cartridge_decides_its_mirrors_and_save_ram(void **s
     assert_int_equal(offset, 0x10);
     assert_false(snes_save_offset(SNES_LOROM, 0x306010, 0x2000, &offset));
     assert_false(snes_save_offset(SNES_HIROM, 0x700010, 0x2000, &offset));
+
+    uint32_t bus = 0;
+    assert_true(snes_save_address(SNES_HIROM, 0x2010, 2, 0x8000, &bus));
+    assert_int_equal(bus, 0x316010);
+    assert_true(snes_save_address(SNES_LOROM, 0x7ffe, 2, 0x20000, &bus));
+    assert_int_equal(bus, 0x707ffe);
+    assert_false(snes_save_address(SNES_HIROM, 0x1fff, 2, 0x8000, &bus));
+    assert_false(snes_save_address(SNES_LOROM, 0x8000, 1, 0x20000, &bus));
+    assert_false(snes_save_address(SNES_UNKNOWN, 0, 1, 0x2000, &bus));
 }
 
 static void test_a_swapped_write_stores_each_byte_in_its_place_and_no_other(void **state)

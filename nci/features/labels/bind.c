@@ -96,6 +96,9 @@ static bool find_in_domain(const struct binder *binder, const struct label *labe
         g_autofree char *lower = g_ascii_strdown(label->memory, -1);
         const struct region_spec *spec = console_region(game->map->console, lower);
         spot->region = spec ? spec->name : NULL;
+        /* It is on no bus, so it is not among the console's regions. */
+        if (console_is(game->map->console, "super_nes") && strcmp(lower, "vram") == 0)
+            spot->region = "vram";
     }
     return spot->region != NULL;
 }

@@ -18,13 +18,54 @@ static void leave_out(GString *omitted, const char *name, const char *why)
         g_string_append_printf(omitted, "# left out: %s: %s\n", name, why);
 }
 
+/* NULL unless the space is one of BizHawk's own. */
 static const char *domain_called(const struct memory_map *map, int space)
 {
     for (unsigned i = 0; i < map->regions->len; i++) {
-        if (map_region_at(map, i)->start.space == space)
-            return map_region_at(map, i)->domain;
+        const struct region *region = map_region_at(map, i);
+        if (region->start.space == space && *region->domain)
+            return region->domain;
     }
     return NULL;
+}
+
+/* A domain has all banks of a memory, so an offset in further banks counts on from the first. */
+static const struct region *with_first_banks(const struct memory_map *map,
+                                             const struct region *region, uint64_t *offset)
+{
+    if (!g_str_has_suffix(region->name, "x"))
+        return region;
+    g_autofree char *name = g_strndup(region->name, strlen(region->name) - 1);
+    const struct region *first = map_region(map, name, NULL);
+    *offset += first ? first->size : 0;
+    return first;
+}
+
+/* The domain with the whole of that region's memory, if all of the console's cores have one. */
+static const char *whole_domain(const struct console *console, const struct region *region)
+{
+    bool game_boy = console_is(console, "game_boy");
+    /* A Game Boy's bus would show whichever bank is in. */
+    if (game_boy && strcmp(region->name, "rom") == 0)
+        return "ROM";
+    if ((game_boy || console_is(console, "super_nes")) && strcmp(region->name, "vram") == 0)
+        return "VRAM";
+    if (region->on_bus && (region->flags & REGION_MAIN || strcmp(region->name, "iwram") == 0 ||
+                           (game_boy && region->flags & REGION_SAVE)))
+        return bizhawk_usual_domain(console->id, region->name);
+    return NULL;
+}
+
+/* Turns an offset in the region into a bus address, if it has one. */
+static bool find_on_bus(const struct memory_map *map, const struct region *region, size_t length,
+                        uint64_t *address)
+{
+    uint32_t bus = region->bus + (uint32_t)*address;
+    bool found = region->on_bus && *address < region->size;
+    if (map->quirks.snes && region->flags & REGION_SAVE)
+        found = snes_save_address(map->quirks.snes, *address, length, region->size, &bus);
+    *address = bus;
+    return found;
 }
 
 /* BizHawk takes a domain that the core lacks for main memory, so only those that all of a console's
@@ -32,33 +73,26 @@ static const char *domain_called(const struct memory_map *map, int space)
 static const char *find_domain(const struct game *game, const struct binding *binding,
                                uint64_t *address)
 {
+    const struct memory_map *map = game->map;
     const struct location *at = &binding->hops[0];
+    size_t length = binding->value.type.size;
     *address = at->address;
-    const char *own = at->space >= EMU_SPACE_DOMAINS ? domain_called(game->map, at->space) : NULL;
-    if (own || !game->map->console)
+    const char *own = at->space >= EMU_SPACE_DOMAINS ? domain_called(map, at->space) : NULL;
+    if (own || !map->console)
         return own;
 
-    const char *id = game->map->console->id;
-    const struct region *region = map_region_holding(game->map, at, binding->value.type.size);
+    const char *bus = bizhawk_main_bus(map->console->id);
+    const struct region *region = map_region_holding(map, at, length);
     if (!region)
-        return at->space == EMU_SPACE_MEM ? bizhawk_main_bus(id) : NULL;
+        return at->space == EMU_SPACE_MEM ? bus : NULL;
     *address -= region->start.address;
-    if (strcmp(region->name, "wramx") == 0) {
-        *address += console_region(game->map->console, "wram")->size;
-        return bizhawk_usual_domain(id, "wram");
-    }
-    /* A Game Boy's bus would show whichever bank is in. */
-    if (strcmp(id, "game_boy") == 0 && strcmp(region->name, "rom") == 0)
-        return "ROM";
-    if (strcmp(id, "game_boy") == 0 && strcmp(region->name, "vram") == 0)
-        return "VRAM";
-    if (!region->on_bus)
+    region = with_first_banks(map, region, address);
+    if (!region)
         return NULL;
-    if (region->flags & REGION_MAIN || strcmp(region->name, "iwram") == 0 ||
-        (region->flags & REGION_SAVE && strcmp(id, "game_boy") == 0))
-        return bizhawk_usual_domain(id, region->name);
-    *address += region->bus;
-    return bizhawk_main_bus(id);
+    const char *whole = whole_domain(map->console, region);
+    if (whole)
+        return whole;
+    return find_on_bus(map, region, length, address) ? bus : NULL;
 }
 
 /* Returns why it cannot, or NULL. */
