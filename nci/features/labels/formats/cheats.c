@@ -109,6 +109,13 @@ static void add_cheat(struct reader *reader, const struct cheat *cheat, bool cou
         type_by_size(cheat, label);
 }
 
+/* A number or a flag, without the blanks around it or a comment after it. */
+static const char *bare_word(struct reader *reader, const char *text)
+{
+    g_autofree char *word = g_strndup(text, strcspn(text, "#"));
+    return g_string_chunk_insert_const(reader->file->strings, g_strstrip(word));
+}
+
 static bool take_line(struct reader *reader, GArray *cheats, uint32_t *count)
 {
     if (!reader_match(reader, "(?:cheat(\\d+)_)?(\\w+)\\s*=\\s*(?|\"([^\"]*)|(.*))")) {
@@ -118,6 +125,8 @@ static bool take_line(struct reader *reader, GArray *cheats, uint32_t *count)
     const char *digits = reader_text(reader, 1);
     const char *field = reader_text(reader, 2);
     const char *text = reader_text(reader, 3);
+    if (g_ascii_strcasecmp(field, "desc") != 0 && g_ascii_strcasecmp(field, "code") != 0)
+        text = bare_word(reader, text);
     uint64_t index = g_ascii_strtoull(digits, NULL, 10);
     if (!*digits && g_ascii_strcasecmp(field, "cheats") == 0 && *count == UINT32_MAX)
         return take_number(reader, text, CHEATS_LIMIT, count);

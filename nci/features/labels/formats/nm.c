@@ -5,8 +5,9 @@
 
 /* A 64-bit nm extends an address's sign. */
 #define NUMBER "(?:0{8}|f{8})?([0-9a-f]{4,8})\\s+"
-/* A demangled name has spaces. After a tab, -l adds the line of source. */
-#define NAME "\\s+([^\\t]*[^\\s])"
+/* A demangled name has spaces. After a tab, -l adds the line of source; after a semicolon, people
+ * add comments. */
+#define NAME "\\s+([^\\t;]*[^\\s;])"
 
 /* The file does not name its console, but few have memory in the same places. */
 static void allow_consoles_by(struct reader *reader, uint32_t address)

@@ -39,7 +39,7 @@ static const struct format {
     {"ca65/VICE label", "al\\s", read_vice},
     {"ld65 .dbg", "version\\s+major\\s*=|(seg|sym)\\s+id\\s*=", read_ld65},
     {"WLA-DX .sym", "\\[[a-z][a-z0-9 -]*\\]\\s*(;|$)", read_wla},
-    {"JSON", "[{\\[]", read_json},
+    {"JSON", "\\{|\\[(?!\\w+\\]\\s)", read_json},
     {"RetroAchievements user", "N0:0x|\\d+(\\.\\d+)+$", read_local_notes},
     {"Mesen .mlb", "[a-z][a-z0-9]*:[0-9a-f]+(-[0-9a-f]+)?:", read_mesen},
     {"FCEUX .nl", "\\$[0-9a-f]+[/#]", read_fceux},
