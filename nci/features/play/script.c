@@ -28,6 +28,7 @@ struct parser {
     struct script *script;
     int player;
     struct source source; /* of the step being read */
+    bool in_step;         /* rather than at a parenthesis */
     struct level levels[RUN_DEPTH_LIMIT + 1];
     unsigned depth, values;
     struct emu_error err;
@@ -98,6 +99,11 @@ static bool parse_buttons(struct parser *parser, const char *text, struct run_in
                             "%s is not at the end of a step; write BUTTONS FRAMES with a blank "
                             "between them, and ; between steps, as in \"right 2; a 2\"",
                             *word);
+    }
+    for (char **word = words; *word; word++) {
+        if (g_ascii_strcasecmp(*word, "wait") == 0 || g_ascii_strcasecmp(*word, "look") == 0)
+            return emu_fail(&parser->err, EMU_INVALID,
+                            "%s is a step of its own, as in \"right 5; wait 10; look\"", *word);
         if (g_str_equal(*word, "-") && !alone)
             return emu_fail(&parser->err, EMU_INVALID,
                             "- is no button at all, so it stands alone, as in \"a 1; - 10\"");
@@ -251,7 +257,11 @@ static bool parse_piece(struct parser *parser, const char *at, size_t length)
     source->start = (uint32_t)(at - parser->script->text);
     source->length = (uint32_t)strlen(piece);
     source->step++;
-    return parse_step(parser, piece);
+    parser->in_step = true;
+    if (!parse_step(parser, piece))
+        return false;
+    parser->in_step = false;
+    return true;
 }
 
 static bool parse_pieces(struct parser *parser)
@@ -267,6 +277,17 @@ static bool parse_pieces(struct parser *parser)
     parser->source.line = parser->levels[parser->depth].line;
     return emu_fail(&parser->err, EMU_INVALID,
                     "a ( has no ); a group is like \"(a 1; - 1) 30\", and is written all at once");
+}
+
+/* Over MCP a whole script is often one line, which alone would not say where the mistake is. */
+static void blame(const struct parser *parser, struct emu_error *err)
+{
+    const struct source *source = &parser->source;
+    if (parser->in_step && source->step > 1)
+        emu_fail(err, parser->err.code, "line %u, step %u: %s", source->line, source->step,
+                 parser->err.text);
+    else
+        emu_fail(err, parser->err.code, "line %u: %s", source->line, parser->err.text);
 }
 
 struct script *script_parse(const struct play_scope *scope, const char *text, int player,
@@ -286,7 +307,7 @@ struct script *script_parse(const struct play_scope *scope, const char *text, in
                               .pads = 1U << player};
     struct parser parser = {.scope = scope, .script = script, .player = player, .source.line = 1};
     if (!parse_pieces(&parser)) {
-        emu_fail(err, parser.err.code, "line %u: %s", parser.source.line, parser.err.text);
+        blame(&parser, err);
         return NULL;
     }
     script->length = (uint32_t)parser.levels[0].frames;
