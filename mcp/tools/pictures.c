@@ -15,8 +15,7 @@ static unsigned grid_of(const struct call *call)
 
 bool pictures_are_shaped(const struct call *call)
 {
-    return arg_integer(call->args, "scale") > 1 || json_get(call->args, "crop") ||
-           grid_of(call) > 0;
+    return json_get(call->args, "scale") || json_get(call->args, "crop") || grid_of(call) > 0;
 }
 
 static unsigned item_of(const cJSON *array, int index)
@@ -28,7 +27,7 @@ bool pictures_begin(struct call *call, struct pictures *pictures)
 {
     *pictures = (struct pictures){0};
     struct view_request *request = &pictures->request;
-    request->scale = (unsigned)MAX(arg_integer(call->args, "scale"), 1);
+    request->scale = (unsigned)arg_integer(call->args, "scale");
     request->grid = grid_of(call);
     if (request->grid > 0 && request->grid < LEAST_GRID)
         return emu_fail(&call->err, EMU_RANGE,

@@ -63,8 +63,28 @@ def test_a_window_gives_the_games_own_pixels(mcp, desktop):
     server = mcp(desktop("gambatte"), config=False)
     server.call("emu_control", action="pause")
     assert size(server.result("emu_screenshot")) == (480, 432)
-    result = server.result("emu_screenshot", scale=2)
-    assert (size(result), text_of(result)) == ((320, 288), "")
+    for scale in (1, 2):
+        result = server.result("emu_screenshot", scale=scale)
+        assert size(result) == (160 * scale, 144 * scale)
+        assert text_of(result).startswith("The emulator's own messages may cover")
+
+
+@pytest.mark.once
+def test_a_picture_of_the_window_has_none_of_the_last_ones_flash(mcp, desktop):
+    emulator = desktop("gambatte", settings={"menu_show_load_content_animation": False})
+    server = mcp(emulator, config=False)
+    another = mcp(emulator, config=False, state_home=server.state_home)
+    server.call("emu_play", script="wait 30")
+    first, *later = [pixels(taker.result("emu_screenshot", crop=[0, 40, 160, 60]))
+                     for taker in (server, server, another)]
+    assert later == [first, first]
+
+
+@pytest.mark.once
+def test_any_scale_asks_a_play_for_a_picture(mcp, rom):
+    server = mcp(rom("gambatte"))
+    assert size(server.result("emu_play", script="wait 1", scale=1)) == (160, 144)
+    assert not files_in(server.result("emu_play", script="wait 1", scale=1, screenshot=False))
 
 
 def test_retroarchs_picture_after_a_load_is_not_passed_off(mcp, mount, retroarch):

@@ -4,6 +4,10 @@
 #include "emulator/picture.h"
 #include "model/screens.h"
 
+static const char window_caveat[] =
+    "The emulator's own messages may cover part of the game; emu_status with `check` says how to "
+    "mend that.";
+
 struct job {
     const struct view_request *request;
     const struct console *console;
@@ -38,8 +42,7 @@ static struct image *games_pixels(const struct job *job, struct emu_error *err)
         return own;
     remark(job->view,
            "The game's own pixels were not found in the emulator's picture, so sizes and "
-           "coordinates are those of its window, %ux%u; emu_status with `check` says how to mend "
-           "that.",
+           "coordinates are those of its window, %ux%u.",
            image->width, image->height);
     return g_steal_pointer(&image);
 }
@@ -66,7 +69,7 @@ static unsigned find_scale(const struct job *job, struct rectangle part)
 {
     unsigned most = MAX(VIEW_SIDE_LIMIT / MAX(part.width, part.height), 1);
     if (job->request->scale <= most)
-        return job->request->scale;
+        return MAX(job->request->scale, 1);
     remark(job->view, "The scale is only %u, to stay within %u pixels a side; crop for more.", most,
            VIEW_SIDE_LIMIT);
     return most;
@@ -102,7 +105,10 @@ bool view_take(struct session *session, const struct view_request *request, stru
         return false;
     if (picture.caveat)
         remark(view, "%s", picture.caveat);
-    if (request->scale == 1 && request->crop.width == 0 && request->grid == 0) {
+    if (picture.of_window)
+        remark(view, "%s", window_caveat);
+    bool resized = request->scale > 1 || (request->scale == 1 && picture.of_window);
+    if (!resized && request->crop.width == 0 && request->grid == 0) {
         view->png = g_steal_pointer(&picture.png);
         return true;
     }

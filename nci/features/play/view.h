@@ -9,7 +9,7 @@
 
 /* All in the game's own pixels. */
 struct view_request {
-    unsigned scale;        /* lowered if the result would pass VIEW_SIDE_LIMIT */
+    unsigned scale;        /* 0 if none is asked for; lowered to stay within VIEW_SIDE_LIMIT */
     struct rectangle crop; /* cut down to the picture; with no width, all of it */
     unsigned grid;         /* the distance between lines; 0 for none */
 };
@@ -28,7 +28,7 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(view_t, view_clear)
 WAITS bool view_check(struct session *session, const struct view_request *request,
                       struct emu_error *err);
 
-/* With nothing to change, the picture is as the emulator wrote it. A crop that lies wholly outside
+/* With nothing asked for, the picture is as the emulator wrote it. A crop that lies wholly outside
  * is EMU_RANGE. `view` needs clearing even after a failure. */
 WAITS bool view_take(struct session *session, const struct view_request *request, struct view *view,
                      struct emu_error *err);

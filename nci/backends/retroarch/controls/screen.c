@@ -15,6 +15,9 @@
 #define UNSEEN_POLLS 20
 /* Where the game's name is unknown, a picture must stay the only new one for this long. */
 #define ALONE_POLLS 12
+/* The white flash with which RetroArch marks a picture takes 726 ms to fade. */
+#define FLASH_TIME (800 * MILLISECONDS)
+#define NO_FLASH "2"
 #define DATED_END "-000000-000000.png"
 
 /* RetroArch names a picture GAME-YYMMDD-HHMMSS.png; with auto_screenshot_filename off, GAME.png. */
@@ -60,6 +63,35 @@ static bool wait_for_free_name(struct retroarch *ra, const struct ra_places *pla
             return false;
     }
     return true;
+}
+
+/* A file, which all our processes share. It was last written when the last picture was. */
+static char *flash_path(const struct retroarch *ra)
+{
+    return g_strconcat(ra->remembered.path, ".flash", NULL);
+}
+
+static bool flash_shows_in_pictures(struct retroarch *ra)
+{
+    g_autoptr(ra_settings) settings = ra_settings_now(ra);
+    const char *flash = ra_config_text(&settings->config, "notification_show_screenshot_flash");
+    return ra_settings_pictures_window(settings) &&
+           ra_settings_on(settings, "menu_enable_widgets", true) && g_strcmp0(flash, NO_FLASH) != 0;
+}
+
+static void note_flash(struct retroarch *ra)
+{
+    g_autofree char *path = flash_path(ra);
+    if (flash_shows_in_pictures(ra))
+        file_write_unsynced(path, "\n", 1, NULL);
+}
+
+/* A picture of the window that follows another too soon is washed out by that one's flash. */
+static bool wait_out_flash(struct retroarch *ra, struct emu_error *err)
+{
+    g_autofree char *path = flash_path(ra);
+    int64_t left = ra_paths_modified(path) + FLASH_TIME - g_get_real_time();
+    return left <= 0 || task_sleep(ra->loop, MIN(left, FLASH_TIME), err);
 }
 
 /* The whole pictures that RetroArch may have written since the key. */
@@ -180,7 +212,8 @@ static bool capture(struct ra_sequencer *sequencer, GBytes **png, struct emu_err
         return !png && ra_sequencer_do(sequencer, STEP_PRESS, KEY_SCREENSHOT, err) &&
                ra_sequencer_do(sequencer, STEP_WAIT, UNSEEN_POLLS, err);
     if (!check_can_capture(sequencer, places, err) || !ra_backup_recover(ra, places, err) ||
-        !wait_for_free_name(ra, places, err) || !task_may_continue(ra->loop, err))
+        !wait_out_flash(ra, err) || !wait_for_free_name(ra, places, err) ||
+        !task_may_continue(ra->loop, err))
         return false;
 
     g_autoptr(GPtrArray) at_risk = ra_places_files(places);
@@ -188,6 +221,7 @@ static bool capture(struct ra_sequencer *sequencer, GBytes **png, struct emu_err
     bool ok =
         (at_risk->len > 0 ? capture_with_backup : capture_plainly)(sequencer, places, png, err);
     task_unshield(ra->loop);
+    note_flash(ra);
     return ok;
 }
 
