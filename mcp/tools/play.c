@@ -7,8 +7,12 @@
 #include "tools/tools.h"
 #include "tools/trace_table.h"
 
+#include <string.h>
+
 #define TRACED_LIMIT 64
 #define SECONDS_LIMIT 3600
+/* With the pictures and the last values, this stays within the official clients' 10 MiB. */
+#define LOOKS_TEXT_LIMIT ((size_t)512 * 1024)
 
 struct attempt {
     struct call *call;
@@ -18,6 +22,7 @@ struct attempt {
     struct pictures pictures;
     bool last_picture;
     cJSON *looks;
+    size_t looks_text; /* the bytes that their values take */
 };
 
 static void attempt_clear(struct attempt *attempt)
@@ -38,15 +43,30 @@ static bool observe(struct attempt *attempt, bool picture, cJSON *report)
     return !picture || pictures_add(call, &attempt->pictures, report);
 }
 
+static void bound_values(struct attempt *attempt, cJSON *look)
+{
+    const cJSON *values = json_get(look, "values");
+    g_autofree char *text = values ? json_print(values) : NULL;
+    size_t length = text ? strlen(text) : 0;
+    if (length <= LOOKS_TEXT_LIMIT - attempt->looks_text) {
+        attempt->looks_text += length;
+        return;
+    }
+    cJSON_DeleteItemFromObject(look, "values");
+    cJSON_AddStringToObject(look, "values_left_out",
+                            "they do not fit in the result; read fewer, or look less often");
+}
+
 static bool on_look(void *data, uint32_t frame, struct emu_error *err)
 {
     struct attempt *attempt = data;
     cJSON *look = json_append_object(attempt->looks);
     cJSON_AddNumberToObject(look, "frame", frame);
-    if (observe(attempt, true, look))
-        return true;
-    *err = attempt->call->err;
-    return false;
+    bool ok = observe(attempt, true, look);
+    bound_values(attempt, look);
+    if (!ok)
+        *err = attempt->call->err;
+    return ok;
 }
 
 static void on_row(void *data, uint32_t frame, struct binding *const *values)

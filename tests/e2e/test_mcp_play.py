@@ -98,6 +98,15 @@ def test_a_long_play_is_bounded(mcp, builtin):
 
 
 @pytest.mark.once
+def test_the_values_of_many_looks_stay_within_a_clients_limit(mcp, builtin):
+    server = mcp(builtin("test"))
+    values = [f"hex4096@{start:#x}" for start in range(0, 25 * 4096, 4096)]
+    data = server.data("emu_play", script="(wait 1; look) 4", values=values)
+    assert [look.get("values") for look in data["looks"]] == [data["values"]] * 2 + [None] * 2
+    assert ["values_left_out" in look for look in data["looks"]] == [False, False, True, True]
+
+
+@pytest.mark.once
 def test_a_condition_that_stays_false_shows_what_happened(mcp, rom):
     server = mcp(rom("gambatte"))
     result = server.result("emu_play", script="wait 60; left until u8@0xC006 = 0 within 2",
