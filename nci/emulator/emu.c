@@ -46,10 +46,11 @@ uint64_t emu_map_revision(const struct emu *emu)
 
 bool emu_status(struct emu *emu, struct emu_status *status, struct emu_error *err)
 {
-    if (emu->type->status(emu->backend, status, err))
-        return true;
-    *status = (struct emu_status){.state = EMU_STATE_OFFLINE};
-    return false;
+    bool ok = emu->type->status(emu->backend, status, err);
+    if (!ok)
+        *status = (struct emu_status){.state = EMU_STATE_OFFLINE};
+    status->loads_games = emu->type->games != NULL;
+    return ok;
 }
 
 bool emu_counts_frames(const struct emu *emu)

@@ -20,7 +20,8 @@ bool emu_require_game(const struct emu_status *status, struct emu_error *err)
     case EMU_STATE_UNKNOWN:
         return emu_fail(err, EMU_UNSUPPORTED, "%s", status->why_unknown);
     case EMU_STATE_CONTENTLESS:
-        return emu_fail(err, EMU_NO_GAME, "no game is loaded; load one in the emulator");
+        return emu_fail(err, EMU_NO_GAME, "no game is loaded; load one %s",
+                        status->loads_games ? "with ctl/game or emu_game" : "in the emulator");
     default:
         return true;
     }

@@ -18,6 +18,7 @@ enum emu_state {
 struct emu_status {
     enum emu_state state;
     const char *why_unknown; /* with EMU_STATE_UNKNOWN: the cause and the way out */
+    bool loads_games;        /* emufs does so, and not the user in the emulator */
     uint64_t generation;
     bool has_frame;
     uint64_t frame; /* the emulator's own count */

@@ -120,6 +120,15 @@ def test_a_condition_that_stays_false_shows_what_happened(mcp, rom):
 
 
 @pytest.mark.once
+def test_with_no_game_each_tool_says_how_to_load_one(mcp):
+    server = mcp(None, "--backend", "libretro")
+    for tool, arguments in [("emu_notes", {"action": "list"}), ("emu_vars", {"action": "list"}),
+                            ("emu_control", {"action": "states"}), ("emu_screenshot", {}),
+                            ("emu_play", {"until": "u8@0 = 1"}), ("emu_read", {"address": 0})]:
+        assert "emu_game" in server.error(tool, **arguments)
+
+
+@pytest.mark.once
 def test_a_named_state_can_be_deleted(mcp, rom):
     server = mcp(rom("gambatte"))
     server.call("emu_control", action="save", name="spare")
