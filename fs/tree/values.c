@@ -58,7 +58,7 @@ static bool freeze_make(struct call *call)
 
 static bool freeze_apply(struct call *call, const char *text)
 {
-    return freeze_hold(call->session, call->inode->name, text, &call->err);
+    return freeze_hold_text(call->session, call->inode->name, text, &call->err);
 }
 
 /* Else touch would succeed, and leave neither a file nor a freeze. */
@@ -84,7 +84,7 @@ const struct node watch_nodes[] = {
 };
 
 const struct node freeze_nodes[] = {
-    {NULL, &kind_text, .exists = freeze_exists, .list = freeze_names, .render = freeze_render,
+    {NULL, &kind_text, NODE_WHOLE_WRITE, .exists = freeze_exists, .list = freeze_names, .render = freeze_render,
      .apply = freeze_apply, .make = freeze_make, .remove = freeze_remove, .touch = freeze_touch},
     {0},
 };

@@ -100,16 +100,20 @@ void compound_format(const struct type *type, const uint8_t *bytes, GString *out
     }
     g_autoptr(GArray) columns = columns_of(&row);
     append_header(columns, out);
+    size_t row_start = 0;
     for (unsigned at = 0; at < type->size; at += row.size) {
+        row_start = out->len;
         for (unsigned i = 0; i < columns->len; i++) {
             const struct member *column = &g_array_index(columns, struct member, i);
             g_string_append_c(out, i ? '\t' : '\n');
             type_format(&column->type, bytes + at + column->offset, false, out);
         }
     }
-    /* What is written to a file is trimmed. */
-    const struct type *last = &g_array_index(columns, struct member, columns->len - 1).type;
-    if (!type_charset(last) && out->str[out->len - 1] == ' ')
+    /* What is written to a file is trimmed, which would take a row of empty texts, or a space. */
+    const struct member *last = &g_array_index(columns, struct member, columns->len - 1);
+    if (out->len - row_start == columns->len)
+        type_format(&last->type, bytes + type->size - row.size + last->offset, true, out);
+    else if (!type_charset(&last->type) && out->str[out->len - 1] == ' ')
         g_string_append(g_string_truncate(out, out->len - 1), "\\x20");
 }
 
@@ -134,11 +138,20 @@ struct encoding {
     char **word;               /* the next one, while words are being taken */
 };
 
+/* A table that is read, edited and written back must keep its broken BCD, such as the 0xff of an
+ * empty slot. type_encode would take what is shown for a number, and store other bytes. */
+static bool encode_broken_bcd(const struct type *leaf, const char *text, uint8_t *bytes)
+{
+    struct type raw = {.kind = TYPE_UNSIGNED, .size = leaf->size, .order = leaf->order};
+    return leaf->kind == TYPE_BCD && g_str_has_prefix(text, "0x") &&
+           type_encode(&raw, text, bytes, NULL) && isnan(type_number(leaf, bytes));
+}
+
 static bool put(struct encoding *encoding, const struct type *leaf, unsigned offset,
                 const char *text)
 {
     uint8_t own[TYPE_SIZE_LIMIT];
-    if (!type_encode(leaf, text, own, encoding->failure))
+    if (!encode_broken_bcd(leaf, text, own) && !type_encode(leaf, text, own, encoding->failure))
         return false;
     for (unsigned i = 0; i < leaf->size; i++) {
         uint8_t *byte = &encoding->bytes[offset + i];
@@ -175,7 +188,9 @@ static bool put_words(struct encoding *encoding, const struct type *type, unsign
     g_auto(GStrv) words = text_words(text, commas_separate ? " \t\r\n," : " \t\r\n");
     size_t wanted = compound_words(type);
     if (g_strv_length(words) != wanted) {
-        g_autofree char *name = type_name(type);
+        struct type plain = *type;
+        plain.order = ORDER_CONSOLE;
+        g_autofree char *name = type_name(&plain);
         return emu_fail(encoding->failure, EMU_INVALID, "%s takes %zu values in one write, not %u",
                         name, wanted, g_strv_length(words));
     }
@@ -208,6 +223,16 @@ static bool put_row(struct encoding *encoding, const GArray *columns, unsigned o
     return true;
 }
 
+static bool starts_like_header(const char *line, const GArray *columns)
+{
+    g_autofree char *cell = g_strstrip(g_strndup(line, strcspn(line, "\t")));
+    for (unsigned i = 0; i < columns->len; i++) {
+        if (g_ascii_strcasecmp(cell, g_array_index(columns, struct member, i).name) == 0)
+            return true;
+    }
+    return false;
+}
+
 static bool put_table(struct encoding *encoding, const struct type *type, const char *text)
 {
     struct type row = type_innermost(type);
@@ -225,9 +250,14 @@ static bool put_table(struct encoding *encoding, const struct type *type, const 
     unsigned given = 0;
     for (; *text && given < count; given++) {
         g_autofree char *line = lines_take(&text);
-        if (!put_row(encoding, columns, given * row.size, line))
-            return emu_fail(encoding->failure, encoding->failure->code, "element %u: %s", given,
-                            encoding->failure->text);
+        if (put_row(encoding, columns, given * row.size, line))
+            continue;
+        if (given == 0 && starts_like_header(line, columns))
+            return emu_fail(encoding->failure, EMU_INVALID,
+                            "the header must be as it is read, with these columns in order: %s",
+                            g_strdelimit(header->str, "\t", ' '));
+        return emu_fail(encoding->failure, encoding->failure->code, "element %u: %s", given,
+                        encoding->failure->text);
     }
     return (given == count && !*text) ||
            emu_fail(encoding->failure, EMU_INVALID,

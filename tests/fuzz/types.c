@@ -58,7 +58,14 @@ static bool check_leaf(void *bytes, const struct type *leaf, unsigned offset)
 
     /* Not all bytes can be written again, but those that are must read the same. */
     g_autofree uint8_t *again = g_malloc0(leaf->size);
-    if (type_charset(leaf) || !encode(leaf, word->str, again))
+    struct type written = *leaf;
+    /* On its own, what broken BCD reads as is taken for a number. */
+    if (leaf->kind == TYPE_BCD) {
+        written.element_kind = leaf->kind;
+        written.kind = TYPE_ARRAY;
+        written.counts[written.rank++] = 1;
+    }
+    if (type_charset(leaf) || !encode(&written, word->str, again))
         return true;
     g_autoptr(GString) second = g_string_new(NULL);
     type_format(leaf, again, true, second);

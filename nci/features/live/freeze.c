@@ -1,5 +1,6 @@
 #include "features/live/freeze.h"
 
+#include "base/text.h"
 #include "features/live/sampler.h"
 #include "features/live/value_io.h"
 
@@ -244,6 +245,29 @@ bool freeze_hold(struct session *session, const char *value, const char *text,
     g_autoptr(GPtrArray) bindings = alone(freeze->binding);
     return bindings_write(game, bindings, NULL, err) && game_confirm(game, err) &&
            check_room(session, value, err) && enlist(session->freezes, game, freeze, err);
+}
+
+static bool is_compound(struct session *session, const char *value)
+{
+    g_autoptr(game_t) game = session_game(session, NULL);
+    g_autoptr(binding_t) binding = game ? value_bind_text(session, game, value, true, NULL) : NULL;
+    return binding && type_is_compound(&binding->value.type);
+}
+
+bool freeze_hold_text(struct session *session, const char *value, const char *text,
+                      struct emu_error *err)
+{
+    if (strchr(text, '\n') && is_compound(session, value))
+        return freeze_hold(session, value, text, err);
+
+    g_auto(GStrv) lines = text_words(text, "\n");
+    bool any = false;
+    for (char **line = lines; *line; line++) {
+        if (*g_strstrip(*line) && !freeze_hold(session, value, *line, err))
+            return false;
+        any |= **line != '\0';
+    }
+    return any || freeze_hold(session, value, "", err);
 }
 
 bool freeze_release(struct session *session, const char *value, struct emu_error *err)

@@ -24,6 +24,10 @@ void freezes_free(struct freezes *freezes);
 WAITS bool freeze_hold(struct session *session, const char *value, const char *text,
                        struct emu_error *err);
 
+/* The same for what is written to a file: each line in turn, or all as one array or struct. */
+WAITS bool freeze_hold_text(struct session *session, const char *value, const char *text,
+                            struct emu_error *err);
+
 /* No write leaves once this has returned. Fails with EMU_NOT_FOUND. */
 WAITS bool freeze_release(struct session *session, const char *value, struct emu_error *err);
 
