@@ -84,9 +84,20 @@ bool tool_define_type(struct call *call)
     return store(call, game, name, text, "value");
 }
 
+static char *table_name(const char *given)
+{
+    size_t length = strlen(given) - (type_is_table_file(given) ? strlen(TYPE_TABLE_SUFFIX) : 0);
+    return g_strdup_printf("%.*s" TYPE_TABLE_SUFFIX, (int)length, given);
+}
+
 bool tool_import_table(struct call *call, const char *path)
 {
-    g_autofree char *name = g_path_get_basename(path);
+    const char *given = arg_string(call->args, "name");
+    g_autofree char *base = g_path_get_basename(path);
+    g_autofree char *name = table_name(given ? given : base);
+    if (!texts_check_name(&type_texts, name, &call->err))
+        return emu_fail(&call->err, call->err.code, "%s: %s",
+                        given ? "`name`" : "give this table a `name`", call->err.text);
     g_autoptr(GString) text =
         file_read_on_worker(emu_loop(call->emu), path, type_texts.size_limit, &call->err);
     if (!text)

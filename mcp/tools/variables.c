@@ -122,8 +122,10 @@ static bool remove_variable(struct call *call)
 static bool import(struct call *call)
 {
     const char *path = arg_string(call->args, "path");
-    if (g_str_has_suffix(path, TYPE_TABLE_SUFFIX))
+    if (type_is_table_file(path))
         return tool_import_table(call, path);
+    if (json_get(call->args, "name"))
+        return emu_fail(&call->err, EMU_INVALID, "import takes a `name` only for a .tbl");
     g_autofree char *name = g_path_get_basename(path);
     g_autoptr(GString) source =
         file_read_on_worker(emu_loop(call->session->emu), path, LABEL_FILE_LIMIT, &call->err);
@@ -151,7 +153,7 @@ static const struct action variable_actions[] = {
     {"previous", list_previous, .takes = CHOICES("match")},
     {"define", define, CHOICES("name", "value"), CHOICES("replace")},
     {"remove", remove_variable, CHOICES("name")},
-    {"import", import, CHOICES("path")},
+    {"import", import, CHOICES("path"), CHOICES("name")},
     {"forget", forget, CHOICES("path")},
     {"export", export_variables, .takes = CHOICES("match")},
     {"types", tool_list_types, .takes = CHOICES("name", "match")},

@@ -89,6 +89,9 @@ bool type_refuse(const char *text, struct emu_error *err);
 bool type_check_name(const char *name, struct emu_error *err);
 bool type_check_member(const char *name, struct emu_error *err);
 
+/* By its suffix, in any case: those from DOS and Windows often end in .TBL. */
+bool type_is_table_file(const char *path);
+
 char *type_name(const struct type *type);
 
 bool type_is_number(const struct type *type);

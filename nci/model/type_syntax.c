@@ -138,6 +138,12 @@ bool type_check_member(const char *name, struct emu_error *err)
            emu_fail(err, EMU_INVALID, "a member's name holds no dot, and \"%s\" does", name);
 }
 
+bool type_is_table_file(const char *path)
+{
+    const char *suffix = strrchr(path, '.');
+    return suffix && g_ascii_strcasecmp(suffix, TYPE_TABLE_SUFFIX) == 0;
+}
+
 /* Makes `type`, which has its rank and counts, an array of `element`. */
 static bool make_array(struct type *type, struct type element, struct emu_error *err)
 {

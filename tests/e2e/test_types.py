@@ -108,6 +108,34 @@ def test_members_are_watched_traced_and_frozen(game):
     wait_until(lambda: emulator.read(ENEMIES + 17, 1) == b"\x63", "the freeze to follow its index")
 
 
+@pytest.mark.once
+def test_a_freeze_takes_an_array_or_struct_as_it_is_read(fs):
+    grid = f"u8[2][2]@{NAME}"
+    fs.write("freeze/foe", "kind\thp\tpos\tlevel\tgold\nslime\t1\t2 3\t4\t5\n")
+    fs.write(f"freeze/{grid}", "1 2\n3 4\n")
+    fs.write("freeze/enemies[0].pos", "[\n  6,\n  7\n]\n")
+    fs.write("freeze/enemies[0].hp", " 8\n\n9 \n")
+    assert fs.read(f"freeze/{grid}") == "1 2 3 4\n"
+    assert fs.read(f"at/hex16@{ENEMIES},hex4@{NAME}") == \
+        "010906071a550500" "0101020345550500 01020304\n"
+
+
+@pytest.mark.once
+def test_a_table_that_is_written_back_keeps_its_bytes(fs):
+    fs.write("types/entry", "struct\n0 bcd16 score\n2 bcd8[2] time\n")
+    fs.write("types/named", "struct\n0 str2 plain\n2 str2:font shown\n")
+    fs.write("types/word", "struct\n0 str4 text\n")
+    for type_, data in [("entry[2]", "1a000a12" "ffff59ff"), ("bcd16be[4]", "001a1234f0009999"),
+                        ("named[2]", "410080ff" "0000ffff"), ("word[2]", "4100000000000000")]:
+        fs.write(f"at/hex8@{NAME}", data)
+        table = fs.read(f"at/{type_}@{NAME}")
+        fs.write(f"at/hex8@{NAME}", "77" * 8)
+        fs.write(f"at/{type_}@{NAME}", table)
+        assert fs.read(f"at/hex8@{NAME}") == data + "\n", type_
+    fs.write(f"at/bcd8@{NAME}", "0x1a")
+    assert fs.read(f"at/hex1@{NAME}") == "26\n"
+
+
 def test_text_goes_through_a_table_both_ways(game):
     emulator, fs = game
     for text, stored in [("AB é", "80818385ffff"), ("BAT♥", "848788ffffff"),
@@ -167,6 +195,24 @@ def test_the_tools_give_and_take_arrays_and_objects(launch, mcp, tmp_path):
 
 
 @pytest.mark.once
+def test_a_table_is_imported_whatever_its_file_is_called(rom, mcp, tmp_path):
+    server = mcp(rom("gambatte"))
+    for file, text in ("DOS.TBL", "80=D"), ("My Game (U).tbl", "80=M"), ("game.sym", "00:c800 w"):
+        (tmp_path / file).write_text(text)
+
+    def importing(file):
+        return {"action": "import", "path": str(tmp_path / file)}
+    server.call("emu_vars", **importing("DOS.TBL"))
+    assert "give this table a `name`" in server.error("emu_vars", **importing("My Game (U).tbl"))
+    for name in "mine", "again.tbl":
+        server.call("emu_vars", **importing("My Game (U).tbl"), name=name)
+    assert "only for a .tbl" in server.error("emu_vars", **importing("game.sym"), name="x")
+    server.call("emu_write", address=NAME, hex="80")
+    texts = [f"str1:{table}@{NAME}" for table in ("DOS", "mine", "again")]
+    assert list(server.data("emu_read", values=texts)["values"].values()) == ["D", "M", "M"]
+
+
+@pytest.mark.once
 def test_a_mistake_is_refused_by_its_line_and_the_old_definition_stays(fs, tmp_path):
     for name, text, cause in [
         ("enemy", "struct 8\n0 u8 a\n1 u9 b\n", 'line 3: "u9" is no type'),
@@ -202,9 +248,11 @@ def test_a_bad_reference_or_write_names_its_cause_and_changes_nothing(fs):
         ("foe.hq", "1", errno.ENOENT, "it has: kind hp"),
         ("foe.hp[0]", "1", errno.EINVAL, "no array"),
         ("foe.kind", "cat", errno.EINVAL, "word of the enum kind"),
-        ("foe.pos", "1", errno.EINVAL, "takes 2 values"),
+        ("foe.pos", "1", errno.EINVAL, "s8[2] takes 2 values"),
         ("enemies", TABLE.replace("\t0\n", "\t65536\n").replace("12", "1"), errno.ERANGE,
          "element 2: gold"),
+        ("enemies", TABLE.replace("kind\thp", "hp\tkind"), errno.EINVAL,
+         "columns in order: kind hp pos level gold"),
         ("u8[262145]@0", "1", errno.EFBIG, "use its members"),
     ]:
         with fails_with(code):
@@ -222,6 +270,8 @@ def test_everyday_tools_and_files_as_people_save_them(fs):
     assert fs.error() == ""
     fs.write(f"at/hex2@{NAME}", "80ff")
     assert fs.read("at/pair@enemies+8,name") == "owl ghost Q\n"
+    fs.sh("sed -i.bak s/Q/R/ types/font.tbl; mv types/font.tbl.bak types/old.tbl")
+    assert fs.read("at/name,str2:old@name") == "R Q\n"
     edit(fs, "types/kind", "enum s8")
     assert fs.read("types/kind").startswith("enum s8\n0 none\n")
 

@@ -179,10 +179,12 @@ static bool check_as(struct session *session, const struct game *game, const cha
     return look_up(trial, source, name, true, err) != NULL;
 }
 
-/* sed -i writes a table under a name such as sedAb12Cd. The rename checks it again. */
+/* sed -i writes a table under a name such as sedAb12Cd, and keeps the old one as font.tbl.bak if
+ * asked to. A rename checks it again. */
 static bool may_be_table(const char *name)
 {
-    return g_pattern_match_simple("sed??????", name);
+    return g_pattern_match_simple("sed??????", name) ||
+           (strstr(name, TYPE_TABLE_SUFFIX ".") && !g_str_has_suffix(name, TYPE_TABLE_SUFFIX));
 }
 
 static bool check(struct session *session, const struct game *game, const char *name,
