@@ -52,6 +52,11 @@ static const char *outside_brackets(const char *text, char wanted)
     return NULL;
 }
 
+bool value_has_type(const char *text)
+{
+    return outside_brackets(text, '@') != NULL;
+}
+
 char *value_take_step(const char **path)
 {
     bool is_index = **path == '[';

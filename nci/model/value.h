@@ -60,6 +60,9 @@ static inline bool value_is_resolved(const struct value *value)
  * it; NULL if the bracket is not closed. */
 char *value_take_step(const char **path);
 
+/* Whether it is written as TYPE@PLACE, rightly or not. */
+bool value_has_type(const char *text);
+
 bool value_parse(const char *text, struct value *value, struct emu_error *err);
 bool place_parse(const char *text, struct place *place, struct emu_error *err);
 

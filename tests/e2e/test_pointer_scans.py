@@ -51,6 +51,11 @@ def test_chains_are_found_and_narrowed(launch, mount):
 
     m.sh("cd pointers/p; echo 1 > depth; echo hp > target")
     assert chains(m) == ["[wram:0xb10]+0x78"]
+    emulator.write(0xC800, b"\2")
+    m.sh("ln -s 'u16[4]@0xD370' vars/row; echo 'row[u8@0xC800]+4' > pointers/p/target")
+    assert chains(m) == ["[wram:0xb10]+0x78"]
+    with fails_with(errno.EINVAL):
+        m.write("pointers/p/type", "ufixed8.8")
     assert m.sh("ls pointers; rmdir pointers/p; ls pointers") == "p\n" and not emulator.paused()
 
 
@@ -176,7 +181,8 @@ def test_over_mcp(launch, mcp):
     narrowed = {"count": 1, "targets": 2, "results": ["[wram:0x900]+0x8"]}
     assert scan(target=0xD208, scope=SPARE, reach=16) == narrowed
     assert "undo" in scan(target=0xD209)["hint"]
-    assert scan(target="undo") == narrowed
+    assert "settings" in server.error("emu_search", action="pointers", target="undo", depth=3)
+    assert scan(target="undo", scope=SPARE) == narrowed
     assert scan(target=0xD108, reach=4)["results"] == ["[wram:0x910]+0x4"]
     assert "`target`" in server.error("emu_search", action="pointers", depth=3)
     server.call("emu_search", action="end")

@@ -132,7 +132,7 @@ char *pointer_scan_setting(const struct pointer_scan *scan, enum scan_setting se
 static bool set_type(struct pointer_scan *scan, const char *text, struct emu_error *err)
 {
     struct type type;
-    if (!type_parse(text, &type, NULL) || type.kind != TYPE_UNSIGNED)
+    if (!type_parse(text, &type, NULL) || type.kind != TYPE_UNSIGNED || type.fraction)
         return emu_fail(err, EMU_INVALID,
                         "a pointer's type is u8, u16, u24 or u32, with le or be if need be, not "
                         "\"%s\"",
@@ -203,7 +203,7 @@ static bool find_target(struct session *session, struct game *game, const char *
                         uint32_t *address, struct emu_error *err)
 {
     /* A search's result is a VALUE, and is welcome as it is. */
-    bool is_value = *text != '[' && strchr(text, '@');
+    bool is_value = value_has_type(text);
     g_autofree char *value = g_strconcat(is_value ? "" : "u8@", text, NULL);
     struct binding *binding = value_bind_text(session, game, value, false, err);
     if (!binding)
@@ -283,16 +283,30 @@ static bool is_word(const char *target, const char *word)
     return target && g_ascii_strcasecmp(target, word) == 0;
 }
 
+static struct pointer_scan *undone(const struct pointer_scan *old,
+                                   const struct scan_request *request, struct emu_error *err)
+{
+    if (!old || !old->before) {
+        emu_fail(err, EMU_INVALID, "there is no target to undo; only the last one can be");
+        return NULL;
+    }
+    g_autoptr(scan_t) asked = scan_new(old->game, old);
+    bool changes = false;
+    if (!set_all(asked, request, &changes, err))
+        return NULL;
+    if (changes) {
+        emu_fail(err, EMU_INVALID, "undo keeps the scan's settings; change them with a new target");
+        return NULL;
+    }
+    return g_rc_box_acquire(old->before);
+}
+
 /* The scan that `request` makes of `old`, which may be NULL. */
 static struct pointer_scan *advance(struct session *session, struct pointer_scan *old,
                                     const struct scan_request *request, struct emu_error *err)
 {
-    if (is_word(request->target, "undo")) {
-        if (old && old->before)
-            return g_rc_box_acquire(old->before);
-        emu_fail(err, EMU_INVALID, "there is no target to undo; only the last one can be");
-        return NULL;
-    }
+    if (is_word(request->target, "undo"))
+        return undone(old, request, err);
     g_autoptr(game_t) game = session_game_now(session, err);
     if (!game)
         return NULL;
