@@ -84,7 +84,8 @@ const struct node watch_nodes[] = {
 };
 
 const struct node freeze_nodes[] = {
-    {NULL, &kind_text, NODE_WHOLE_WRITE, .exists = freeze_exists, .list = freeze_names, .render = freeze_render,
-     .apply = freeze_apply, .make = freeze_make, .remove = freeze_remove, .touch = freeze_touch},
+    {NULL, &kind_text, NODE_WHOLE_WRITE, .exists = freeze_exists, .list = freeze_names,
+     .render = freeze_render, .apply = freeze_apply, .make = freeze_make, .remove = freeze_remove,
+     .touch = freeze_touch},
     {0},
 };

@@ -87,6 +87,23 @@ def test_each_result_reads_the_target(launch, mount, core, type_, pointer, place
         assert {m.read(f"at/u8@{each}") for each in found[:50]} == {f"{byte}\n"}
 
 
+@only_on("retroarch", "libretro")
+def test_a_short_pointer_counts_from_its_targets_bank(launch, mount):
+    m = mount(launch("bsnes"))
+    m.write("ctl/pause", 1)
+    m.pwrite("regions/wram", 0x300, bytes.fromhex("0090 0090"))
+    m.sh("mkdir pointers/p; cd pointers/p; echo u16 > type; echo wram:0x300..0x303 > scope;"
+         "echo 0x7f9006 > target")
+    assert chains(m) == ["[u16@wram:0x300]+0x7f0006", "[u16@wram:0x302]+0x7f0006"]
+    m.pwrite("regions/wram", 0x302, bytes.fromhex("0005"))
+    m.write("pointers/p/target", "0x7f0506")
+    assert chains(m) == ["[u16@wram:0x302]+0x7f0006"]
+    m.pwrite("regions/wram", 0x10506, b"\x4d")
+    assert m.read(f"at/u8@{chains(m)[0]}") == "77\n"
+    m.write("pointers/p/target", "0x7e0506")
+    assert chains(m) == []
+
+
 @only_on("libretro")
 def test_what_is_refused_leaves_the_scan_as_it_was(launch, mount):
     emulator = launch("gambatte")

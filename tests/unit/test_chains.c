@@ -120,9 +120,11 @@ static void walk(const struct world *world, int start, const char *place, unsign
 {
     unsigned size = world->view.type.size;
     uint32_t raw = type_raw(&world->view.type, world->data + start);
-    for (uint32_t offset = 0; raw != 0 && offset <= world->reach; offset++) {
+    uint32_t bank = world->view.bank;
+    for (uint32_t offset = bank; raw != 0 && offset <= bank + world->reach; offset++) {
         struct location at;
-        if (map_unmirror(world->map, raw + offset) != map_unmirror(world->map, raw) + offset ||
+        if (map_unmirror(world->map, raw + offset) !=
+                map_unmirror(world->map, raw + bank) + (offset - bank) ||
             !map_locate(world->map, NULL, (int64_t)raw + offset, 1, false, &at, NULL))
             continue;
         g_autofree char *next = g_strdup_printf("[%s%s]+0x%x", world->prefix, place, offset);
@@ -276,6 +278,10 @@ static void try_every_console(void *data)
     for (size_t i = 0; console_at(i) && console_at(i)->regions; i++)
         try_console(world, console_at(i), console_at(i)->pointer);
     try_console(world, console_find("super_nes"), 2);
+    world->view.bank = 0x7e0000;
+    try_console(world, console_find("super_nes"), 2);
+    world->view.bank = 0xff0000;
+    try_console(world, console_find("mega_drive"), 2);
 }
 
 static void in_task(task_fn *test)
@@ -307,7 +313,8 @@ static struct chains *scan_crowd(struct world *world, unsigned depth, uint32_t r
     struct area area = {.offset = START, .size = SIZE, .start = {EMU_SPACE_MEM, START, 1}};
     g_array_append_val(areas, area);
     g_autoptr(GArray) windows = bus_windows(map, areas);
-    struct pointer_view view = {map, areas, windows, data, {.size = 4, .order = ORDER_LITTLE}, 4};
+    struct pointer_view view = {map, areas, windows, data, {.size = 4, .order = ORDER_LITTLE},
+                                4,   0};
     struct chains *chains = chains_find(world->loop, &view, START, depth, reach, err);
     map_unref(map);
     return chains;

@@ -14,6 +14,7 @@ struct bundle {
 struct chains {
     GArray *areas;
     unsigned pointer_size;
+    uint32_t bank;
     struct pointer_list pointers;
     struct bundle *bundles; /* the shortest first */
     size_t bundle_count, bundle_capacity;
@@ -41,6 +42,7 @@ static struct chains *chains_new(const struct pointer_view *view)
     struct chains *chains = g_rc_box_new0(struct chains);
     chains->areas = g_array_ref(view->areas);
     chains->pointer_size = view->type.size;
+    chains->bank = view->bank;
     return chains;
 }
 
@@ -251,6 +253,7 @@ static void describe(const struct listing *listing, const struct bundle *bundle,
                      const struct pointer *pointer, GString *out)
 {
     const struct area *area = &g_array_index(listing->chains->areas, struct area, 0);
+    uint32_t bank = listing->chains->bank;
     size_t offset = pointer->start;
     for (; offset >= area->size; area++)
         offset -= area->size;
@@ -260,9 +263,9 @@ static void describe(const struct listing *listing, const struct bundle *bundle,
         g_string_append(out, listing->type_prefix);
     }
     area_name_place(area, offset, out);
-    end_pointer(bundle->goal - pointer->to, out);
+    end_pointer(bank + (bundle->goal - pointer->to), out);
     for (unsigned left = bundle->depth - 1; left > 0; left--)
-        end_pointer(bundle->offsets[left - 1], out);
+        end_pointer(bank + bundle->offsets[left - 1], out);
     g_string_append_c(out, '\n');
 }
 

@@ -17,7 +17,8 @@ WAITS struct chains *chains_find(struct loop *loop, const struct pointer_view *v
                                  uint32_t target, unsigned depth, uint32_t reach,
                                  struct emu_error *err);
 
-/* Those that lead to `target` in a later capture of the same areas. At most POINTERS_LIMIT. */
+/* Those that lead to `target` in a later capture, with the same areas and bank. At most
+ * POINTERS_LIMIT. */
 WAITS struct chains *chains_narrow(struct loop *loop, const struct chains *chains,
                                    const struct pointer_view *view, uint32_t target,
                                    struct emu_error *err);

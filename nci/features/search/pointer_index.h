@@ -14,6 +14,7 @@ struct pointer_view {
     const uint8_t *data;
     struct type type; /* with its order settled */
     unsigned align;
+    uint32_t bank; /* where pointers that are too short for a whole address count from */
 };
 
 struct pointer {
@@ -40,7 +41,7 @@ WAITS bool pointer_index_build(struct loop *loop, const struct pointer_view *vie
 /* The position of the first that points below `address`. */
 uint32_t pointer_index_below(const struct pointer_list *index, int64_t address);
 
-/* The pointer at `start` in the capture, as the game has it. */
+/* The address that the pointer at `start` in the capture stands for; 0 if it is null. */
 static inline uint32_t pointer_view_read(const struct pointer_view *view, uint32_t start)
 {
     const uint8_t *bytes = view->data + start;
@@ -48,5 +49,5 @@ static inline uint32_t pointer_view_read(const struct pointer_view *view, uint32
     uint32_t raw = 0;
     for (unsigned i = 0; i < size; i++)
         raw = raw << 8 | bytes[view->type.order == ORDER_BIG ? i : size - 1 - i];
-    return raw;
+    return raw ? view->bank + raw : 0;
 }

@@ -21,6 +21,7 @@ struct pointer_scan {
 
     unsigned targets;
     char *target;
+    uint32_t bank; /* of the first */
     GArray *areas;
     struct chains *chains;
     struct pointer_scan *before; /* for one undo */
@@ -243,6 +244,19 @@ static bool check_same_memory(const struct pointer_scan *scan, struct emu_error 
                     "\"reset\"");
 }
 
+/* A short pointer that could never lead to the target counts from the start of the target's bank,
+ * as the SNES's do by its data bank register. */
+static uint32_t bank_of(const struct pointer_scan *scan, uint32_t target)
+{
+    unsigned size = type_of(scan).size;
+    if (size >= usual_type(scan).size)
+        return 0;
+    uint32_t highest = (1U << 8 * size) - 1;
+    bool is_in_reach = target <= highest + scan->reach ||
+                       map_unmirror(scan->game->map, target & highest) == target;
+    return is_in_reach ? 0 : target & ~highest;
+}
+
 /* `scan->before` has the chains to be narrowed, or none. */
 static bool aim(struct session *session, struct pointer_scan *scan, const char *target,
                 struct emu_error *err)
@@ -259,6 +273,7 @@ static bool aim(struct session *session, struct pointer_scan *scan, const char *
     if (!data || !capture_read(game, scan->areas, true, data, err))
         return false;
 
+    scan->bank = scan->before->chains ? scan->before->bank : bank_of(scan, address);
     g_autoptr(GArray) windows = bus_windows(game->map, scan->areas);
     struct pointer_view view = {
         .map = game->map,
@@ -267,6 +282,7 @@ static bool aim(struct session *session, struct pointer_scan *scan, const char *
         .data = data,
         .type = type_ordered(type_of(scan), map_is_big_endian(game->map)),
         .align = align_of(scan),
+        .bank = scan->bank,
     };
     struct loop *loop = emu_loop(session->emu);
     if (scan->before->chains)
