@@ -4,6 +4,7 @@ fake = declare_dependency(sources: 'fake.c', dependencies: nci)
 
 # Each is test_NAME.c, with what it is linked to.
 units = {
+  'achievements': nci,
   'bizhawk': nci,
   'chains': nci,
   'config': nci,
@@ -21,9 +22,6 @@ units = {
   'wire': nci,
   'work': nci,
 }
-if rcheevos.found()
-  units += {'achievements': nci}
-endif
 if builtin
   units += {'battery': nci, 'cores': nci, 'state_file': [nci, zlib]}
 endif

@@ -139,6 +139,80 @@ static void rehearsals_and_saving_change_nothing(void **state)
     assert_true(eventful > 30);
 }
 
+static char *answer_to(const struct world *world, const char *text)
+{
+    g_autoptr(cJSON) reply = ask(world, text);
+    return json_print(reply);
+}
+
+/* As a named state that is loaded, and then an emulator whose memory has to be fetched. */
+static void trouble(const struct world *world)
+{
+    g_autofree char *progress = answer_to(world, "{\"do\":\"save\"}");
+    g_autofree char *restore = g_strdup_printf("{\"do\":\"restore\",\"progress\":%s}", progress);
+    judge_restart(world->judge);
+    judge_arm(world->judge);
+    cJSON_Delete(ask(world, restore));
+    judge_rehearse(world->judge, true);
+}
+
+static void assert_answer_has(const struct world *world, const char *request, const char *key,
+                              const char *text)
+{
+    g_autoptr(cJSON) reply = ask(world, request);
+    assert_string_equal(json_string(reply, key), text);
+}
+
+static void a_reset_after_a_load_is_announced(void **state)
+{
+    struct world world = {0};
+    start(&world, "achievement", "1=1.9._R:0xH0=1", 0);
+    run(&world, 2);
+    trouble(&world);
+    world.memory[0] = 1;
+    run(&world, 1);
+    finish(&world, "1\tactive\tx\t\n3\treset\tx\t\n");
+}
+
+static void every_part_of_a_leaderboard_is_kept(void **state)
+{
+    struct world world = {0};
+    start(&world, "leaderboard", "STA:0xH0=1::CAN:0=1::SUB:0xH0=2::VAL:M:0=1$M:1=1::PRO:M:1=1", 0);
+    run(&world, 1);
+    world.memory[0] = 1;
+    run(&world, 3);
+    trouble(&world);
+    assert_answer_has(&world, "{\"do\":\"describe\",\"name\":\"x\"}", "value", "3");
+    run(&world, 2);
+    assert_answer_has(&world, "{\"do\":\"describe\",\"name\":\"x\"}", "value", "5");
+    finish(&world, NULL);
+
+    world = (struct world){0};
+    start(&world, "leaderboard", "STA:0xH0=1::CAN:0=1::SUB:0xH0=2::VAL:M:0=1$M:1=1", 0);
+    run(&world, 1);
+    world.memory[0] = 1;
+    run(&world, 3);
+    trouble(&world);
+    world.memory[0] = 2;
+    run(&world, 1);
+    finish(&world, "1\tactive\tx\t\n2\tstarted\tx\t1\n5\tsubmitted\tx\t4\n");
+}
+
+/* It counts the frames in which the byte behind a pointer is zero. */
+static void a_macro_counts_only_real_frames(void **state)
+{
+    struct world world = {.memory = {16}};
+    start(&world, "presence", "Display:\\n@Number(M:0=1$I:0x 0_M:0xH0=0)", 0);
+    run(&world, 3);
+    trouble(&world);
+    world.memory[1] = 1;
+    run(&world, 5);
+    world.memory[1] = 0;
+    run(&world, 1);
+    assert_answer_has(&world, "{\"do\":\"presence\"}", "text", "4");
+    finish(&world, NULL);
+}
+
 static void damaged_progress_starts_afresh(void **state)
 {
     struct world world = {0};
@@ -213,6 +287,9 @@ int main(void)
         cmocka_unit_test(swapped_bytes_are_put_in_order),
         cmocka_unit_test(a_pointer_that_leads_nowhere_counts_for_nothing),
         cmocka_unit_test(rehearsals_and_saving_change_nothing),
+        cmocka_unit_test(a_reset_after_a_load_is_announced),
+        cmocka_unit_test(every_part_of_a_leaderboard_is_kept),
+        cmocka_unit_test(a_macro_counts_only_real_frames),
         cmocka_unit_test(damaged_progress_starts_afresh),
         cmocka_unit_test(newer_syntax_is_taken_or_named),
         cmocka_unit_test(sets_of_each_shape_are_read),

@@ -1,5 +1,7 @@
 #include "model/achievements/rule.h"
 
+#include "model/achievements/library.h"
+
 #include <string.h>
 
 #define PRESENCE_LIMIT 1024
@@ -58,6 +60,16 @@ static int activate_leaderboard(struct rule *rule)
     return RC_OK;
 }
 
+/* The formulas of a script's macros. */
+static const rc_value_t *first_formula(const struct rule *rule)
+{
+#ifdef FORMULAS_IN_RUNTIME
+    return rule->runtime.variables;
+#else
+    return rule->runtime.richpresence->richpresence->values;
+#endif
+}
+
 static int activate_presence(struct rule *rule)
 {
     int code = rc_runtime_activate_richpresence(&rule->runtime, rule->text, NULL, 0);
@@ -66,7 +78,9 @@ static int activate_presence(struct rule *rule)
     const rc_richpresence_t *script = rule->runtime.richpresence->richpresence;
     for (const rc_richpresence_display_t *line = script->first_display; line; line = line->next)
         list_trigger(rule, &line->trigger);
-    /* Where its macros keep theirs differs between releases. */
+    for (const rc_value_t *formula = first_formula(rule); formula; formula = formula->next)
+        list_groups(rule, formula->conditions);
+    /* Newer releases keep a macro's plain pointer chain in no condition. */
     rule->has_pointers = true;
     return RC_OK;
 }
@@ -117,7 +131,18 @@ static int state_of(const struct rule *rule)
 struct mark {
     rc_trigger_t trigger;
     rc_lboard_t board;
+    rc_memref_value_t progress;
 };
+
+static rc_value_t *progress_of(const struct rule *rule)
+{
+    return rule->board ? rule->board->progress : NULL;
+}
+
+static rc_condition_t *condition_at(const struct rule *rule, unsigned index)
+{
+    return rule->conditions->pdata[index];
+}
 
 static void set_mark(struct rule *rule, struct mark *mark)
 {
@@ -125,8 +150,10 @@ static void set_mark(struct rule *rule, struct mark *mark)
         mark->trigger = *rule->trigger;
     if (rule->board)
         mark->board = *rule->board;
+    if (progress_of(rule))
+        mark->progress = progress_of(rule)->value;
     for (unsigned i = 0; i < rule->conditions->len; i++)
-        rule->hits[i] = ((rc_condition_t *)rule->conditions->pdata[i])->current_hits;
+        rule->hits[i] = condition_at(rule, i)->current_hits;
 }
 
 /* The values that were read stay, since they are the next frame's deltas. */
@@ -136,8 +163,10 @@ static void take_back(struct rule *rule, const struct mark *mark)
         *rule->trigger = mark->trigger;
     if (rule->board)
         *rule->board = mark->board;
+    if (progress_of(rule))
+        progress_of(rule)->value = mark->progress;
     for (unsigned i = 0; i < rule->conditions->len; i++)
-        ((rc_condition_t *)rule->conditions->pdata[i])->current_hits = rule->hits[i];
+        condition_at(rule, i)->current_hits = rule->hits[i];
 }
 
 /* librcheevos starts with zeros for the last frame's values. Two looks replace them. */
@@ -283,12 +312,29 @@ char *rule_presence(struct rule *rule, struct sight *sight)
     return g_strdup(text);
 }
 
+/* librcheevos does not save whether a reset has hits to clear, the hits of a formula after its
+ * first $, or anything of a leaderboard's PRO: part. */
+static void save_omitted(const struct rule *rule, cJSON *saved)
+{
+    if (rule->trigger) {
+        if (rule->trigger->has_hits)
+            cJSON_AddTrueToObject(saved, "has_hits");
+        return;
+    }
+    cJSON *hits = cJSON_AddArrayToObject(saved, "hits");
+    for (unsigned i = 0; i < rule->conditions->len; i++)
+        cJSON_AddItemToArray(hits, cJSON_CreateNumber(condition_at(rule, i)->current_hits));
+    if (progress_of(rule))
+        cJSON_AddNumberToObject(saved, "running", progress_of(rule)->value.value);
+}
+
 void rule_save(struct rule *rule, cJSON *saved)
 {
     g_autoptr(GBytes) progress = serialize(rule);
     g_autofree char *encoded =
         g_base64_encode(g_bytes_get_data(progress, NULL), g_bytes_get_size(progress));
     cJSON_AddStringToObject(saved, "rcheevos", encoded);
+    save_omitted(rule, saved);
     if (rule->approximate)
         cJSON_AddTrueToObject(saved, "approximate");
     if (rule->disabled)
@@ -299,10 +345,29 @@ void rule_save(struct rule *rule, cJSON *saved)
         cJSON_AddNumberToObject(saved, "submitted", rule->submitted);
 }
 
+static int64_t number_of(const cJSON *number)
+{
+    return json_is_integer(number) ? (int64_t)number->valuedouble : 0;
+}
+
 static int64_t number_in(const cJSON *saved, const char *key)
 {
-    const cJSON *number = json_get(saved, key);
-    return json_is_integer(number) ? (int64_t)number->valuedouble : 0;
+    return number_of(json_get(saved, key));
+}
+
+static void restore_omitted(struct rule *rule, const cJSON *saved)
+{
+    if (rule->trigger && json_get(saved, "has_hits"))
+        rule->trigger->has_hits = 1;
+    if (progress_of(rule))
+        progress_of(rule)->value.value = (uint32_t)number_in(saved, "running");
+    /* Another release may make other conditions of the same text. */
+    const cJSON *hits = json_get(saved, "hits");
+    if (!cJSON_IsArray(hits) || (unsigned)cJSON_GetArraySize(hits) != rule->conditions->len)
+        return;
+    unsigned index = 0;
+    for (const cJSON *count = hits->child; count; count = count->next)
+        condition_at(rule, index++)->current_hits = (uint32_t)number_of(count);
 }
 
 /* Older releases of librcheevos take no length, and would read past bytes that are cut short. The
@@ -327,6 +392,7 @@ bool rule_restore(struct rule *rule, const cJSON *saved)
     rc_runtime_reset(&rule->runtime);
     rule->armed = is_whole(bytes, size) &&
                   rc_runtime_deserialize_progress(&rule->runtime, bytes, NULL) == RC_OK;
+    restore_omitted(rule, saved);
     rule->approximate = json_get(saved, "approximate") != NULL;
     rule->disabled = json_get(saved, "unreachable") != NULL;
     rule->unreachable = (uint32_t)number_in(saved, "unreachable");
