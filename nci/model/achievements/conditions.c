@@ -1,11 +1,9 @@
 #include "model/achievements/conditions.h"
 
+#include <float.h>
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
-
-/* A float is shown to three places while that fits the whole numbers that librcheevos gives. */
-#define FLOAT_SCALE 1000
-#define FLOAT_SCALED_LIMIT (INT32_MAX / FLOAT_SCALE)
 
 static uint32_t peek_nothing(uint32_t address, uint32_t length, void *data)
 {
@@ -38,20 +36,35 @@ static rc_operand_t detach(const rc_operand_t *operand, rc_memref_t *room)
     return copy;
 }
 
-/* librcheevos has no call for an operand's value. So it is given a formula of one condition, into
- * which the operands are put. */
-static uint32_t gauge(const rc_operand_t *left, int oper, const rc_operand_t *right)
+static rc_value_t *parse_formula(const char *text, void **buffer)
 {
-    static const char formula[] = "M:0xH0*2";
-    rc_memref_t rooms[2];
-    g_autofree void *buffer = g_malloc0((size_t)rc_value_size(formula));
-    rc_value_t *value = rc_parse_value(buffer, formula, NULL, 0);
-    rc_condition_t *only = value->conditions->conditions;
-    only->operand1 = detach(left, &rooms[0]);
-    only->oper = (__typeof__(only->oper))oper;
-    if (oper != RC_OPERATOR_NONE)
-        only->operand2 = detach(right, &rooms[1]);
+    *buffer = g_malloc0((size_t)rc_value_size(text));
+    return rc_parse_value(*buffer, text, NULL, 0);
+}
+
+/* librcheevos has no call for an operand's value. So it is given a formula of one condition, into
+ * which the operand is put. */
+static uint32_t gauge(const rc_operand_t *operand)
+{
+    rc_memref_t room;
+    g_autofree void *buffer = NULL;
+    rc_value_t *value = parse_formula("M:0xH0", &buffer);
+    value->conditions->conditions->operand1 = detach(operand, &room);
     return (uint32_t)rc_evaluate_value(value, peek_nothing, NULL, NULL);
+}
+
+static uint32_t peek_pair(uint32_t address, uint32_t length, void *pair)
+{
+    (void)length;
+    return ((const uint32_t *)pair)[address != 0];
+}
+
+/* Evaluates a formula whose addresses 0 and 4 hold `first` and `second`. */
+static uint32_t compute(const char *formula, uint32_t first, uint32_t second)
+{
+    g_autofree void *buffer = NULL;
+    return (uint32_t)rc_evaluate_value(parse_formula(formula, &buffer), peek_pair,
+                                       (uint32_t[]){first, second}, NULL);
 }
 
 static bool is_float(const rc_operand_t *operand)
@@ -59,18 +72,58 @@ static bool is_float(const rc_operand_t *operand)
     return operand->size >= RC_MEMSIZE_FLOAT && operand->size < RC_MEMSIZE_VARIABLE;
 }
 
+static int32_t scaled(char letter, uint32_t raw, float factor)
+{
+    g_autofree char *formula = g_strdup_printf("M:f%c0*fF4", letter);
+    uint32_t bits;
+    memcpy(&bits, &factor, sizeof bits);
+    return (int32_t)compute(formula, raw, bits);
+}
+
+/* The number with the fewest digits that is the same float. */
+static double shortest(float number)
+{
+    char text[32];
+    for (int digits = 1; digits < FLT_DECIMAL_DIG; digits++) {
+        g_snprintf(text, sizeof text, "%.*g", digits, number);
+        if (strtof(text, NULL) == number)
+            return strtod(text, NULL);
+    }
+    g_snprintf(text, sizeof text, "%.*g", FLT_DECIMAL_DIG, number);
+    return strtod(text, NULL);
+}
+
+/* librcheevos gives only whole numbers, and only positive ones alike on all processors. So a float
+ * is multiplied by growing powers of two, of both signs, until its whole mantissa shows. The result
+ * is NAN for what has none: an infinity, no number, or one below 1e-30. */
+static double float_of(const rc_operand_t *operand)
+{
+    static const char letters[] = "FMLBHI"; /* in the order of the sizes */
+    size_t kind = (size_t)(operand->size - RC_MEMSIZE_FLOAT);
+    if (kind >= strlen(letters))
+        return NAN;
+    rc_operand_t bits = *operand;
+    bits.size = RC_MEMSIZE_32_BITS;
+    uint32_t raw = gauge(&bits);
+    if (raw == 0 || (operand->size == RC_MEMSIZE_FLOAT && raw << 1 == 0))
+        return 0;
+    for (int power = FLT_MANT_DIG - FLT_MAX_EXP; power < FLT_MAX_EXP; power += 7) {
+        for (int sign = 1; sign >= -1; sign -= 2) {
+            int32_t mantissa = scaled(letters[kind], raw, ldexpf((float)sign, power));
+            if (mantissa >= 1 << (FLT_MANT_DIG - 1) && mantissa < INT32_MAX)
+                return shortest((float)ldexp(sign * mantissa, -power));
+        }
+    }
+    return NAN;
+}
+
 static double value_of(const rc_operand_t *operand)
 {
     if (operand->type == RC_OPERAND_FP)
         return operand->value.dbl;
-    uint32_t whole = gauge(operand, RC_OPERATOR_NONE, NULL);
-    if (!rc_operand_is_memref(operand) || !is_float(operand))
-        return whole;
-    if (llabs((int32_t)whole) >= FLOAT_SCALED_LIMIT)
-        return (int32_t)whole;
-    rc_operand_t scale = {
-        .value.dbl = FLOAT_SCALE, .type = RC_OPERAND_FP, .size = RC_MEMSIZE_FLOAT};
-    return (int32_t)gauge(operand, RC_OPERATOR_MULT, &scale) / (double)FLOAT_SCALE;
+    if (rc_operand_is_memref(operand) && is_float(operand))
+        return float_of(operand);
+    return gauge(operand);
 }
 
 /* Where the next condition's addresses count from. */
@@ -86,18 +139,26 @@ static void follow(struct base *base, const rc_condition_t *condition)
         (struct base){.known = true, .behind_pointer = condition->type == RC_CONDITION_ADD_ADDRESS};
     if (!base->behind_pointer)
         return;
-    base->known = is_known(&condition->operand1) &&
-                  (condition->oper == RC_OPERATOR_NONE || is_known(&condition->operand2));
-    if (base->known)
-        base->address = gauge(&condition->operand1, condition->oper, &condition->operand2);
+    static const char signs[] = " */&^%+-"; /* in the order of the operators */
+    size_t sign = (size_t)(condition->oper - RC_OPERATOR_NONE);
+    base->known = sign < strlen(signs) && is_known(&condition->operand1) &&
+                  (sign == 0 || is_known(&condition->operand2));
+    if (!base->known)
+        return;
+    base->address = gauge(&condition->operand1);
+    if (sign == 0)
+        return;
+    g_autofree char *formula = g_strdup_printf("M:0xX0%c0xX4", signs[sign]);
+    base->address = compute(formula, base->address, gauge(&condition->operand2));
 }
 
 static void describe_operand(const struct rule *rule, const rc_operand_t *operand,
                              const struct base *base, cJSON *side)
 {
     bool reads = rc_operand_is_memref(operand);
-    if (is_known(operand) && !(reads && rule->disabled))
-        cJSON_AddNumberToObject(side, "value", value_of(operand));
+    double value = is_known(operand) && !(reads && rule->disabled) ? value_of(operand) : NAN;
+    if (!isnan(value))
+        cJSON_AddNumberToObject(side, "value", value);
     if (!reads || !base->known || (base->behind_pointer && rule->disabled))
         return;
     cJSON_AddNumberToObject(side, "address", base->address + operand->value.memref->address);
