@@ -4,6 +4,8 @@
 #include "model/achievements/syntax.h"
 #include "unit.h"
 
+#include <float.h>
+#include <math.h>
 #include <string.h>
 
 #define SIZE 256
@@ -213,6 +215,52 @@ static void a_macro_counts_only_real_frames(void **state)
     finish(&world, NULL);
 }
 
+/* NAN if it is not known. */
+static double shown(float number)
+{
+    struct world world = {0};
+    memcpy(world.memory, &number, sizeof number);
+    start(&world, "achievement", "fF0>f1.5", 0);
+    g_autoptr(cJSON) reply = ask(&world, "{\"do\":\"describe\",\"name\":\"x\"}");
+    finish(&world, NULL);
+    return cJSON_GetNumberValue(
+        json_get(json_get(json_get(reply, "conditions")->child, "left"), "value"));
+}
+
+static void a_float_is_shown_as_it_is(void **state)
+{
+    static const double numbers[] = {0,         -0.0,  0.1,     -1.5,         0.0001,
+                                     3000000.5, -1e12, 1.5e-29, 3.4028235e38, 16777215};
+    for (size_t i = 0; i < G_N_ELEMENTS(numbers); i++)
+        assert_true(shown((float)numbers[i]) == numbers[i]);
+    assert_true(isnan(shown(NAN)) && isnan(shown(-INFINITY)) && isnan(shown(FLT_MIN)));
+}
+
+static void a_masked_pointer_gives_the_address(void **state)
+{
+    struct world world = {.memory = {0xf4, [0x16] = 9}};
+    start(&world, "achievement", "I:0xH0&h1f_0xH2=1", 0);
+    g_autoptr(cJSON) reply = ask(&world, "{\"do\":\"describe\",\"name\":\"x\"}");
+    const cJSON *left = json_get(json_get(reply, "conditions")->child->next, "left");
+    assert_int_equal(json_get(left, "address")->valueint, 0x16);
+    assert_int_equal(json_get(left, "value")->valueint, 9);
+    finish(&world, NULL);
+}
+
+static void a_leaderboard_is_achieved_for_one_frame(void **state)
+{
+    struct world world = {0};
+    bool met = false;
+    start(&world, "leaderboard", "STA:0xH0=1::CAN:0=1::SUB:1=1::VAL:0xH0", 0);
+    run(&world, 1);
+    world.memory[0] = 1;
+    run(&world, 1);
+    assert_true(judge_achieved(world.judge, "x", &met, NULL) && met);
+    run(&world, 1);
+    assert_true(judge_achieved(world.judge, "x", &met, NULL) && !met);
+    finish(&world, "1\tactive\tx\t\n2\tsubmitted\tx\t1\n");
+}
+
 static void damaged_progress_starts_afresh(void **state)
 {
     struct world world = {0};
@@ -290,6 +338,9 @@ int main(void)
         cmocka_unit_test(a_reset_after_a_load_is_announced),
         cmocka_unit_test(every_part_of_a_leaderboard_is_kept),
         cmocka_unit_test(a_macro_counts_only_real_frames),
+        cmocka_unit_test(a_float_is_shown_as_it_is),
+        cmocka_unit_test(a_masked_pointer_gives_the_address),
+        cmocka_unit_test(a_leaderboard_is_achieved_for_one_frame),
         cmocka_unit_test(damaged_progress_starts_afresh),
         cmocka_unit_test(newer_syntax_is_taken_or_named),
         cmocka_unit_test(sets_of_each_shape_are_read),

@@ -154,13 +154,19 @@ static const struct entry *find(const struct judge *judge, const char *name, str
     return NULL;
 }
 
+/* A leaderboard stays `submitted` for as long as its start is true. */
+static bool is_achieved(const struct judge *judge, const struct rule *rule)
+{
+    return rule->fired && (rule->trigger || rule->frame == judge->status.frame);
+}
+
 bool judge_achieved(const struct judge *judge, const char *name, bool *met, struct emu_error *err)
 {
     const struct entry *entry = find(judge, name, err);
     if (!entry)
         return false;
     const struct rule *rule = entry->rule;
-    *met = rule->trigger ? rule->fired : strcmp(rule_state(rule), "submitted") == 0;
+    *met = is_achieved(judge, rule);
     return *met || !rule->disabled || rule->has_pointers ||
            emu_fail(err, EMU_UNMAPPED,
                     "\"%s\" is disabled, since 0x%" PRIx32 " cannot be reached with this core",
@@ -277,6 +283,7 @@ static bool describe(const struct judge *judge, const char *name, cJSON *reply,
     if (!entry)
         return false;
     summarize(entry, reply);
+    cJSON_AddBoolToObject(reply, "achieved", is_achieved(judge, entry->rule));
     add_text(reply, "trigger", text_printable(entry->rule->text));
     conditions_describe(entry->rule, cJSON_AddArrayToObject(reply, "conditions"));
     return true;

@@ -5,7 +5,7 @@
  *   "do"      with                       reply
  *   take      ranges, rules
  *   list                                 rules: a summary of each; frame
- *   describe  name                       its summary, with its text and conditions
+ *   describe  name                       its summary, with achieved, its text and conditions
  *   presence                             text
  *   save                                 the progress
  *   restore   progress

@@ -333,8 +333,7 @@ bool achievements_achieved(struct session *session, const char *name, bool *met,
     if (all->local)
         return local_judge_achieved(all->local, name, met, err);
     g_autoptr(cJSON) description = achievements_describe(session, name, err);
-    const char *state = json_string(description, "state");
-    *met = g_strcmp0(state, "triggered") == 0 || g_strcmp0(state, "submitted") == 0;
+    *met = cJSON_IsTrue(json_get(description, "achieved"));
     return description != NULL;
 }
 
