@@ -104,43 +104,6 @@ static void a_pointer_that_leads_nowhere_counts_for_nothing(void **state)
     finish(&world, "1\tactive\tx\t\n2\tdisabled\tx\t0x110\n5\tactive\tx\t\n7\ttriggered\tx\t\n");
 }
 
-static void rehearsals_and_saving_change_nothing(void **state)
-{
-    static const char *const rules[][2] = {
-        {"achievement", "I:0xH0&3_0xH4>d0xH4.9._R:0xH1=0.7._P:0xH2=1_I:d0xH0&3_p0xH4!=2"},
-        {"leaderboard", "STA:I:0xH0&3_0xH4=1.2.::CAN:0xH1=0.9.::SUB:0xH2>d0xH2::"
-                        "VAL:I:0xH3&3_M:0xH4>d0xH4"},
-    };
-    unsigned eventful = 0;
-    for (unsigned seed = 0; seed < 40; seed++) {
-        g_autoptr(GRand) random = g_rand_new_with_seed(seed);
-        struct world plain = {0};
-        struct world troubled = {0};
-        start(&plain, rules[seed % 2][0], rules[seed % 2][1], 0);
-        start(&troubled, rules[seed % 2][0], rules[seed % 2][1], 0);
-        for (unsigned frame = 0; frame < 200; frame++) {
-            g_autoptr(cJSON) saved = ask(&troubled, "{\"do\":\"save\"}");
-            g_autofree char *progress = json_print(saved);
-            g_autofree char *restore =
-                g_strdup_printf("{\"do\":\"restore\",\"progress\":%s}", progress);
-            for (unsigned i = 0; i < 8; i++)
-                plain.memory[i] = troubled.memory[i] = (uint8_t)g_rand_int_range(random, 0, 6);
-            judge_restart(troubled.judge);
-            judge_arm(troubled.judge);
-            cJSON_Delete(ask(&troubled, restore));
-            judge_rehearse(troubled.judge, true);
-            judge_rehearse(troubled.judge, true);
-            run(&plain, 1);
-            run(&troubled, 1);
-        }
-        eventful += strchr(plain.events->str, '\n') < strrchr(plain.events->str, '\n');
-        finish(&troubled, plain.events->str);
-        finish(&plain, NULL);
-    }
-    /* Agreeing on the first event alone would prove nothing. */
-    assert_true(eventful > 30);
-}
-
 static char *answer_to(const struct world *world, const char *text)
 {
     g_autoptr(cJSON) reply = ask(world, text);
@@ -152,10 +115,56 @@ static void trouble(const struct world *world)
 {
     g_autofree char *progress = answer_to(world, "{\"do\":\"save\"}");
     g_autofree char *restore = g_strdup_printf("{\"do\":\"restore\",\"progress\":%s}", progress);
+    size_t announced = world->events->len;
     judge_restart(world->judge);
     judge_arm(world->judge);
+    /* Arming says if memory as it is now disables the rule. */
+    g_string_truncate(world->events, announced);
     cJSON_Delete(ask(world, restore));
     judge_rehearse(world->judge, true);
+}
+
+static void assert_same_answer(const struct world *one, const struct world *other, const char *text)
+{
+    g_autofree char *first = answer_to(one, text);
+    g_autofree char *second = answer_to(other, text);
+    assert_string_equal(first, second);
+}
+
+static void rehearsals_and_saving_change_nothing(void **state)
+{
+    /* A pointer times 63 leads nowhere when it is 5. */
+    static const char *const rules[][2] = {
+        {"achievement", "I:0xH0&3_0xH4>d0xH4.9._R:0xH1=0.7._P:0xH2=1_I:d0xH0&3_p0xH4!=2"},
+        {"leaderboard", "STA:I:0xH0&3_0xH4=1.2.::CAN:0xH1=0.9.::SUB:0xH2>d0xH2::"
+                        "VAL:I:0xH3&3_M:0xH4>d0xH4"},
+        {"achievement", "Z:0xH1=0_M:0xH2<4.9._T:0xH3=1SP:0xH4=0_R:0xH5=0.4.SI:0xH0*63_0xH0=d0xH1"},
+        {"leaderboard", "STA:0xH0=1::CAN:I:0xH1*63_0xH0=5::SUB:0xH2=0::"
+                        "VAL:M:0xH3=1$P:0xH4=0_I:0xH5_M:0xH0>d0xH0::PRO:P:0xH6=0_M:0xH7>1"},
+    };
+    unsigned eventful = 0;
+    for (unsigned seed = 0; seed < 40; seed++) {
+        const char *const *rule = rules[seed % G_N_ELEMENTS(rules)];
+        g_autoptr(GRand) random = g_rand_new_with_seed(seed);
+        struct world plain = {0};
+        struct world troubled = {0};
+        start(&plain, rule[0], rule[1], 0);
+        start(&troubled, rule[0], rule[1], 0);
+        for (unsigned frame = 0; frame < 200; frame++) {
+            for (unsigned i = 0; i < 8; i++)
+                plain.memory[i] = troubled.memory[i] = (uint8_t)g_rand_int_range(random, 0, 6);
+            trouble(&troubled);
+            judge_rehearse(troubled.judge, true);
+            assert_same_answer(&plain, &troubled, "{\"do\":\"describe\",\"name\":\"x\"}");
+            run(&plain, 1);
+            run(&troubled, 1);
+        }
+        eventful += strchr(plain.events->str, '\n') < strrchr(plain.events->str, '\n');
+        finish(&troubled, plain.events->str);
+        finish(&plain, NULL);
+    }
+    /* Agreeing on the first event alone would prove nothing. */
+    assert_true(eventful > 30);
 }
 
 static void assert_answer_has(const struct world *world, const char *request, const char *key,

@@ -54,6 +54,7 @@ static int activate_leaderboard(struct rule *rule)
     list_trigger(rule, &rule->board->start);
     list_trigger(rule, &rule->board->cancel);
     list_trigger(rule, &rule->board->submit);
+    rule->formulas_from = rule->conditions->len;
     list_groups(rule, rule->board->value.conditions);
     if (rule->board->progress)
         list_groups(rule, rule->board->progress->conditions);
@@ -78,6 +79,7 @@ static int activate_presence(struct rule *rule)
     const rc_richpresence_t *script = rule->runtime.richpresence->richpresence;
     for (const rc_richpresence_display_t *line = script->first_display; line; line = line->next)
         list_trigger(rule, &line->trigger);
+    rule->formulas_from = rule->conditions->len;
     for (const rc_value_t *formula = first_formula(rule); formula; formula = formula->next)
         list_groups(rule, formula->conditions);
     /* Newer releases keep a macro's plain pointer chain in no condition. */
@@ -271,6 +273,69 @@ static GBytes *serialize(struct rule *rule)
     return g_bytes_new_take(bytes, size);
 }
 
+static void add_number(GArray *numbers, uint32_t number)
+{
+    g_array_append_val(numbers, number);
+}
+
+static void add_seen(GArray *numbers, const rc_operand_t *operand)
+{
+    if (!rc_operand_is_memref(operand))
+        return;
+    add_number(numbers, operand->value.memref->value.value);
+    add_number(numbers, operand->value.memref->value.prior);
+    add_number(numbers, operand->value.memref->value.changed != 0);
+}
+
+/* What librcheevos does not serialize: whether a reset has hits to clear, and the hits and the
+ * values behind pointers of a formula after its first $, and of a leaderboard's PRO: part. */
+static GArray *list_omitted(const struct rule *rule)
+{
+    GArray *numbers = g_array_new(FALSE, FALSE, sizeof(uint32_t));
+    if (rule->trigger) {
+        add_number(numbers, rule->trigger->has_hits != 0);
+        return numbers;
+    }
+    add_number(numbers, progress_of(rule) ? progress_of(rule)->value.value : 0);
+    for (unsigned i = rule->formulas_from; i < rule->conditions->len; i++) {
+        const rc_condition_t *one = condition_at(rule, i);
+        add_number(numbers, one->current_hits);
+        add_seen(numbers, &one->operand1);
+        if (one->oper != RC_OPERATOR_NONE)
+            add_seen(numbers, &one->operand2);
+    }
+    return numbers;
+}
+
+static const uint32_t *put_seen(const rc_operand_t *operand, const uint32_t *number)
+{
+    if (!rc_operand_is_memref(operand))
+        return number;
+    operand->value.memref->value.value = *number++;
+    operand->value.memref->value.prior = *number++;
+    operand->value.memref->value.changed = *number++ != 0;
+    return number;
+}
+
+static void put_omitted(struct rule *rule, const GArray *numbers)
+{
+    const uint32_t *number = &g_array_index(numbers, uint32_t, 0);
+    if (rule->trigger) {
+        rule->trigger->has_hits = *number != 0;
+        return;
+    }
+    if (progress_of(rule))
+        progress_of(rule)->value.value = *number;
+    number++;
+    for (unsigned i = rule->formulas_from; i < rule->conditions->len; i++) {
+        rc_condition_t *one = condition_at(rule, i);
+        one->current_hits = *number++;
+        number = put_seen(&one->operand1, number);
+        if (one->oper != RC_OPERATOR_NONE)
+            number = put_seen(&one->operand2, number);
+    }
+}
+
 void rule_rehearse(struct rule *rule, struct sight *sight)
 {
     if (!rule->armed) {
@@ -281,6 +346,7 @@ void rule_rehearse(struct rule *rule, struct sight *sight)
     }
     struct mark mark;
     g_autoptr(GBytes) progress = serialize(rule);
+    g_autoptr(GArray) omitted = list_omitted(rule);
     set_mark(rule, &mark);
     evaluate(rule, sight);
     g_free(rule_presence(rule, sight));
@@ -288,6 +354,7 @@ void rule_rehearse(struct rule *rule, struct sight *sight)
     take_back(rule, &mark);
     rc_runtime_deserialize_progress(&rule->runtime, g_bytes_get_data(progress, NULL), NULL);
     take_back(rule, &mark);
+    put_omitted(rule, omitted);
 }
 
 int rule_running_value(const struct rule *rule)
@@ -312,29 +379,16 @@ char *rule_presence(struct rule *rule, struct sight *sight)
     return g_strdup(text);
 }
 
-/* librcheevos does not save whether a reset has hits to clear, the hits of a formula after its
- * first $, or anything of a leaderboard's PRO: part. */
-static void save_omitted(const struct rule *rule, cJSON *saved)
-{
-    if (rule->trigger) {
-        if (rule->trigger->has_hits)
-            cJSON_AddTrueToObject(saved, "has_hits");
-        return;
-    }
-    cJSON *hits = cJSON_AddArrayToObject(saved, "hits");
-    for (unsigned i = 0; i < rule->conditions->len; i++)
-        cJSON_AddItemToArray(hits, cJSON_CreateNumber(condition_at(rule, i)->current_hits));
-    if (progress_of(rule))
-        cJSON_AddNumberToObject(saved, "running", progress_of(rule)->value.value);
-}
-
 void rule_save(struct rule *rule, cJSON *saved)
 {
     g_autoptr(GBytes) progress = serialize(rule);
     g_autofree char *encoded =
         g_base64_encode(g_bytes_get_data(progress, NULL), g_bytes_get_size(progress));
     cJSON_AddStringToObject(saved, "rcheevos", encoded);
-    save_omitted(rule, saved);
+    g_autoptr(GArray) omitted = list_omitted(rule);
+    cJSON *numbers = cJSON_AddArrayToObject(saved, "omitted");
+    for (unsigned i = 0; i < omitted->len; i++)
+        cJSON_AddItemToArray(numbers, cJSON_CreateNumber(g_array_index(omitted, uint32_t, i)));
     if (rule->approximate)
         cJSON_AddTrueToObject(saved, "approximate");
     if (rule->disabled)
@@ -357,17 +411,13 @@ static int64_t number_in(const cJSON *saved, const char *key)
 
 static void restore_omitted(struct rule *rule, const cJSON *saved)
 {
-    if (rule->trigger && json_get(saved, "has_hits"))
-        rule->trigger->has_hits = 1;
-    if (progress_of(rule))
-        progress_of(rule)->value.value = (uint32_t)number_in(saved, "running");
+    g_autoptr(GArray) omitted = g_array_new(FALSE, FALSE, sizeof(uint32_t));
+    for (const cJSON *one = cJSON_IsArray(saved) ? saved->child : NULL; one; one = one->next)
+        add_number(omitted, (uint32_t)number_of(one));
     /* Another release may make other conditions of the same text. */
-    const cJSON *hits = json_get(saved, "hits");
-    if (!cJSON_IsArray(hits) || (unsigned)cJSON_GetArraySize(hits) != rule->conditions->len)
-        return;
-    unsigned index = 0;
-    for (const cJSON *count = hits->child; count; count = count->next)
-        condition_at(rule, index++)->current_hits = (uint32_t)number_of(count);
+    g_autoptr(GArray) now = list_omitted(rule);
+    if (omitted->len == now->len)
+        put_omitted(rule, omitted);
 }
 
 /* Older releases of librcheevos take no length, and would read past bytes that are cut short. The
@@ -392,7 +442,7 @@ bool rule_restore(struct rule *rule, const cJSON *saved)
     rc_runtime_reset(&rule->runtime);
     rule->armed = is_whole(bytes, size) &&
                   rc_runtime_deserialize_progress(&rule->runtime, bytes, NULL) == RC_OK;
-    restore_omitted(rule, saved);
+    restore_omitted(rule, json_get(saved, "omitted"));
     rule->approximate = json_get(saved, "approximate") != NULL;
     rule->disabled = json_get(saved, "unreachable") != NULL;
     rule->unreachable = (uint32_t)number_in(saved, "unreachable");

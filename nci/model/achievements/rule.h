@@ -31,8 +31,9 @@ struct rule {
     uint64_t frame;       /* when it fired */
     int submitted;
 
-    GPtrArray *conditions; /* all its rc_condition_t */
-    uint32_t *hits;        /* theirs, before the frame that may be taken back */
+    GPtrArray *conditions;  /* all its rc_condition_t */
+    uint32_t *hits;         /* theirs, before the frame that may be taken back */
+    unsigned formulas_from; /* the index of the first that is of a value or a macro */
 
     int format; /* of a leaderboard's value */
     char *text;
