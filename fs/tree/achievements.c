@@ -65,6 +65,19 @@ static bool remove_stored(struct call *call)
                                &call->err);
 }
 
+static bool trigger_remove(struct call *call)
+{
+    const char *name = call->inode->name;
+    if (remove_stored(call))
+        return true;
+    g_autoptr(cJSON) found = achievements_describe(call->session, name, NULL);
+    if (call->err.code == EMU_NOT_FOUND && json_string(found, "set"))
+        return emu_fail(&call->err, EMU_INVALID,
+                        "\"%s\" is an entry of sets/%s; edit or remove that file", name,
+                        json_string(found, "set"));
+    return false;
+}
+
 static bool rename_stored(struct call *call)
 {
     return stored_text_rename(call) && use(call);
@@ -118,7 +131,7 @@ const struct node achievement_nodes[] = {
     {"presence", &kind_text, .render = presence_render},
     {NULL, &kind_text, NODE_WHOLE_WRITE | NODE_SCRIPT | NODE_ALWAYS_NEW, .texts = &trigger_texts,
      .exists = trigger_exists, .may_write = trigger_may_write, .list = list_stored, .make = make,
-     .remove = remove_stored, .rename = rename_stored, .touch = trigger_touch,
+     .remove = trigger_remove, .rename = rename_stored, .touch = trigger_touch,
      .render = trigger_render, .apply = trigger_apply},
     {0},
 };

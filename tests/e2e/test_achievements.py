@@ -270,6 +270,9 @@ def test_a_set_is_taken_but_for_its_bad_entries(fs):
     ]
     assert fields(fs, 'Ouch: "one"')["id"] == "111000001"
     with fails_with(errno.EINVAL):
+        os.unlink(fs / "achievements/Run")
+    assert "sets/1-User.txt" in fs.error()
+    with fails_with(errno.EINVAL):
         fs.write("achievements/sets/notes.txt", '1.0\nDemo\nN0:0xc006:"Lives"\n')
     assert "labels/" in fs.error()
     fs.sh("rm achievements/sets/1-User.txt")
