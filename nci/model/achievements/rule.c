@@ -313,7 +313,7 @@ static const uint32_t *put_seen(const rc_operand_t *operand, const uint32_t *num
         return number;
     operand->value.memref->value.value = *number++;
     operand->value.memref->value.prior = *number++;
-    operand->value.memref->value.changed = *number++ != 0;
+    operand->value.memref->value.changed = *number++ ? 1 : 0;
     return number;
 }
 
@@ -321,7 +321,7 @@ static void put_omitted(struct rule *rule, const GArray *numbers)
 {
     const uint32_t *number = &g_array_index(numbers, uint32_t, 0);
     if (rule->trigger) {
-        rule->trigger->has_hits = *number != 0;
+        rule->trigger->has_hits = *number ? 1 : 0;
         return;
     }
     if (progress_of(rule))
