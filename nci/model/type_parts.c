@@ -10,6 +10,7 @@ bool type_is_compound(const struct type *type)
 
 struct type type_element(const struct type *array)
 {
+    g_assert(array->counts[0] > 0);
     struct type element = *array;
     element.size /= array->counts[0];
     element.rank--;
