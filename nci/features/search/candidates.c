@@ -10,6 +10,7 @@
 struct block {
     unsigned area;
     uint32_t offset; /* in the area */
+    bool has_changed; /* at any capture since the first */
     uint64_t alive[WORDS];
     uint8_t bytes[]; /* with those by which its last value runs on */
 };
@@ -183,8 +184,10 @@ struct candidates *candidates_filter(const struct candidates *candidates,
             memcpy(padded, data, real);
         }
         const uint8_t *before = filter->with_first ? first_bytes(&reader, old) : old->bytes;
-        sieve_block(filter, real < SIEVE_NOW ? padded : data, real, before,
-                    begin_block(kept, old)->alive);
+        struct block *block = begin_block(kept, old);
+        sieve_block(filter, real < SIEVE_NOW ? padded : data, real, before, block->alive);
+        block->has_changed =
+            old->has_changed || memcmp(data, old->bytes, MIN(real, kept->block_bytes)) != 0;
         keep_block(kept, data, real);
     }
     return shrunk(kept);
@@ -200,11 +203,10 @@ struct candidates *candidates_changed_since(const struct first_capture *first,
     struct first_reader reader = {.first = first};
     for (size_t i = 0; i < later->block_count; i++) {
         const struct block *block = block_at(later, i);
-        const uint8_t *bytes = first_bytes(&reader, block);
-        if (memcmp(bytes, block->bytes, later->block_bytes) == 0)
+        if (!block->has_changed)
             continue;
         begin_block(changed, block);
-        keep_block(changed, bytes, later->block_bytes);
+        keep_block(changed, first_bytes(&reader, block), later->block_bytes);
     }
     return shrunk(changed);
 }
