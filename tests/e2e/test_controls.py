@@ -1,8 +1,10 @@
 """Pausing, stepping and resetting, judged by the game's own frame counter."""
 import errno
+import mmap
 import re
 import signal
 import subprocess
+import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
 
@@ -220,6 +222,35 @@ def test_a_menu_that_opens_in_mid_step_fails_it(retroarch, mount):
     assert "menu" in fs.error()
     claimed = re.search(r"after (\d+) of", fs.error())
     assert 0 <= emulator.frame() - start - int(claimed[1]) < 30
+
+
+def test_another_programs_use_of_the_core_is_not_taken_for_a_frame(retroarch, mount):
+    emulator = retroarch("test")
+    fs = mount(emulator)
+    fs.write("ctl/pause", 1)
+    emulator.press("MENU_TOGGLE")
+    start, done = emulator.frame(), threading.Event()
+
+    def load_core():
+        with open(emulator.core_file, "rb") as file:
+            core = mmap.mmap(file.fileno(), 0, prot=mmap.PROT_READ)
+        assert core.read()
+        return core
+
+    def come_and_go():
+        while not done.wait(0.07):
+            load_core().close()
+
+    with load_core(), ThreadPoolExecutor() as pool:
+        others = pool.submit(come_and_go)
+        try:
+            for _ in range(6):
+                with fails_with(errno.ETIMEDOUT):
+                    fs.write("ctl/step", 1)
+        finally:
+            done.set()
+        others.result()
+    assert emulator.frame() == start
 
 
 @pytest.mark.once

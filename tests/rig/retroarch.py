@@ -109,7 +109,7 @@ class RetroArch(Client):
         self.rom = self._folder(self._rom_dir) / ((name or source.stem) + source.suffix)
         self.rom.write_bytes(content)
 
-        # A copy, since the kernel counts any process's use of a shared file as RetroArch's.
+        # A copy, since emufs takes other evidence of a frame where another process has the core.
         self.core_file = self._folder("cores") / library.name
         self.core_file.unlink(missing_ok=True)
         shutil.copy(library, self.core_file)

@@ -24,6 +24,7 @@ struct check {
     bool doubt;                      /* the settings give other causes than the menu */
     bool has_window;
     bool watched_core; /* the kernel's note of the core's use was cleared before them */
+    struct ra_core_pages before;
 };
 
 bool ra_frames_menu_is_reported(struct retroarch *ra)
@@ -50,6 +51,8 @@ static bool check_begin(struct check *check, struct ra_sequencer *sequencer,
         return false;
     /* A game with no window that shows each frame plainly needs no more. The first look at ram
      * calls the core, so this comes after that. */
+    if (!ra->frames.moving)
+        ra_process_core_pages(&ra->process, &check->before);
     if (check->doubt || check->has_window || !ra->frames.moving)
         check->watched_core = ra_process_forget_core_use(&ra->process);
     return true;
@@ -61,18 +64,20 @@ static enum core_use measure_core(struct check *check)
 {
     struct ra_sequencer *sequencer = check->sequencer;
     const struct ra_process *process = &sequencer->ra->process;
-    bool used = false;
+    struct ra_core_pages pages;
     bool changed = false;
-    if (!check->watched_core || !ra_process_core_was_used(process, &used))
+    if (!check->watched_core || !ra_process_core_pages(process, &pages))
         return CORE_UNKNOWN;
-    if (!used)
+    if (!pages.used)
         return CORE_IDLE;
+    if (pages.shared || check->before.shared)
+        return CORE_UNKNOWN;
     if (!ra_process_forget_core_use(process) ||
         !ra_sequencer_do(sequencer, STEP_WAIT, IDLE_POLLS, NULL) ||
         !ra_ram_sample_compare(check->sample, sequencer, &changed, NULL) ||
-        !ra_process_core_was_used(process, &used))
+        !ra_process_core_pages(process, &pages))
         return CORE_UNKNOWN;
-    return used ? CORE_UNKNOWN : CORE_RAN;
+    return pages.used ? CORE_UNKNOWN : CORE_RAN;
 }
 
 static bool check_ram(struct check *check, bool *changed, struct emu_error *err)

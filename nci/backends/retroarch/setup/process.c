@@ -248,20 +248,27 @@ bool ra_process_forget_core_use(const struct ra_process *process)
     return ok;
 }
 
-bool ra_process_core_was_used(const struct ra_process *process, bool *used)
+static bool has_some(const char *line, const char *key)
+{
+    return g_str_has_prefix(line, key) && g_ascii_strtoull(line + strlen(key), NULL, 10) > 0;
+}
+
+bool ra_process_core_pages(const struct ra_process *process, struct ra_core_pages *pages)
 {
     g_autoptr(GString) mappings = process->core ? read_entry(process, "smaps") : NULL;
     bool in_core = false;
     bool found = false;
-    *used = false;
+    *pages = (struct ra_core_pages){0};
     for (char *rest = mappings ? mappings->str : NULL; rest;) {
         char *line = strsep(&rest, "\n");
         if (g_strcmp0(code_file_of(line), process->core) == 0) {
             in_core = true;
         } else if (in_core && g_str_has_prefix(line, USED_KEY)) {
-            *used |= g_ascii_strtoull(line + strlen(USED_KEY), NULL, 10) > 0;
+            pages->used |= has_some(line, USED_KEY);
             found = true;
             in_core = false;
+        } else if (in_core) {
+            pages->shared |= has_some(line, "Shared_Clean:") || has_some(line, "Shared_Dirty:");
         }
     }
     return found;

@@ -53,8 +53,13 @@ int64_t ra_process_busy_time(const struct ra_process *process);
 /* How many bytes it has written so far, to anything; 0 if that cannot be seen. */
 uint64_t ra_process_bytes_written(const struct ra_process *process);
 
+struct ra_core_pages {
+    bool used;
+    bool shared; /* with another process, whose use can then be counted too */
+};
+
 /* The kernel notes which pages a process uses, in order to choose some to evict. The first function
  * clears those notes for mapped files, and the second tells whether the core's code has been used
  * since. Both return false where the kernel does not allow that. */
 bool ra_process_forget_core_use(const struct ra_process *process);
-bool ra_process_core_was_used(const struct ra_process *process, bool *used);
+bool ra_process_core_pages(const struct ra_process *process, struct ra_core_pages *pages);
