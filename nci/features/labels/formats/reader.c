@@ -84,9 +84,6 @@ const char *reader_keep_name(struct reader *reader, const char *name)
 
 static void skip(struct reader *reader, const char *text, const char *expected)
 {
-    if (reader->odd->len == 0)
-        emu_fail(reader->err, EMU_INVALID, "%s %u of this %s file should be %s",
-                 reader->file->counted, reader->number, reader->file->format, expected);
     g_autofree char *printable = text_printable(text);
     g_autofree char *shown = text_abridge(printable, ODD_TEXT_LIMIT);
     g_autofree char *why = g_strconcat("not understood: it should be ", expected, NULL);
@@ -100,11 +97,17 @@ static void skip(struct reader *reader, const char *text, const char *expected)
 
 void reader_skip(struct reader *reader, const char *expected)
 {
+    if (reader->odd->len == 0)
+        emu_fail(reader->err, EMU_INVALID, "%s %u of this %s file should be %s",
+                 reader->file->counted, reader->number, reader->file->format, expected);
     skip(reader, reader->line->str, expected);
 }
 
 void reader_skip_entry(struct reader *reader, const cJSON *entry, const char *expected)
 {
+    if (reader->odd->len == 0)
+        emu_fail(reader->err, EMU_INVALID, "%s %u should have %s", reader->file->counted,
+                 reader->number, expected);
     g_autofree char *text = json_print(entry);
     skip(reader, entry->string ? entry->string : text, expected);
 }
