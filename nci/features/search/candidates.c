@@ -9,7 +9,7 @@
 
 struct block {
     unsigned area;
-    uint32_t offset; /* in the area */
+    uint32_t offset;  /* in the area */
     bool has_changed; /* at any capture since the first */
     uint64_t alive[WORDS];
     uint8_t bytes[]; /* with those by which its last value runs on */

@@ -9,7 +9,8 @@
 #define REPLY_PATIENCE (100 * MILLISECONDS)
 #define AFTER_REPLY (2 * MILLISECONDS)
 
-/* A menu that was held up catches up with a short poll or two, but not with three in a row. */
+/* A menu that was held up catches up with a few short polls. So those must come in a row, and lead
+ * the polls at the display's rate by as many. */
 #define HITS_IN_A_ROW 3
 #define SLEEP_MIN (9 * MILLISECONDS + 500)
 #define SLEEP_MAX (12 * MILLISECONDS + 500)
@@ -50,7 +51,8 @@ static bool listen_for_pause(struct retroarch *ra, int fd)
     int64_t last = -1;
     unsigned hits = 0;
     unsigned misses = 0;
-    while (hits < HITS_IN_A_ROW && misses < MISSES_IN_A_ROW && loop_now() < deadline) {
+    int lead = 0;
+    while (misses < MISSES_IN_A_ROW && loop_now() < deadline) {
         int64_t busy = ra_process_busy_time(&ra->process);
         int64_t time = time_of_next_poll(ra->loop, fd);
         int64_t interval = last < 0 || time < 0 ? 0 : time - last;
@@ -58,10 +60,15 @@ static bool listen_for_pause(struct retroarch *ra, int fd)
         if (!task_sleep(ra->loop, AFTER_REPLY, NULL))
             return false;
         bool idle = ra_process_busy_time(&ra->process) - busy < IDLE_WORK;
-        hits = idle && interval >= SLEEP_MIN && interval <= SLEEP_MAX ? hits + 1 : 0;
-        misses = interval >= DISPLAY_MIN && interval <= DISPLAY_MAX ? misses + 1 : 0;
+        bool hit = idle && interval >= SLEEP_MIN && interval <= SLEEP_MAX;
+        bool miss = interval >= DISPLAY_MIN && interval <= DISPLAY_MAX;
+        hits = hit ? hits + 1 : 0;
+        misses = miss ? misses + 1 : 0;
+        lead += hit - miss;
+        if (hits >= HITS_IN_A_ROW && lead >= HITS_IN_A_ROW)
+            return true;
     }
-    return hits == HITS_IN_A_ROW;
+    return false;
 }
 
 bool ra_rhythm_is_of_pause(struct retroarch *ra)
