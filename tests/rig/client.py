@@ -118,6 +118,7 @@ class Client:
 
     def pause(self, paused=True):
         if self.paused() != paused:
+            self.wait_polls(3)  # 1.22.2 ignores hotkeys in its first poll
             self.press("PAUSE_TOGGLE")
         assert self.paused() == paused
 

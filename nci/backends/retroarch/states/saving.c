@@ -21,7 +21,7 @@ static int max_keep(struct retroarch *ra)
 
 /* To stay within savestate_max_keep, RetroArch deletes a state just after it has begun a save, and
  * may pick the new file. Over an old file it writes only after that, so an empty slot gets one. */
-static bool occupy_next_slot(struct ra_state_action *action, int slot, struct emu_error *err)
+static bool occupy_slot(struct ra_state_action *action, int slot, struct emu_error *err)
 {
     struct retroarch *ra = action->sequencer->ra;
     int keep = max_keep(ra);
@@ -39,7 +39,9 @@ static bool occupy_next_slot(struct ra_state_action *action, int slot, struct em
 
 static bool prepare(struct ra_state_action *action, int slot, struct emu_error *err)
 {
-    return occupy_next_slot(action, slot, err) && ra_backup_prepare(&action->backup, slot, err);
+    /* In a game that had no state when it started, 1.22 writes slot 0 first, not slot 1. */
+    return (slot != 1 || occupy_slot(action, 0, err)) && occupy_slot(action, slot, err) &&
+           ra_backup_prepare(&action->backup, slot, err);
 }
 
 static bool claim(struct ra_state_action *action, const char *path, struct emu_error *err)
