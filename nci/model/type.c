@@ -87,7 +87,7 @@ double type_number(const struct type *type, const uint8_t *bytes)
 }
 
 /* The fewest digits that read back as the same float. */
-static void format_float(double number, GString *out)
+void type_format_float(double number, GString *out)
 {
     static const char *const formats[] = {"%.6g", "%.7g", "%.8g", "%.9g"};
     char text[G_ASCII_DTOSTR_BUF_SIZE];
@@ -129,7 +129,7 @@ static void format_number(const struct type *type, const uint8_t *bytes, GString
     if (word) {
         g_string_append(out, word);
     } else if (type->kind == TYPE_FLOAT) {
-        format_float(number, out);
+        type_format_float(number, out);
     } else if (type->fraction) {
         format_fixed(number, type_step(type), out);
     } else if (type->in_hex || isnan(number)) {

@@ -142,6 +142,9 @@ const char *type_word(const struct type *type, double number);
  * `as_word` for spaces too. An array or a struct is its parts as words, between spaces. */
 void type_format(const struct type *type, const uint8_t *bytes, bool as_word, GString *out);
 
+/* The fewest digits that read back as the same 32-bit float. */
+void type_format_float(double number, GString *out);
+
 /* A number that fits the type, or a word of its enum. Fixed point is rounded to the nearest. */
 bool type_parse_number(const struct type *type, const char *text, double *number,
                        struct emu_error *err);

@@ -51,7 +51,6 @@ static bool unzip(struct lr_rom *rom, const char *path, const char *member, char
     rom->zipped = true;
     rom->name = name_of(member ? member : path);
     rom->crc32 = sum(rom->bytes, LR_ROM_LIMIT);
-    rom->size = g_bytes_get_size(rom->bytes);
     return true;
 }
 
@@ -74,7 +73,6 @@ static bool read_rom(struct lr_rom *rom, char *const *extensions, struct emu_err
     rom->name = name_of(rom->path);
     rom->extension = g_steal_pointer(&extension);
     rom->crc32 = sum(rom->bytes, SUMMED_BYTES);
-    rom->size = g_bytes_get_size(rom->bytes);
     return true;
 }
 
@@ -86,7 +84,8 @@ struct lr_rom *lr_rom_read(const char *path, char *const *extensions, struct emu
     rom->path = g_build_filename(here, path, NULL);
     if (!read_rom(rom, extensions, err))
         return NULL;
-    if (g_bytes_get_size(rom->bytes) == 0) {
+    rom->size = g_bytes_get_size(rom->bytes);
+    if (rom->size == 0) {
         emu_fail(err, EMU_INVALID, "%s%s is empty", rom->zipped ? "the game in " : "", rom->path);
         return NULL;
     }

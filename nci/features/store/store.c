@@ -103,7 +103,7 @@ void store_unlock(struct session *session, int lock)
     task_unlock(&session->storing);
 }
 
-static int by_name(const void *a, const void *b)
+int store_by_name(const void *a, const void *b)
 {
     return strcmp(*(char *const *)a, *(char *const *)b);
 }
@@ -115,5 +115,5 @@ void store_list(const char *folder, GPtrArray *names)
         if (*name != '.')
             g_ptr_array_add(names, g_strdup(name));
     }
-    g_ptr_array_sort(names, by_name);
+    g_ptr_array_sort(names, store_by_name);
 }

@@ -34,5 +34,8 @@ bool store_stamp_equal(struct store_stamp a, struct store_stamp b);
 WAITS int store_lock(struct session *session, const struct game *game, struct emu_error *err);
 void store_unlock(struct session *session, int lock);
 
+/* The order of an array of names, for g_ptr_array_sort. */
+int store_by_name(const void *a, const void *b);
+
 /* Appends the names in a folder that are not hidden, sorted. A missing folder has none. */
 void store_list(const char *folder, GPtrArray *names);

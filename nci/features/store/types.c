@@ -1,5 +1,6 @@
 #include "features/store/types.h"
 
+#include "features/store/store.h"
 #include "features/store/stored_labels.h"
 
 #include <string.h>
@@ -121,11 +122,6 @@ bool types_parse(struct session *session, const struct game *game, const char *t
     return definition && type_complete(type, definition, err);
 }
 
-static int by_name(const void *one, const void *other)
-{
-    return strcmp(*(const char *const *)one, *(const char *const *)other);
-}
-
 GPtrArray *types_list(struct session *session, const struct game *game, struct emu_error *err)
 {
     g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(g_free);
@@ -135,9 +131,9 @@ GPtrArray *types_list(struct session *session, const struct game *game, struct e
     g_autoptr(GPtrArray) labels = stored_labels_load(session, game, NULL);
     if (labels)
         stored_labels_type_names(labels, names);
-    g_ptr_array_sort(names, by_name);
+    g_ptr_array_sort(names, store_by_name);
     for (unsigned i = names->len; i-- > 1;) {
-        if (by_name(&names->pdata[i], &names->pdata[i - 1]) == 0)
+        if (strcmp(names->pdata[i], names->pdata[i - 1]) == 0)
             g_ptr_array_remove_index(names, i);
     }
     return g_steal_pointer(&names);

@@ -1,8 +1,9 @@
 #include "model/achievements/conditions.h"
 
+#include "model/type.h"
+
 #include <float.h>
 #include <math.h>
-#include <stdlib.h>
 #include <string.h>
 
 static uint32_t peek_nothing(uint32_t address, uint32_t length, void *data)
@@ -83,14 +84,9 @@ static int32_t scaled(char letter, uint32_t raw, float factor)
 /* The number with the fewest digits that is the same float. */
 static double shortest(float number)
 {
-    char text[32];
-    for (int digits = 1; digits < FLT_DECIMAL_DIG; digits++) {
-        g_snprintf(text, sizeof text, "%.*g", digits, number);
-        if (strtof(text, NULL) == number)
-            return strtod(text, NULL);
-    }
-    g_snprintf(text, sizeof text, "%.*g", FLT_DECIMAL_DIG, number);
-    return strtod(text, NULL);
+    g_autoptr(GString) text = g_string_new(NULL);
+    type_format_float(number, text);
+    return g_ascii_strtod(text->str, NULL);
 }
 
 /* librcheevos gives only whole numbers, and only positive ones alike on all processors. So a float

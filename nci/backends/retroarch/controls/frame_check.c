@@ -49,10 +49,10 @@ static bool check_begin(struct check *check, struct ra_sequencer *sequencer,
         ra_ram_sample_clear(sample);
     if (!sample->spans && !ra_ram_sample_take(sample, sequencer, check->all, err))
         return false;
-    /* A game with no window that shows each frame plainly needs no more. The first look at ram
-     * calls the core, so this comes after that. */
     if (!ra->frames.moving)
         ra_process_core_pages(&ra->process, &check->before);
+    /* A game with no window that shows each frame plainly needs no more. The first look at ram
+     * calls the core, so this comes after that. */
     if (check->doubt || check->has_window || !ra->frames.moving)
         check->watched_core = ra_process_forget_core_use(&ra->process);
     return true;
