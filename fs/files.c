@@ -12,6 +12,7 @@ struct handle *handle_of(const struct fuse_file_info *info)
 static void release(struct fs *fs, struct handle *handle)
 {
     handle->kind->release(handle);
+    g_clear_pointer(&handle->poller, fuse_pollhandle_destroy);
     g_queue_unlink(&fs->handles, &handle->link);
     g_free(handle);
 }
@@ -52,7 +53,8 @@ bool files_open(struct call *call, const struct fuse_entry_param *entry)
 
     const struct kind *kind = call->inode->node->kind;
     struct handle *handle = g_malloc0(kind->handle_size);
-    *handle = (struct handle){.kind = kind, .flags = call->flags, .link.data = handle};
+    *handle =
+        (struct handle){.kind = kind, .fs = call->fs, .flags = call->flags, .link.data = handle};
     g_queue_push_tail_link(&call->fs->handles, &handle->link);
 
     struct fuse_file_info info = {.fh = (uintptr_t)handle, .direct_io = kind != &kind_directory};
@@ -162,11 +164,30 @@ static void on_poll(fuse_req_t request, fuse_ino_t id, struct fuse_file_info *in
     struct handle *handle = handle_of(info);
     if (handle->kind->poll) {
         expect_no_hurry(request);
-        fuse_reply_poll(request, handle->kind->poll(handle, poller));
+        if (poller) {
+            g_clear_pointer(&handle->poller, fuse_pollhandle_destroy);
+            handle->poller = poller;
+        }
+        fuse_reply_poll(request, handle->kind->poll(handle));
         return;
     }
     g_clear_pointer(&poller, fuse_pollhandle_destroy);
     fuse_reply_poll(request, POLLIN | POLLRDNORM | POLLOUT | POLLWRNORM);
+}
+
+/* The mount can go at any moment, and newer kernels then refuse the wake-up with EINVAL. No harm
+ * is done, but libfuse prints an error unless its session is marked as ending. */
+void files_wake_poller(struct handle *handle)
+{
+    if (!handle->poller)
+        return;
+    struct fuse_session *mount = handle->fs->mount;
+    if (!fuse_session_exited(mount)) {
+        fuse_session_exit(mount);
+        fuse_lowlevel_notify_poll(handle->poller);
+        fuse_session_reset(mount);
+    }
+    g_clear_pointer(&handle->poller, fuse_pollhandle_destroy);
 }
 
 void files_operations(struct fuse_lowlevel_ops *operations)

@@ -6,7 +6,9 @@
 /* One opening. A kind's own state follows it, and starts as zeros. */
 struct handle {
     const struct kind *kind;
-    int flags; /* of open(2) */
+    struct fs *fs;
+    int flags;                      /* of open(2) */
+    struct fuse_pollhandle *poller; /* set while someone waits in poll(2) */
     GList link;
 };
 
@@ -16,6 +18,9 @@ void files_operations(struct fuse_lowlevel_ops *operations);
 
 /* Opens call->inode and replies; with `entry`, as a file just created. */
 WAITS bool files_open(struct call *call, const struct fuse_entry_param *entry);
+
+/* Has whoever waits in poll(2) on that handle ask again. */
+void files_wake_poller(struct handle *handle);
 
 /* For handles that the kernel never closed. */
 void files_release_all(struct fs *fs);

@@ -14,7 +14,6 @@
 
 struct channel {
     struct fs *fs;
-    struct fuse_session *session;
     struct task_event closed;
     struct task *task;
 };
@@ -28,7 +27,7 @@ void fs_operations(struct fuse_lowlevel_ops *operations)
 
 static bool take_requests(struct channel *channel, struct fuse_buf *buffer)
 {
-    struct fuse_session *session = channel->session;
+    struct fuse_session *session = channel->fs->mount;
     for (unsigned taken = 0; taken < REQUESTS_AT_ONCE; taken++) {
         int size = fuse_session_receive_buf(session, buffer);
         if (size <= 0)
@@ -45,10 +44,10 @@ static void listen_to_kernel(void *data)
 {
     struct channel *channel = data;
     struct fuse_buf buffer = {0};
-    int fd = fuse_session_fd(channel->session);
+    int fd = fuse_session_fd(channel->fs->mount);
     fcntl(fd, F_SETFL, fcntl(fd, F_GETFL) | O_NONBLOCK);
     while (task_wait_fd(channel->fs->loop, fd, POLLIN, NEVER) == WAIT_READY &&
-           take_requests(channel, &buffer) && !fuse_session_exited(channel->session))
+           take_requests(channel, &buffer) && !fuse_session_exited(channel->fs->mount))
         continue;
     free(buffer.mem);
     channel->task = NULL;
@@ -57,11 +56,11 @@ static void listen_to_kernel(void *data)
 
 void fs_serve(struct session *session, struct fs *fs, struct fuse_session *mount, int signals)
 {
-    *fs = (struct fs){.loop = emu_loop(session->emu), .session = session};
+    *fs = (struct fs){.loop = emu_loop(session->emu), .session = session, .mount = mount};
     clock_gettime(CLOCK_REALTIME, &fs->mounted);
     inodes_init(&fs->inodes);
 
-    struct channel channel = {.fs = fs, .session = mount};
+    struct channel channel = {.fs = fs};
     channel.task = task_spawn(fs->loop, listen_to_kernel, &channel);
     task_event_wait(fs->loop, &channel.closed, signals, NEVER);
     if (channel.task) {

@@ -8,6 +8,7 @@
 struct fs {
     struct loop *loop;
     struct session *session;
+    struct fuse_session *mount;
     struct timespec mounted;
     struct inodes inodes;
     GQueue calls, handles;

@@ -10,7 +10,6 @@
 #include <sys/types.h>
 
 struct call;
-struct fuse_pollhandle;
 struct handle;
 struct text_kind;
 
@@ -28,8 +27,8 @@ struct kind {
                   size_t size, size_t *done);
     bool (*truncate)(struct call *call, struct handle *handle, uint64_t size);
     bool (*flush)(struct call *call, struct handle *handle);
-    /* Returns the poll(2) events that hold now. Takes over `poller`, which may be NULL. */
-    unsigned (*poll)(struct handle *handle, struct fuse_pollhandle *poller);
+    /* Returns the poll(2) events that hold now; files_wake_poller says when they may change. */
+    unsigned (*poll)(struct handle *handle);
     void (*release)(struct handle *handle); /* also after a failed open; must not wait */
 };
 

@@ -16,6 +16,7 @@ struct film {
     GString *encoded;
     size_t taken;             /* of `encoded` */
     struct task_lock reading; /* threads that share the descriptor can read at once */
+    struct task *reminder;
 };
 
 static bool film_open(struct call *call, struct handle *handle)
@@ -64,26 +65,28 @@ static bool film_read(struct call *call, struct handle *handle, uint64_t offset,
     return ok;
 }
 
+/* Once this task is cancelled, the film is gone. */
 struct reminder {
     struct loop *loop;
-    struct fuse_pollhandle *poller;
+    struct film *film;
 };
 
 static void remind(void *data)
 {
     g_autofree struct reminder *reminder = data;
-    if (task_sleep(reminder->loop, POLL_AGAIN, NULL))
-        fuse_lowlevel_notify_poll(reminder->poller);
-    fuse_pollhandle_destroy(reminder->poller);
+    if (!task_sleep(reminder->loop, POLL_AGAIN, NULL))
+        return;
+    reminder->film->reminder = NULL;
+    files_wake_poller(&reminder->film->handle);
 }
 
 /* A film does not announce its frames, so the kernel is soon told to ask again. */
-static unsigned film_poll(struct handle *handle, struct fuse_pollhandle *poller)
+static unsigned film_poll(struct handle *handle)
 {
     struct film *film = (struct film *)handle;
-    if (poller) {
-        struct reminder reminder = {emu_loop(film->emu), poller};
-        task_spawn(reminder.loop, remind, g_memdup2(&reminder, sizeof reminder));
+    if (handle->poller && !film->reminder) {
+        struct reminder reminder = {emu_loop(film->emu), film};
+        film->reminder = task_spawn(reminder.loop, remind, g_memdup2(&reminder, sizeof reminder));
     }
     return is_ready(film) ? POLLIN | POLLRDNORM : 0;
 }
@@ -91,6 +94,8 @@ static unsigned film_poll(struct handle *handle, struct fuse_pollhandle *poller)
 static void film_release(struct handle *handle)
 {
     struct film *film = (struct film *)handle;
+    if (film->reminder)
+        task_cancel(film->reminder);
     if (film->frames)
         emu_film_close(film->emu, film->frames);
     g_string_free(film->encoded, TRUE);

@@ -15,15 +15,12 @@ struct stream {
     struct watch *watch; /* it has this or a feed */
     struct feed *feed;
     GString *rest; /* of the line being read */
-    struct fuse_pollhandle *poller;
 };
 
 static void notify_poller(void *data)
 {
     struct stream *stream = data;
-    if (stream->poller)
-        fuse_lowlevel_notify_poll(stream->poller);
-    g_clear_pointer(&stream->poller, fuse_pollhandle_destroy);
+    files_wake_poller(&stream->handle);
 }
 
 static bool stream_open(struct call *call, struct handle *handle)
@@ -94,14 +91,9 @@ static bool stream_read(struct call *call, struct handle *handle, uint64_t offse
     return true;
 }
 
-static unsigned stream_poll(struct handle *handle, struct fuse_pollhandle *poller)
+static unsigned stream_poll(struct handle *handle)
 {
-    struct stream *stream = (struct stream *)handle;
-    if (poller) {
-        g_clear_pointer(&stream->poller, fuse_pollhandle_destroy);
-        stream->poller = poller;
-    }
-    return is_ready(stream) ? POLLIN | POLLRDNORM : 0;
+    return is_ready((struct stream *)handle) ? POLLIN | POLLRDNORM : 0;
 }
 
 static void stream_release(struct handle *handle)
@@ -110,7 +102,6 @@ static void stream_release(struct handle *handle)
     g_clear_pointer(&stream->watch, watch_close);
     if (stream->feed)
         achievements_unlisten(stream->session, stream->feed);
-    g_clear_pointer(&stream->poller, fuse_pollhandle_destroy);
     g_string_free(stream->rest, TRUE);
 }
 

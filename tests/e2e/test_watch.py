@@ -8,6 +8,7 @@ import subprocess
 import pytest
 
 from rig import fails_with, testcore, wait_until
+from rig.slow import tampered
 
 FREE = 0xC900  # RAM that game.gb never touches
 
@@ -113,6 +114,21 @@ def test_a_slow_reader_holds_nobody_up_and_is_told_what_it_missed(launch, mount,
     kept = wait_until(lambda: values(slow))
     assert len(kept) == 40 and len(set(kept)) == 1
     assert int.from_bytes(bytes.fromhex(kept[0][:8]), "little") > int(newest) - 50
+
+
+@pytest.mark.once
+def test_a_wake_up_that_the_kernel_refuses_is_no_error(retroarch, mount, watch, tmp_path):
+    """Newer kernels refuse one that crosses an unmount."""
+    emulator = retroarch("gambatte")
+    emulator.write(FREE, b"\1")
+    m = mount(emulator)
+    stream, log = watch(m, f"u8@{FREE}"), tmp_path / "calls"
+    assert values(stream) == ["1"]
+    assert not select.select([stream], [], [], 0.05)[0]
+    with tampered(m, "writev", "error=EINVAL:when=1", log):
+        emulator.write(FREE, b"\2")
+        wait_until(lambda: "INJECTED" in log.read_text(), "the wake-up")
+    assert values(stream) == ["2"] and m.take_stderr() == ""
 
 
 @pytest.mark.once
