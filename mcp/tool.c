@@ -125,15 +125,22 @@ bool call_read(struct call *call, int space, uint64_t address, uint8_t *bytes, s
 
 bool call_write(struct call *call, int space, uint64_t address, const GByteArray *bytes)
 {
-    size_t done = 0;
     if (bytes->len > EMU_SPACE_LIMIT - address)
         return emu_fail(&call->err, EMU_RANGE,
                         "%u bytes at `address` 0x%" PRIX64 " go past 32-bit addresses", bytes->len,
                         address);
-    if (!emu_write(call->emu, space, address, bytes->data, bytes->len, &done, &call->err))
+    struct emu_span span = {
+        .space = space, .address = address, .length = bytes->len, .data = bytes->data};
+    if (!emu_write(call->emu, &span, &call->err))
         return false;
-    return done == bytes->len || emu_fail(&call->err, EMU_UNMAPPED,
-                                          "only the first %zu of %u bytes were written: 0x%" PRIX64
-                                          " is not writable memory",
-                                          done, bytes->len, address + done);
+    if (span.done == span.length)
+        return true;
+    if (span.stop == EMU_NO_GAME)
+        return emu_fail(&call->err, span.stop,
+                        "only the first %zu of %u bytes were written: the game changed meanwhile",
+                        span.done, bytes->len);
+    return emu_fail(&call->err, EMU_UNMAPPED,
+                    "only the first %zu of %u bytes were written: 0x%" PRIX64
+                    " is not writable memory",
+                    span.done, bytes->len, address + span.done);
 }

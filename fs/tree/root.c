@@ -19,7 +19,13 @@ static bool space_read(struct call *call, uint64_t offset, void *data, size_t le
 static bool space_write(struct call *call, uint64_t offset, const void *data, size_t length,
                         size_t *done)
 {
-    return emu_write(call->emu, call->inode->node->number, offset, data, length, done, &call->err);
+    struct emu_span span = {.space = call->inode->node->number,
+                            .address = offset,
+                            .length = length,
+                            .data = (void *)data};
+    bool ok = emu_write(call->emu, &span, &call->err);
+    *done = span.done;
+    return ok;
 }
 
 static bool status_render(struct call *call, GString *out)

@@ -53,11 +53,10 @@ WAITS bool emu_transfer(struct emu *emu, struct emu_transfer *transfer, struct e
 
 /* As pread and pwrite, of any length: they stop short at a hole, and fail only if no byte moved.
  * Reading at or past the end of a space succeeds with nothing. The bytes of one read are all of
- * one run of the emulator. */
+ * one run of the emulator. A write leaves in its span how far it got, and why no further. */
 WAITS bool emu_read(struct emu *emu, int space, uint64_t address, void *data, size_t length,
                     size_t *done, struct emu_error *err);
-WAITS bool emu_write(struct emu *emu, int space, uint64_t address, const void *data, size_t length,
-                     size_t *done, struct emu_error *err);
+WAITS bool emu_write(struct emu *emu, struct emu_span *span, struct emu_error *err);
 
 /* As emu_read, for a read that is one part of a longer one. */
 WAITS bool emu_read_on(struct emu *emu, struct emu_series *series, struct emu_span span,

@@ -64,30 +64,32 @@ static bool explain(struct emu *emu, struct emu_span *span, struct emu_error *er
 }
 
 /* Moves `whole` piece by piece, until it is done or something stops it. */
-static bool move(struct emu *emu, struct emu_span whole, struct emu_series *series, size_t *done,
+static bool move(struct emu *emu, struct emu_span *whole, struct emu_series *series,
                  struct emu_error *err)
 {
-    *done = 0;
-    whole.stop = EMU_PAST_END;
-    if (whole.write && !emu_may_change(emu, err))
+    whole->done = 0;
+    whole->stop = EMU_PAST_END;
+    if (whole->write && !emu_may_change(emu, err))
         return false;
-    if (whole.address >= EMU_SPACE_LIMIT)
-        return !whole.write || emu_span_error(&whole, err);
+    if (whole->address >= EMU_SPACE_LIMIT)
+        return !whole->write || emu_span_error(whole, err);
 
-    size_t length = MIN(whole.length, EMU_SPACE_LIMIT - whole.address);
-    while (*done < length) {
-        struct emu_span piece = whole;
-        piece.address += *done;
-        piece.data += *done;
+    size_t length = MIN(whole->length, EMU_SPACE_LIMIT - whole->address);
+    while (whole->done < length) {
+        struct emu_span piece = *whole;
+        piece.address += whole->done;
+        piece.data += whole->done;
         piece.length =
-            MIN(length - *done, whole.write ? emu->limits.transfer : emu->limits.frame_read);
+            MIN(length - whole->done, whole->write ? emu->limits.transfer : emu->limits.frame_read);
         struct emu_transfer transfer = {.spans = &piece, .count = 1, .series = series};
         if (!emu_transfer(emu, &transfer, err))
             return false;
-        *done += piece.done;
-        if (piece.done < piece.length)
-            return *done > 0 || (!whole.write && piece.stop == EMU_PAST_END) ||
+        whole->done += piece.done;
+        if (piece.done < piece.length) {
+            whole->stop = piece.stop;
+            return whole->done > 0 || (!whole->write && piece.stop == EMU_PAST_END) ||
                    explain(emu, &piece, err);
+        }
     }
     return true;
 }
@@ -96,9 +98,11 @@ bool emu_read(struct emu *emu, int space, uint64_t address, void *data, size_t l
               struct emu_error *err)
 {
     struct emu_span span = {.space = space, .address = address, .length = length, .data = data};
-    if (length <= emu->limits.frame_read)
-        return move(emu, span, NULL, done, err);
-    return emu_read_on(emu, &(struct emu_series){0}, span, done, err);
+    if (length > emu->limits.frame_read)
+        return emu_read_on(emu, &(struct emu_series){0}, span, done, err);
+    bool ok = move(emu, &span, NULL, err);
+    *done = span.done;
+    return ok;
 }
 
 bool emu_read_on(struct emu *emu, struct emu_series *series, struct emu_span span, size_t *done,
@@ -106,22 +110,27 @@ bool emu_read_on(struct emu *emu, struct emu_series *series, struct emu_span spa
 {
     struct emu_error own;
     err = err ? err : &own;
+    *done = 0;
     /* Until some of its bytes have been handed out, a series can start over. */
     unsigned tries = series->reached ? 1 : READ_TRIES;
-    while (!move(emu, span, series, done, err)) {
+    while (!move(emu, &span, series, err)) {
         if (err->code != EMU_TORN || --tries == 0)
             return false;
         series->reached = 0;
     }
+    *done = span.done;
     return true;
 }
 
-bool emu_write(struct emu *emu, int space, uint64_t address, const void *data, size_t length,
-               size_t *done, struct emu_error *err)
+bool emu_write(struct emu *emu, struct emu_span *span, struct emu_error *err)
 {
-    struct emu_span span = {
-        .space = space, .write = true, .address = address, .length = length, .data = (void *)data};
-    return move(emu, span, NULL, done, err);
+    span->write = true;
+    if (!move(emu, span, NULL, err))
+        return false;
+    /* The first bytes found a memory map, so its game has gone since. */
+    if (span->stop == EMU_UNSUPPORTED)
+        span->stop = EMU_NO_GAME;
+    return true;
 }
 
 bool emu_space_size(struct emu *emu, int space, uint64_t *size, struct emu_error *err)

@@ -1,4 +1,5 @@
 """The retroarch_* tools keep mcp-retroarch's interface, and tell the truth."""
+import concurrent.futures
 import random
 import zlib
 
@@ -91,6 +92,23 @@ def test_the_edges_of_memory(mcp, retroarch):
                                        bytes=[1])
     assert "past the end" in server.error("retroarch_read_ram", address=1 << 24, length=1)
     assert "past the end" in server.error("retroarch_write_ram", address=1 << 24, bytes=[1])
+
+
+def test_a_write_that_loses_its_game_halfway_blames_no_memory(mcp, retroarch, relay):
+    emulator = retroarch("test")
+    wire = relay(emulator)
+    server = mcp(wire, "--timeout", "30000")
+    first = f"WRITE_CORE_MEMORY {testcore.BIG:x} ".encode()
+    wire.drop_request = lambda request: (
+        b"WRITE_CORE_MEMORY" in request and first.lower() not in request.lower())
+    with concurrent.futures.ThreadPoolExecutor() as pool:
+        error = pool.submit(server.error, "retroarch_write_memory", address=testcore.BIG,
+                            bytes=[7] * 1000)
+        rig.wait_until(lambda: any(first.lower() in reply.lower() for reply in wire.replies))
+        emulator.restart(None)
+        wire.drop_request = None
+        assert error.result() == (
+            "only the first 640 of 1000 bytes were written: the game changed meanwhile")
 
 
 def test_without_a_memory_map_the_way_out_is_named(mcp, retroarch):

@@ -217,7 +217,9 @@ static void a_trace_sees_steps_and_writes(void)
     struct emu *emu = fake.session->emu;
     g_assert_true(emu_step(emu, 5, NULL) && emu_hold(emu, 0, RIGHT, NULL));
     g_assert_true(emu_step(emu, 2, NULL));
-    g_assert_true(emu_write(emu, EMU_SPACE_MEM, FAKE_X, "\x32", 1, &(size_t){0}, NULL));
+    struct emu_span x = {
+        .space = EMU_SPACE_MEM, .address = FAKE_X, .length = 1, .data = &(uint8_t){0x32}};
+    g_assert_true(emu_write(emu, &x, NULL));
     g_assert_true(emu_step(emu, 1, NULL));
     while (watch_has_line(trace)) {
         g_autofree char *line = watch_take(trace);
