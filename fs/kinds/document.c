@@ -7,7 +7,8 @@
 struct document {
     struct handle handle;
     GString *content;
-    bool pending; /* it has not been accepted as it is now */
+    GString *emptied; /* what was stored until this handle stored nothing */
+    bool pending;     /* it has not been accepted as it is now */
     bool too_big;
 };
 
@@ -96,6 +97,38 @@ static bool document_write(struct call *call, struct handle *handle, uint64_t of
     return call->inode->node->check_start(call, start);
 }
 
+static void forget_emptied(struct document *document)
+{
+    if (document->emptied)
+        g_string_free(g_steal_pointer(&document->emptied), TRUE);
+}
+
+/* For `>`, a shell closes a copy of the descriptor before anything is written. Most documents
+ * refuse to be empty; a free text takes it, and so must keep what it was until the rest is in. */
+static bool store(struct call *call, struct document *document, const GString *content)
+{
+    const struct node *node = call->inode->node;
+    g_autoptr(GString) before = content->len == 0 && node->append ? g_string_new(NULL) : NULL;
+    bool empties = before && node->render(call, before) && before->len > 0;
+    if (!node->accept(call, content))
+        return false;
+    forget_emptied(document);
+    document->emptied = empties ? g_steal_pointer(&before) : NULL;
+    return true;
+}
+
+/* Leaves alone what another has stored since, and keeps the call's error. */
+static void undo_emptying(struct call *call, struct document *document)
+{
+    const struct node *node = call->inode->node;
+    struct emu_error cause = call->err;
+    g_autoptr(GString) before = g_steal_pointer(&document->emptied);
+    g_autoptr(GString) now = g_string_new(NULL);
+    if (before && node->render(call, now) && now->len == 0)
+        node->accept(call, before);
+    call->err = cause;
+}
+
 static bool document_flush(struct call *call, struct handle *handle)
 {
     struct document *document = (struct document *)handle;
@@ -105,14 +138,18 @@ static bool document_flush(struct call *call, struct handle *handle)
     g_autoptr(GString) content =
         g_string_new_len(document->content->str, (gssize)document->content->len);
     document->pending = false;
-    bool ok = document->too_big ? refuse_size(call) : call->inode->node->accept(call, content);
+    bool ok = document->too_big ? refuse_size(call) : store(call, document, content);
+    if (!ok)
+        undo_emptying(call, document);
     document->pending |= !ok;
     return ok;
 }
 
 static void document_release(struct handle *handle)
 {
-    g_string_free(((struct document *)handle)->content, TRUE);
+    struct document *document = (struct document *)handle;
+    forget_emptied(document);
+    g_string_free(document->content, TRUE);
 }
 
 const struct kind kind_document = {

@@ -87,6 +87,17 @@ def test_names_and_limits(fs):
 
 
 @pytest.mark.once
+@pytest.mark.parametrize("command", ["cat {} > notes/plan", 'echo "$(<{})" > notes/plan',
+                                     "cp {} notes/plan", "tee notes/plan < {} > /dev/null"])
+def test_a_refused_text_leaves_the_note_as_it_was(fs, tmp_path, command):
+    (tmp_path / "big").write_bytes(b"x" * (LIMIT + 1))
+    fs.write("notes/plan", "keep me\n")
+    assert "File too large" in fs.sh(command.format(tmp_path / "big"), check=False).stderr
+    assert fs.read("notes/plan") == "keep me\n" and str(LIMIT) in fs.error()
+    assert fs.sh(": > notes/plan; cat notes/plan") == ""
+
+
+@pytest.mark.once
 def test_a_long_note_is_read_in_whole_characters(mcp, rom):
     server, text = mcp(rom("gambatte")), "♥" * 12000
     server.call("emu_notes", action="write", name="long", text=text)
