@@ -355,3 +355,17 @@ def test_the_stored_samples_open(builtin, mount):
     assert fields(fs, "Soon")["state"] == "triggered"
     fs.write("ctl/until", "achievement fifty")
     assert fs.read("ctl/until") == "40\n"
+
+
+@pytest.mark.once
+def test_long_rich_presence_is_whole_or_refused(fs):
+    def show(times):
+        script = f"Lookup:Long\n3={'x' * 255}\n\nDisplay:\n" + "@Long(0xHc006)" * times
+        fs.write("achievements/sets/1.json",
+                 json.dumps({"Achievements": [], "RichPresencePatch": script}))
+        return fs.read("achievements/presence")
+
+    assert show(257) == "x" * 65535 + "\n"
+    with fails_with(errno.EFBIG):
+        show(258)
+    assert "rich presence is over 65535 bytes" in fs.error()

@@ -303,6 +303,9 @@ static bool presence(struct judge *judge, cJSON *reply, struct emu_error *err)
             return emu_fail(err, EMU_UNMAPPED,
                             "rich presence is disabled, since 0x%" PRIx32 " cannot be reached",
                             rule->disabled ? rule->unreachable : judge->sight.first_failure);
+        if (!text)
+            return emu_fail(err, EMU_TOO_BIG, "the text of rich presence is over %d bytes now",
+                            RULE_PRESENCE_LIMIT);
         add_text(reply, "text", text_printable(text));
         break;
     }

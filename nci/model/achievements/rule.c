@@ -4,8 +4,6 @@
 
 #include <string.h>
 
-#define PRESENCE_LIMIT 1024
-
 /* librcheevos's event handler is given no data of the caller's. */
 static _Thread_local bool was_reset;
 
@@ -372,11 +370,11 @@ char *rule_value(const struct rule *rule, int value)
 
 char *rule_presence(struct rule *rule, struct sight *sight)
 {
-    char text[PRESENCE_LIMIT];
-    if (rule->kind != RULE_PRESENCE)
-        return NULL;
-    rc_runtime_get_richpresence(&rule->runtime, text, sizeof text, sight_peek, sight, NULL);
-    return g_strdup(text);
+    /* Room for one byte too many, since librcheevos cuts what does not fit. */
+    const unsigned size = RULE_PRESENCE_LIMIT + 2;
+    g_autofree char *text = g_malloc(size);
+    rc_runtime_get_richpresence(&rule->runtime, text, size, sight_peek, sight, NULL);
+    return strlen(text) <= RULE_PRESENCE_LIMIT ? g_steal_pointer(&text) : NULL;
 }
 
 void rule_save(struct rule *rule, cJSON *saved)

@@ -54,8 +54,12 @@ void rule_rehearse(struct rule *rule, struct sight *sight);
 
 const char *rule_state(const struct rule *rule);
 
-/* A leaderboard's value as its format shows it, or a script's text. To be freed. */
+/* A leaderboard's value as its format shows it. To be freed. */
 char *rule_value(const struct rule *rule, int value);
+
+#define RULE_PRESENCE_LIMIT 65535
+
+/* A script's text, to be freed, or NULL if it is longer than the limit. */
 char *rule_presence(struct rule *rule, struct sight *sight);
 
 /* The value of a leaderboard's attempt that is under way. */
