@@ -46,13 +46,22 @@ static void add_columns(const struct type *type, unsigned offset, GString *name,
     }
 }
 
-cJSON *compound_json(const struct type *type, const uint8_t *bytes)
+static cJSON *leaf_json(const struct type *leaf, const uint8_t *bytes, bool is_part)
+{
+    g_autoptr(GString) text = g_string_new(NULL);
+    (is_part ? type_format_part : type_format)(leaf, bytes, false, text);
+    double number = type_number(leaf, bytes);
+    bool is_decimal = isfinite(number) && !leaf->in_hex && !type_word(leaf, number);
+    return is_decimal ? cJSON_CreateRaw(text->str) : cJSON_CreateString(text->str);
+}
+
+static cJSON *part_json(const struct type *type, const uint8_t *bytes)
 {
     if (type->kind == TYPE_ARRAY) {
         cJSON *array = cJSON_CreateArray();
         struct type element = type_element(type);
         for (unsigned at = 0; at < type->size; at += element.size)
-            cJSON_AddItemToArray(array, compound_json(&element, bytes + at));
+            cJSON_AddItemToArray(array, part_json(&element, bytes + at));
         return array;
     }
     if (type->kind == TYPE_STRUCT) {
@@ -60,17 +69,18 @@ cJSON *compound_json(const struct type *type, const uint8_t *bytes)
         for (unsigned i = 0; i < type->definition->members->len; i++) {
             struct member member = type_member(type, i);
             cJSON_AddItemToObject(object, member.name,
-                                  compound_json(&member.type, bytes + member.offset));
+                                  part_json(&member.type, bytes + member.offset));
         }
         return object;
     }
-    g_autoptr(GString) text = g_string_new(NULL);
-    type_format(type, bytes, false, text);
-    double number = type_number(type, bytes);
-    bool is_decimal = isfinite(number) && !type->in_hex && !type_word(type, number);
-    return is_decimal ? cJSON_CreateRaw(text->str) : cJSON_CreateString(text->str);
+    return leaf_json(type, bytes, true);
 }
 /* NOLINTEND(misc-no-recursion) */
+
+cJSON *compound_json(const struct type *type, const uint8_t *bytes)
+{
+    return type_is_compound(type) ? part_json(type, bytes) : leaf_json(type, bytes, false);
+}
 
 static GArray *columns_of(const struct type *row)
 {
@@ -106,13 +116,13 @@ void compound_format(const struct type *type, const uint8_t *bytes, GString *out
         for (unsigned i = 0; i < columns->len; i++) {
             const struct member *column = &g_array_index(columns, struct member, i);
             g_string_append_c(out, i ? '\t' : '\n');
-            type_format(&column->type, bytes + at + column->offset, false, out);
+            type_format_part(&column->type, bytes + at + column->offset, false, out);
         }
     }
     /* What is written to a file is trimmed, which would take a row of empty texts, or a space. */
     const struct member *last = &g_array_index(columns, struct member, columns->len - 1);
     if (out->len - row_start == columns->len)
-        type_format(&last->type, bytes + type->size - row.size + last->offset, true, out);
+        type_format_part(&last->type, bytes + type->size - row.size + last->offset, true, out);
     else if (!type_charset(&last->type) && out->str[out->len - 1] == ' ')
         g_string_append(g_string_truncate(out, out->len - 1), "\\x20");
 }
@@ -147,11 +157,27 @@ static bool encode_broken_bcd(const struct type *leaf, const char *text, uint8_t
            type_encode(&raw, text, bytes, NULL) && isnan(type_number(leaf, bytes));
 }
 
+/* So too its floats that are no numbers, which alone are refused as mistakes. */
+static bool encode_odd_float(const struct type *leaf, const char *text, uint8_t *bytes)
+{
+    struct type raw = {.kind = TYPE_UNSIGNED, .size = leaf->size, .order = leaf->order};
+    if (leaf->kind != TYPE_FLOAT)
+        return false;
+    g_autofree char *word = g_strstrip(g_ascii_strdown(text, -1));
+    if (g_str_equal(word, "inf") || g_str_equal(word, "-inf"))
+        return type_encode(&raw, *word == '-' ? "0xff800000" : "0x7f800000", bytes, NULL);
+    if (!g_str_has_prefix(word, "nan(") || !g_str_has_suffix(word, ")"))
+        return false;
+    word[strlen(word) - 1] = '\0';
+    return type_encode(&raw, word + strlen("nan("), bytes, NULL) && isnan(type_number(leaf, bytes));
+}
+
 static bool put(struct encoding *encoding, const struct type *leaf, unsigned offset,
                 const char *text)
 {
     uint8_t own[TYPE_SIZE_LIMIT];
-    if (!encode_broken_bcd(leaf, text, own) && !type_encode(leaf, text, own, encoding->failure))
+    if (!encode_broken_bcd(leaf, text, own) && !encode_odd_float(leaf, text, own) &&
+        !type_encode(leaf, text, own, encoding->failure))
         return false;
     for (unsigned i = 0; i < leaf->size; i++) {
         uint8_t *byte = &encoding->bytes[offset + i];

@@ -155,7 +155,7 @@ static void format_string(const struct type *type, const uint8_t *bytes, bool as
 
 struct formatting {
     const uint8_t *bytes;
-    bool as_word, begun;
+    bool as_word, is_part, begun;
     GString *out;
 };
 
@@ -169,6 +169,8 @@ static bool format_leaf(void *data, const struct type *leaf, unsigned offset)
     formatting->begun = true;
     if (type_is_number(leaf)) {
         format_number(leaf, bytes, out);
+        if (formatting->is_part && leaf->kind == TYPE_FLOAT && isnan(type_number(leaf, bytes)))
+            g_string_append_printf(out, "(0x%08x)", type_raw(leaf, bytes));
     } else if (type_charset(leaf)) {
         charset_format(type_charset(leaf), bytes, leaf->size, formatting->as_word, out);
     } else if (leaf->kind == TYPE_STRING) {
@@ -180,11 +182,19 @@ static bool format_leaf(void *data, const struct type *leaf, unsigned offset)
     return true;
 }
 
-void type_format(const struct type *type, const uint8_t *bytes, bool as_word, GString *out)
+void type_format_part(const struct type *type, const uint8_t *bytes, bool as_word, GString *out)
 {
     struct formatting formatting = {
-        .bytes = bytes, .as_word = as_word || type_is_compound(type), .out = out};
+        .bytes = bytes, .as_word = as_word || type_is_compound(type), .is_part = true, .out = out};
     type_each_leaf(type, 0, format_leaf, &formatting);
+}
+
+void type_format(const struct type *type, const uint8_t *bytes, bool as_word, GString *out)
+{
+    if (type_is_compound(type))
+        type_format_part(type, bytes, as_word, out);
+    else
+        format_leaf(&(struct formatting){.bytes = bytes, .as_word = as_word, .out = out}, type, 0);
 }
 
 static bool parse_float(const char *text, double *number, struct emu_error *err)

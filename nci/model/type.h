@@ -142,6 +142,10 @@ const char *type_word(const struct type *type, double number);
  * `as_word` for spaces too. An array or a struct is its parts as words, between spaces. */
 void type_format(const struct type *type, const uint8_t *bytes, bool as_word, GString *out);
 
+/* The same for a part of an array or a struct. There a NaN shows its bits, as nan(0x7fc00000), so
+ * that the whole can be written back unchanged. */
+void type_format_part(const struct type *type, const uint8_t *bytes, bool as_word, GString *out);
+
 /* The fewest digits that read back as the same 32-bit float. */
 void type_format_float(double number, GString *out);
 

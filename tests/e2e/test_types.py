@@ -125,13 +125,22 @@ def test_a_table_that_is_written_back_keeps_its_bytes(fs):
     fs.write("types/entry", "struct\n0 bcd16 score\n2 bcd8[2] time\n")
     fs.write("types/named", "struct\n0 str2 plain\n2 str2:font shown\n")
     fs.write("types/word", "struct\n0 str4 text\n")
-    for type_, data in [("entry[2]", "1a000a12" "ffff59ff"), ("bcd16be[4]", "001a1234f0009999"),
+    fs.write("types/point", "struct\n0 f32 x\n4 f32be y\n")
+    for type_, data in [("point", "ffffffff" "7f800001"), ("f32[2]", "0000807f" "000080ff"),
+                        ("entry[2]", "1a000a12" "ffff59ff"), ("bcd16be[4]", "001a1234f0009999"),
                         ("named[2]", "410080ff" "0000ffff"), ("word[2]", "4100000000000000")]:
         fs.write(f"at/hex8@{NAME}", data)
         table = fs.read(f"at/{type_}@{NAME}")
         fs.write(f"at/hex8@{NAME}", "77" * 8)
         fs.write(f"at/{type_}@{NAME}", table)
         assert fs.read(f"at/hex8@{NAME}") == data + "\n", type_
+    fs.write(f"at/point@{NAME}", '{"x": "NaN(0xffc00001)", "y": "-inf"}')
+    assert fs.read(f"at/hex8@{NAME}") == "0100c0ff" "ff800000\n"
+    assert fs.read(f"at/point@{NAME}") == "x\ty\nnan(0xffc00001)\t-inf\n"
+    assert fs.read(f"at/f32@{NAME}") == "nan\n"
+    for no_nan in "nan", "nan(0x3f800000)", "nan()":
+        with fails_with(errno.EINVAL):
+            fs.write(f"at/f32[2]@{NAME}", f"1 {no_nan}")
     fs.write(f"at/bcd8@{NAME}", "0x1a")
     assert fs.read(f"at/hex1@{NAME}") == "26\n"
 
