@@ -1,6 +1,7 @@
 """The built-in emulator on real cores: against the core alone, itself, and RetroArch."""
 import errno
 import random
+import zlib
 
 import pytest
 
@@ -171,6 +172,18 @@ def test_the_snes_shows_video_memory_that_retroarch_cannot_reach(rom, mount):
     m.sh("echo marked > ctl/save; echo 2 > ctl/step")
     assert (m / "regions/vram").read_bytes()[0xFFFC:] == b"tile"
     assert b"tile" in (m / "states/marked").read_bytes()
+
+
+@pytest.mark.once
+def test_a_snes_file_with_a_copiers_header_runs_as_one_without(rom, mount, tmp_path):
+    plain, copied = rom("bsnes"), tmp_path / "copied.smc"
+    assert plain.path.stat().st_size % (512 << 10)
+    copied.write_bytes(bytes(512) + plain.path.read_bytes())
+    mounts = [mount(plain), mount(rom("bsnes", copied))]
+    for m in mounts:
+        m.write("ctl/step", 30)
+    assert machine(mounts[0]) == machine(mounts[1])
+    assert f"{zlib.crc32(copied.read_bytes()):08x}" in mounts[1].read("status")
 
 
 @pytest.mark.once

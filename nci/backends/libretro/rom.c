@@ -10,6 +10,9 @@
 /* RetroArch sums only this much of a file that is not zipped. */
 #define SUMMED_BYTES ((size_t)64 * 1024 * 1024)
 
+#define COPIER_HEADER 512
+#define SUPER_NES_BANK ((size_t)32 * 1024)
+
 static char *name_of(const char *path)
 {
     g_autofree char *name = g_path_get_basename(path);
@@ -101,6 +104,18 @@ void lr_rom_free(struct lr_rom *rom)
     g_free(rom->extension);
     g_clear_pointer(&rom->bytes, g_bytes_unref);
     g_free(rom);
+}
+
+/* Many SNES files start with a header that a copier device added. bsnes-mercury sees it only in
+ * front of a multiple of 512 KiB, and otherwise runs it as a part of the ROM. */
+const void *lr_rom_core_data(const struct lr_rom *rom, size_t *size)
+{
+    static const char *const super_nes[] = {"smc", "sfc", "swc", "fig", NULL};
+    bool has_header = g_strv_contains(super_nes, rom->extension) && rom->size > COPIER_HEADER &&
+                      rom->size % SUPER_NES_BANK == COPIER_HEADER;
+    size_t skipped = has_header ? COPIER_HEADER : 0;
+    *size = rom->size - skipped;
+    return (const uint8_t *)g_bytes_get_data(rom->bytes, NULL) + skipped;
 }
 
 char *lr_rom_core_path(const struct lr_rom *rom, bool needs_file, const char *scratch,

@@ -87,7 +87,7 @@ static bool load_game(const struct lr_core *chosen, const char *scratch, struct 
     if (core.info.need_fullpath)
         g_clear_pointer(&core.rom->bytes, g_bytes_unref);
     else
-        game.data = g_bytes_get_data(core.rom->bytes, &game.size);
+        game.data = lr_rom_core_data(core.rom, &game.size);
     if (!core.load_game(&game))
         return lr_core_refused(chosen, core.rom->path, frontend.bios_folder, frontend.asked_for_gpu,
                                *frontend.complaint ? frontend.complaint : NULL, err);
