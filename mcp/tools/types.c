@@ -60,7 +60,7 @@ static bool store(struct call *call, const struct game *game, const char *name, 
 {
     if (!texts_write(call->session, game, &type_texts, name, text, &call->err))
         return call_blame(call, source);
-    if (!g_str_has_suffix(name, TYPE_TABLE_SUFFIX))
+    if (!type_is_table_file(name))
         return call_say(call, "%s is a TYPE now", name);
     return call_say(call, "strN:%.*s is a TYPE now",
                     (int)(strlen(name) - strlen(TYPE_TABLE_SUFFIX)), name);
@@ -84,17 +84,11 @@ bool tool_define_type(struct call *call)
     return store(call, game, name, text, "value");
 }
 
-static char *table_name(const char *given)
-{
-    size_t length = strlen(given) - (type_is_table_file(given) ? strlen(TYPE_TABLE_SUFFIX) : 0);
-    return g_strdup_printf("%.*s" TYPE_TABLE_SUFFIX, (int)length, given);
-}
-
 bool tool_import_table(struct call *call, const char *path)
 {
     const char *given = arg_string(call->args, "name");
     g_autofree char *base = g_path_get_basename(path);
-    g_autofree char *name = table_name(given ? given : base);
+    g_autofree char *name = type_table_name(given ? given : base, TYPE_TABLE_SUFFIX);
     if (!texts_check_name(&type_texts, name, &call->err))
         return emu_fail(&call->err, call->err.code, "%s: %s",
                         given ? "`name`" : "give this table a `name`", call->err.text);

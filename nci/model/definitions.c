@@ -228,7 +228,7 @@ static struct draft *draft_parse(const char *name, GBytes *bytes, struct emu_err
     size_t size = 0;
     const char *data = g_bytes_get_data(bytes, &size);
     g_autofree char *text = text_decode(data ? data : "", size, err);
-    bool is_table = g_str_has_suffix(name, TYPE_TABLE_SUFFIX);
+    bool is_table = type_is_table_file(name);
     if (!text || !(is_table ? parse_table : parse_type)(draft, text, err))
         return NULL;
     return g_steal_pointer(&draft);
@@ -257,7 +257,7 @@ bool definition_check(const char *name, const char *text, struct emu_error *err)
 
 bool definition_is_begun(const char *name, const char *text)
 {
-    bool is_table = g_str_has_suffix(name, TYPE_TABLE_SUFFIX);
+    bool is_table = type_is_table_file(name);
     unsigned count = 0;
     for (text += text_mark_length(text); *text && count < 2;) {
         g_autofree char *line = lines_take(&text);

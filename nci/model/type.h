@@ -8,6 +8,7 @@
 #define TYPE_RANK_LIMIT 4                       /* an array's dimensions */
 #define TYPE_NAME_LIMIT 128
 #define TYPE_TABLE_SUFFIX ".tbl"
+#define TYPE_DOS_TABLE_SUFFIX ".TBL"
 
 enum type_kind {
     TYPE_UNSIGNED,
@@ -89,8 +90,11 @@ bool type_refuse(const char *text, struct emu_error *err);
 bool type_check_name(const char *name, struct emu_error *err);
 bool type_check_member(const char *name, struct emu_error *err);
 
-/* By its suffix, in any case: those from DOS and Windows often end in .TBL. */
+/* By either suffix. */
 bool type_is_table_file(const char *path);
+
+/* `name` with that suffix, in place of a table's if it has one. To be freed. */
+char *type_table_name(const char *name, const char *suffix);
 
 char *type_name(const struct type *type);
 

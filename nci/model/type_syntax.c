@@ -140,8 +140,14 @@ bool type_check_member(const char *name, struct emu_error *err)
 
 bool type_is_table_file(const char *path)
 {
-    const char *suffix = strrchr(path, '.');
-    return suffix && g_ascii_strcasecmp(suffix, TYPE_TABLE_SUFFIX) == 0;
+    return g_str_has_suffix(path, TYPE_TABLE_SUFFIX) ||
+           g_str_has_suffix(path, TYPE_DOS_TABLE_SUFFIX);
+}
+
+char *type_table_name(const char *name, const char *suffix)
+{
+    size_t length = strlen(name) - (type_is_table_file(name) ? strlen(TYPE_TABLE_SUFFIX) : 0);
+    return g_strdup_printf("%.*s%s", (int)length, name, suffix);
 }
 
 /* Makes `type`, which has its rank and counts, an array of `element`. */
@@ -194,14 +200,13 @@ static bool parse_element(char *text, struct type *element, char *name)
     if (!spell(text, &spelling)) {
         *element = (struct type){.kind = TYPE_STRUCT, .size = 1};
         g_strlcpy(name, text, TYPE_NAME_LIMIT + 1);
-        return !table && value_check_name(text, NULL) && !g_str_has_suffix(text, TYPE_TABLE_SUFFIX);
+        return !table && value_check_name(text, NULL) && !type_is_table_file(text);
     }
     if (!take_spelling(&spelling, element))
         return false;
     if (!table)
         return true;
-    bool has_suffix = g_str_has_suffix(table, TYPE_TABLE_SUFFIX);
-    g_autofree char *file = g_strconcat(table, has_suffix ? "" : TYPE_TABLE_SUFFIX, NULL);
+    g_autofree char *file = type_table_name(table, TYPE_TABLE_SUFFIX);
     g_strlcpy(name, file, TYPE_NAME_LIMIT + 1);
     return element->kind == TYPE_STRING && value_check_name(file, NULL);
 }

@@ -145,6 +145,17 @@ def test_a_table_that_is_written_back_keeps_its_bytes(fs):
     assert fs.read(f"at/hex1@{NAME}") == "26\n"
 
 
+@pytest.mark.once
+def test_a_table_may_keep_its_name_from_dos(fs, tmp_path):
+    (tmp_path / "KANA.TBL").write_bytes(b"80=K\r\n81=A\r\n")
+    fs.write(f"at/hex2@{NAME}", "8081")
+    fs.sh(f"cp {tmp_path}/KANA.TBL types/; sed -i.bak s/A/O/ types/KANA.TBL")
+    assert fs.sh(f"cat at/str2:KANA@{NAME} at/str2:KANA.TBL@{NAME}") == "KO\nKO\n"
+    fs.sh("mv types/KANA.TBL types/KANA.tbl")
+    assert fs.sh(f"cp {tmp_path}/KANA.TBL types/", check=False).returncode != 0
+    assert '"KANA.tbl"' in fs.error() and fs.read(f"at/str2:KANA@{NAME}") == "KO\n"
+
+
 def test_text_goes_through_a_table_both_ways(game):
     emulator, fs = game
     for text, stored in [("AB é", "80818385ffff"), ("BAT♥", "848788ffffff"),

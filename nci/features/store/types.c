@@ -75,6 +75,10 @@ static GBytes *text_of(void *data, const char *name, struct emu_error *err)
     if (g_strcmp0(name, source->name) == 0)
         return g_bytes_ref(source->text);
     GBytes *text = own_text(source, name, err);
+    if (!text && err->code == EMU_NOT_FOUND && type_is_table_file(name)) {
+        g_autofree char *dos_name = type_table_name(name, TYPE_DOS_TABLE_SUFFIX);
+        text = own_text(source, dos_name, err);
+    }
     if (text || err->code != EMU_NOT_FOUND)
         return text;
     source->needs_labels = !source->labels;
@@ -179,8 +183,19 @@ static bool check_as(struct session *session, const struct game *game, const cha
  * asked to. A rename checks it again. */
 static bool may_be_table(const char *name)
 {
-    return g_pattern_match_simple("sed??????", name) ||
-           (strstr(name, TYPE_TABLE_SUFFIX ".") && !g_str_has_suffix(name, TYPE_TABLE_SUFFIX));
+    bool has_more = strstr(name, TYPE_TABLE_SUFFIX ".") || strstr(name, TYPE_DOS_TABLE_SUFFIX ".");
+    return g_pattern_match_simple("sed??????", name) || (has_more && !type_is_table_file(name));
+}
+
+/* Both spellings name one table, and the usual one is looked up first. */
+static bool check_not_hidden(const struct game *game, const char *name, struct emu_error *err)
+{
+    if (!g_str_has_suffix(name, TYPE_DOS_TABLE_SUFFIX))
+        return true;
+    g_autofree char *usual = type_table_name(name, TYPE_TABLE_SUFFIX);
+    return !texts_info(game, &type_texts, usual, &(struct text_info){0}, NULL) ||
+           emu_fail(err, EMU_EXISTS, "this game has that table as \"%s\"; replace or remove it",
+                    usual);
 }
 
 static bool check(struct session *session, const struct game *game, const char *name,
@@ -188,7 +203,7 @@ static bool check(struct session *session, const struct game *game, const char *
 {
     if (may_be_table(name) && check_as(session, game, TYPE_TABLE_SUFFIX, content, NULL))
         return true;
-    return check_as(session, game, name, content, err);
+    return check_not_hidden(game, name, err) && check_as(session, game, name, content, err);
 }
 
 bool types_check_start(struct session *session, const struct game *game, const char *name,
