@@ -35,15 +35,19 @@ bool emu_transfer(struct emu *emu, struct emu_transfer *transfer, struct emu_err
     return ok;
 }
 
-/* The map was missed before ram was found, and a game can have been loaded in between. */
-static bool still_has_no_map(struct emu *emu, const struct emu_span *span, struct emu_error *err)
+/* A game can come or go between two looks, so only one look at both spaces shows that a game has
+ * ram and no map. */
+static bool still_has_no_map(struct emu *emu, const struct emu_span *span, uint64_t ram_size,
+                             struct emu_error *err)
 {
-    uint8_t byte;
-    struct emu_span again = {
-        .space = span->space, .address = span->address, .length = 1, .data = &byte};
-    if (!emu_transfer(emu, &(struct emu_transfer){.spans = &again, .count = 1}, err))
+    uint8_t bytes[2];
+    struct emu_span looks[] = {
+        {.space = span->space, .address = span->address, .length = 1, .data = &bytes[0]},
+        {.space = EMU_SPACE_RAM, .address = ram_size - 1, .length = 1, .data = &bytes[1]},
+    };
+    if (!emu_transfer(emu, &(struct emu_transfer){.spans = looks, .count = 2}, err))
         return false;
-    return again.stop == EMU_UNSUPPORTED ||
+    return (looks[0].stop == EMU_UNSUPPORTED && looks[1].done == 1) ||
            emu_fail(err, EMU_NO_GAME, "the game changed meanwhile; try again");
 }
 
@@ -58,7 +62,7 @@ static bool explain(struct emu *emu, struct emu_span *span, struct emu_error *er
         return false;
     if (size == 0)
         span->stop = EMU_NO_GAME;
-    else if (!still_has_no_map(emu, span, err))
+    else if (!still_has_no_map(emu, span, size, err))
         return false;
     return emu_span_error(span, err);
 }

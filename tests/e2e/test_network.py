@@ -4,6 +4,7 @@ import errno
 import mmap
 import os
 import random
+import re
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor, wait
@@ -297,6 +298,19 @@ def test_a_host_without_a_route_fails_at_once(mount):
     with fails_with(errno.ECONNREFUSED):
         m.pread("mem", 0, 1)
     assert rig.REMOTE in m.error() and "unreachable" in m.error()
+
+
+def test_a_game_that_has_just_gone_is_not_taken_for_a_core_without_a_map(retroarch, relay, mount):
+    def as_with_no_game(reply):
+        reply = re.sub(rb"(READ_CORE_MEMORY \w+) .*", rb"\1 -1 no memory map defined", reply)
+        return re.sub(rb"(READ_CORE_RAM \w+) .*", rb"\1 -1", reply)
+
+    wire = relay(retroarch("test"))
+    m = mount(wire)
+    assert m.pread("ram", 0, 64) == ram_pattern(0, 64)
+    wire.rewrite_reply = as_with_no_game
+    with fails_with(errno.ENOMEDIUM):
+        m.pread("mem", BIG, 1)
 
 
 def test_the_end_of_ram_is_asked_for_like_any_other_place(retroarch, mount):
