@@ -1,9 +1,13 @@
 """A game whose RAM stands still is stepped, played and reset, and no state is ever loaded."""
+import contextlib
 import errno
+import mmap
 import os
+import threading
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
-from rig import fails_with
+from rig import fails_with, testcore, wait_until
 from rig.states import all_states, save_as_player, saves_by, wait_for_guardian
 
 # Hardcore mode is configured, but nobody is logged in: the rhythm of a pause then proves nothing.
@@ -100,3 +104,34 @@ def test_a_menu_that_is_said_to_be_closed_proves_no_step(retroarch, relay, mount
     with fails_with(errno.ETIMEDOUT):
         mount(link).write("ctl/step", 1)
     assert b"GET_CONFIG_PARAM menu_active" in link.commands()
+
+
+@pytest.mark.once
+@pytest.mark.parametrize("menu", [False, True])
+def test_the_mounts_own_readers_do_not_drown_the_rhythm_of_a_pause(retroarch, mount, menu):
+    emulator = retroarch("test")
+    fs = mount(emulator)
+    fs.write("ctl/pause", 1)
+    if menu:
+        emulator.press("MENU_TOGGLE")
+    start, reads, done = emulator.frame(), [0] * 24, threading.Event()
+
+    def read(reader):
+        while not done.is_set():
+            fs.pread("mem", testcore.BIG + 8192 * reader, 8192)
+            reads[reader] += 1
+
+    # While another process has the core loaded, the rhythm is the only evidence for one frame.
+    with (open(emulator.core_file, "rb") as file,
+          mmap.mmap(file.fileno(), 0, prot=mmap.PROT_READ) as core,
+          ThreadPoolExecutor(len(reads)) as pool):
+        assert core.read()
+        readers = pool.map(read, range(len(reads)))
+        try:
+            wait_until(lambda: all(reads), "every reader")
+            with fails_with(errno.ETIMEDOUT) if menu else contextlib.nullcontext():
+                fs.write("ctl/step", 1)
+        finally:
+            done.set()
+        list(readers)
+    assert emulator.frame() == start + (not menu)

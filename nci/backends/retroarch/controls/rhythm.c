@@ -8,6 +8,9 @@
 #define PATIENCE (3 * SECONDS)
 #define REPLY_PATIENCE (100 * MILLISECONDS)
 #define AFTER_REPLY (2 * MILLISECONDS)
+/* Serving our other tasks would hide the rhythm, so they wait, but get a turn now and then. */
+#define HOLD (150 * MILLISECONDS)
+#define TURN (60 * MILLISECONDS) /* large reads leave only once an action has been quiet for 30 */
 
 /* A menu that was held up catches up with a few short polls. So those must come in a row, and lead
  * the polls at the display's rate by as many. */
@@ -45,6 +48,18 @@ static int64_t time_of_next_poll(struct loop *loop, int fd)
     return time.tv_sec * SECONDS + time.tv_usec;
 }
 
+static bool hold_others(struct retroarch *ra, int64_t *until)
+{
+    if (loop_now() < *until)
+        return true;
+    ra_link_release(ra->link);
+    if (*until && ra_link_has_waiting(ra->link) && !task_sleep(ra->loop, TURN, NULL))
+        return false;
+    ra_link_hold(ra->link, false);
+    *until = loop_now() + HOLD;
+    return true;
+}
+
 static bool listen_for_pause(struct retroarch *ra, int fd)
 {
     int64_t deadline = loop_now() + PATIENCE;
@@ -52,7 +67,8 @@ static bool listen_for_pause(struct retroarch *ra, int fd)
     unsigned hits = 0;
     unsigned misses = 0;
     int lead = 0;
-    while (misses < MISSES_IN_A_ROW && loop_now() < deadline) {
+    int64_t held_until = 0;
+    while (misses < MISSES_IN_A_ROW && loop_now() < deadline && hold_others(ra, &held_until)) {
         int64_t busy = ra_process_busy_time(&ra->process);
         int64_t time = time_of_next_poll(ra->loop, fd);
         int64_t interval = last < 0 || time < 0 ? 0 : time - last;
@@ -80,6 +96,7 @@ bool ra_rhythm_is_of_pause(struct retroarch *ra)
     bool found = setsockopt(fd, SOL_SOCKET, SO_TIMESTAMP, &on, sizeof on) == 0 &&
                  connect(fd, (struct sockaddr *)&ra->address, sizeof ra->address) == 0 &&
                  listen_for_pause(ra, fd);
+    ra_link_release(ra->link);
     close(fd);
     return found;
 }

@@ -715,6 +715,11 @@ void ra_link_release(struct ra_link *link)
     task_event_fire(&link->work);
 }
 
+bool ra_link_has_waiting(const struct ra_link *link)
+{
+    return link->attempts->len > 0;
+}
+
 uint32_t ra_link_read_size(const struct ra_link *link)
 {
     return link->limits->read;

@@ -46,6 +46,7 @@ WAITS bool ra_link_once(struct ra_link *link, struct ra_link_batch *batch, struc
  * left, and returns when the last of them was answered; otherwise 0. */
 int64_t ra_link_hold(struct ra_link *link, bool drain);
 void ra_link_release(struct ra_link *link);
+bool ra_link_has_waiting(const struct ra_link *link);
 
 /* Fails with EMU_TIMEOUT and the usual advice. */
 bool ra_link_silent(const struct ra_link *link, struct emu_error *err);
