@@ -14,7 +14,7 @@ from rig import wait_until
 
 from .causes import Trouble
 from .jobs import CREW, Jobs
-from .world import FROZEN_AT, GAMES, World, frozen_address
+from .world import FROZEN_AT, GAMES, LAST_GAME, World, frozen_address
 
 SECONDS = int(os.environ.get("EMUFS_STRESS_SECONDS", "30"))
 HANG = 90
@@ -135,7 +135,7 @@ def test_stress(network, retroarch, relay, mount, mcp, cleanup):
         mishap()
 
     # With the emulator back, everything works again; and the freezes end with their game.
-    world.restart(2 if world.lives[-1].game != 2 else 3, lambda: None)
+    world.restart(LAST_GAME, lambda: None)
     before = [worker.outcomes["ok"] for worker in workers]
     wait_until(lambda: check() or all(worker.outcomes["ok"] > count for worker, count
                                       in zip(workers, before)), "every job to work", 2 * HANG)

@@ -17,6 +17,8 @@ GAMES = {
     3: {"system_ram": 0x8000, "save_ram": 0x800},
     None: None,
 }
+# Runs only at the end. Any other could pass for a restart of itself, which a freeze outlives.
+LAST_GAME = 4
 # Nothing writes to the first area. Writers share the second, and freezes have its last bytes.
 READ, WRITTEN, AREA_SIZE = testcore.BIG, testcore.BIG + 0x100000, 0x80000
 FROZEN = WRITTEN + AREA_SIZE - 256
@@ -31,7 +33,7 @@ def original(game, area):
 @functools.cache
 def original_ram(game):
     sizes = {"system_ram": testcore.SYSTEM_RAM_SIZE, "save_ram": testcore.SAVE_RAM_SIZE,
-             **GAMES[game]}
+             **GAMES.get(game, {})}
     return testcore.ram_pattern(0, sum(sizes.values()), game)
 
 
@@ -89,7 +91,7 @@ class World:
             pause()
             self.lives.append(Life(game))
             if game:
-                self.emulator.restart("test", name=f"game{game}", seed=game, **GAMES[game])
+                self.emulator.restart("test", name=f"game{game}", seed=game, **GAMES.get(game, {}))
             else:
                 self._without_game.enter_context(self.troubles.lasting(Trouble.NO_GAME))
                 self.emulator.restart(None)

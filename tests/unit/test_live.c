@@ -140,6 +140,17 @@ static void freezes_outlive_a_restart_and_never_reach_another_game(void)
     g_assert_true(FAKE_AT(A) == 0 && freeze_list(fake.session)->len == 0);
 }
 
+static void freezes_end_with_a_closing_that_only_another_request_saw(void)
+{
+    hold("u8@0xC100", "9");
+    fake_load(NULL);
+    g_assert_null(session_game(fake.session, NULL));
+    fake_load("first");
+    fake_settle();
+    fake_run_frame();
+    g_assert_true(FAKE_AT(A) == 0 && freeze_list(fake.session)->len == 0);
+}
+
 /* Read-ahead is dropped whenever this count moves. */
 static void a_standing_freeze_is_no_change(void)
 {
@@ -266,6 +277,7 @@ int main(void)
         FAKE_TEST(sampled_by_us, a_watch_can_close_during_an_exchange_and_then_nothing_is_sent),
         FAKE_TEST(on_all, a_freeze_holds_until_it_is_released),
         FAKE_TEST(on_all, freezes_outlive_a_restart_and_never_reach_another_game),
+        FAKE_TEST(on_all, freezes_end_with_a_closing_that_only_another_request_saw),
         FAKE_TEST(on_all, a_standing_freeze_is_no_change),
         FAKE_TEST(sampled_by_us, a_release_waits_for_the_write_under_way),
         FAKE_TEST(frozen_by_it, a_freeze_that_fails_gives_way_to_the_one_it_replaced),

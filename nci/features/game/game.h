@@ -11,6 +11,7 @@ struct game {
     uint64_t map_revision; /* the emulator's, when `map` was made */
     bool unconfirmed;      /* its console has a name, but its memory did not match when probed */
     int64_t probed;        /* when it last was */
+    unsigned closings;     /* the session's, when it was found */
     bool stale;            /* its generation was seen to have ended */
 };
 

@@ -30,10 +30,13 @@ static bool probe_until_steady(struct session *session, struct emu_error *err)
 {
     for (unsigned tries = 1;; tries++) {
         struct emu_status status;
-        if (!emu_status(session->emu, &status, err) ||
-            (status.state != EMU_STATE_UNKNOWN && !emu_require_game(&status, err)))
+        if (!emu_status(session->emu, &status, err))
+            return false;
+        session->closings += status.state == EMU_STATE_CONTENTLESS;
+        if (status.state != EMU_STATE_UNKNOWN && !emu_require_game(&status, err))
             return false;
         g_autoptr(game_t) game = game_new(session->emu, &status);
+        game->closings = session->closings;
         if (!regions_probe(game, err))
             return false;
         if (game_confirm_now(game, err)) {

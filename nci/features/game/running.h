@@ -6,6 +6,7 @@
 struct session {
     struct emu *emu;
     struct game *game; /* the last one seen, or NULL */
+    unsigned closings; /* how often a probe has found no game loaded */
     bool probing;
     struct task_event probed;
     struct task *prober; /* looks at a provisional game again, while others go on using it */

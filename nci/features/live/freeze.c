@@ -50,7 +50,8 @@ static bool bind_anew(struct freezes *freezes, struct freeze *freeze)
 static void on_bind(struct sampler_client *client, struct game *game)
 {
     struct freezes *freezes = (struct freezes *)client;
-    if (freezes->game && !emu_same_game(&freezes->game->status, &game->status))
+    const struct game *old = freezes->game;
+    if (old && (old->closings != game->closings || !emu_same_game(&old->status, &game->status)))
         g_ptr_array_set_size(freezes->list, 0);
     g_clear_pointer(&freezes->game, game_unref);
     freezes->game = game_ref(game);
