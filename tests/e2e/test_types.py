@@ -153,6 +153,7 @@ def test_a_table_may_keep_its_name_from_dos(fs, tmp_path):
     assert fs.sh(f"cat at/str2:KANA@{NAME} at/str2:KANA.TBL@{NAME}") == "KO\nKO\n"
     fs.sh("mv types/KANA.TBL types/KANA.tbl")
     assert fs.sh(f"cp {tmp_path}/KANA.TBL types/", check=False).returncode != 0
+    assert fs.sh("echo 80=Z > types/KANA.TBL", check=False).returncode != 0
     assert '"KANA.tbl"' in fs.error() and fs.read(f"at/str2:KANA@{NAME}") == "KO\n"
 
 

@@ -209,6 +209,8 @@ static bool check(struct session *session, const struct game *game, const char *
 bool types_check_start(struct session *session, const struct game *game, const char *name,
                        const GString *start, struct emu_error *err)
 {
+    if (!check_not_hidden(game, name, err))
+        return false;
     bool is_whole_lines =
         g_str_has_suffix(start->str, "\n") && g_utf8_validate_len(start->str, start->len, NULL);
     if (start->len > START_LIMIT || !is_whole_lines || may_be_table(name) ||

@@ -8,7 +8,8 @@
 #define PATIENCE (3 * SECONDS)
 #define REPLY_PATIENCE (100 * MILLISECONDS)
 #define AFTER_REPLY (2 * MILLISECONDS)
-/* Serving our other tasks would hide the rhythm, so they wait, but get a turn now and then. */
+/* Serving our other tasks would hide the rhythm, so they wait, but get a turn now and then,
+ * well before they would time out. */
 #define HOLD (150 * MILLISECONDS)
 #define TURN (60 * MILLISECONDS) /* large reads leave only once an action has been quiet for 30 */
 
@@ -20,7 +21,7 @@
 /* A menu in a window can keep any rhythm, but drawing it takes longer than this. */
 #define IDLE_WORK 700 /* microseconds */
 
-#define MISSES_IN_A_ROW 15
+#define MISSES_WITHOUT_A_HIT 15
 #define DISPLAY_MIN (15 * MILLISECONDS)
 #define DISPLAY_MAX (18 * MILLISECONDS + 500)
 
@@ -56,7 +57,7 @@ static bool hold_others(struct retroarch *ra, int64_t *until)
     if (*until && ra_link_has_waiting(ra->link) && !task_sleep(ra->loop, TURN, NULL))
         return false;
     ra_link_hold(ra->link, false);
-    *until = loop_now() + HOLD;
+    *until = loop_now() + MIN(HOLD, ra->memory.timeout / 3);
     return true;
 }
 
@@ -68,7 +69,7 @@ static bool listen_for_pause(struct retroarch *ra, int fd)
     unsigned misses = 0;
     int lead = 0;
     int64_t held_until = 0;
-    while (misses < MISSES_IN_A_ROW && loop_now() < deadline && hold_others(ra, &held_until)) {
+    while (misses < MISSES_WITHOUT_A_HIT && loop_now() < deadline && hold_others(ra, &held_until)) {
         int64_t busy = ra_process_busy_time(&ra->process);
         int64_t time = time_of_next_poll(ra->loop, fd);
         int64_t interval = last < 0 || time < 0 ? 0 : time - last;
@@ -79,7 +80,7 @@ static bool listen_for_pause(struct retroarch *ra, int fd)
         bool hit = idle && interval >= SLEEP_MIN && interval <= SLEEP_MAX;
         bool miss = interval >= DISPLAY_MIN && interval <= DISPLAY_MAX;
         hits = hit ? hits + 1 : 0;
-        misses = miss ? misses + 1 : 0;
+        misses = hit ? 0 : misses + miss;
         lead += hit - miss;
         if (hits >= HITS_IN_A_ROW && lead >= HITS_IN_A_ROW)
             return true;
