@@ -86,6 +86,7 @@ def test_files_that_are_no_game(m, game, tmp_path):
     for name, content, code, words in [
         ("empty.gb", b"", errno.EINVAL, "is empty"),
         ("text.gb", b"Not Found\n", errno.EINVAL, "gambatte refuses"),
+        ("unfixed.gba", bytes(0x1000), errno.EINVAL, "run gbafix"),
         ("text.zip", b"Not Found\n", errno.EINVAL, "is no zip"),
         ("cut.zip", archive[:len(archive) // 2], errno.EINVAL, "cut short"),
         ("flipped.zip", flipped(archive, 200), errno.EINVAL, "is damaged"),

@@ -10,6 +10,7 @@
 /* RetroArch sums only this much of a file that is not zipped. */
 #define SUMMED_BYTES ((size_t)64 * 1024 * 1024)
 
+#define GBA_FIXED_BYTE 0xb2
 #define COPIER_HEADER 512
 #define SUPER_NES_BANK ((size_t)32 * 1024)
 
@@ -116,6 +117,15 @@ const void *lr_rom_core_data(const struct lr_rom *rom, size_t *size)
     size_t skipped = has_header ? COPIER_HEADER : 0;
     *size = rom->size - skipped;
     return (const uint8_t *)g_bytes_get_data(rom->bytes, NULL) + skipped;
+}
+
+const char *lr_rom_flaw(const struct lr_rom *rom)
+{
+    const uint8_t *bytes = rom->bytes ? g_bytes_get_data(rom->bytes, NULL) : NULL;
+    if (bytes && strcmp(rom->extension, "gba") == 0 && rom->size > GBA_FIXED_BYTE &&
+        bytes[GBA_FIXED_BYTE] != 0x96)
+        return "its header lacks the byte 0x96 at 0xB2; if it is a GBA ROM, run gbafix on a copy";
+    return NULL;
 }
 
 char *lr_rom_core_path(const struct lr_rom *rom, bool needs_file, const char *scratch,

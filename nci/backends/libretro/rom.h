@@ -42,6 +42,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(lr_rom, lr_rom_free)
 /* The bytes to give a core that takes them. */
 const void *lr_rom_core_data(const struct lr_rom *rom, size_t *size);
 
+/* A common reason for a core to refuse it, or NULL if none shows. */
+const char *lr_rom_flaw(const struct lr_rom *rom);
+
 /* The path to give the core. If it `needs_file` and the ROM is zipped, the bytes are written to
  * `scratch`, a private folder that the caller removes, under a name that is not the zip's. */
 char *lr_rom_core_path(const struct lr_rom *rom, bool needs_file, const char *scratch,

@@ -77,6 +77,16 @@ static void start_library(void)
     core.set_input_state(frontend_input_state);
 }
 
+static bool explain_refusal(const struct lr_core *chosen, struct emu_error *err)
+{
+    const char *flaw = lr_rom_flaw(core.rom);
+    if (flaw)
+        return emu_fail(err, EMU_INVALID, "the core %s refuses %s; %s", chosen->name,
+                        core.rom->path, flaw);
+    return lr_core_refused(chosen, core.rom->path, frontend.bios_folder, frontend.asked_for_gpu,
+                           *frontend.complaint ? frontend.complaint : NULL, err);
+}
+
 static bool load_game(const struct lr_core *chosen, const char *scratch, struct emu_error *err)
 {
     /* The core may go on using the path and the bytes. */
@@ -89,8 +99,7 @@ static bool load_game(const struct lr_core *chosen, const char *scratch, struct 
     else
         game.data = lr_rom_core_data(core.rom, &game.size);
     if (!core.load_game(&game))
-        return lr_core_refused(chosen, core.rom->path, frontend.bios_folder, frontend.asked_for_gpu,
-                               *frontend.complaint ? frontend.complaint : NULL, err);
+        return explain_refusal(chosen, err);
     core.get_system_av_info(&frontend.av);
     /* Nestopia reads no pad until it is told that one is plugged in. */
     for (unsigned port = 0; port < frontend.ports; port++)
