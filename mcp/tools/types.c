@@ -84,6 +84,11 @@ bool tool_define_type(struct call *call)
     return store(call, game, name, text, "value");
 }
 
+static bool is_stored(const struct game *game, const char *name)
+{
+    return texts_info(game, &type_texts, name, &(struct text_info){0}, NULL);
+}
+
 bool tool_import_table(struct call *call, const char *path)
 {
     const char *given = arg_string(call->args, "name");
@@ -97,7 +102,11 @@ bool tool_import_table(struct call *call, const char *path)
     if (!text)
         return call_blame(call, "path");
     g_autoptr(game_t) game = session_game(call->session, &call->err);
-    return game && store(call, game, name, text, "path");
+    if (!game)
+        return false;
+    g_autofree char *dos_name = type_table_name(name, TYPE_DOS_TABLE_SUFFIX);
+    bool replaces_dos = !is_stored(game, name) && is_stored(game, dos_name);
+    return store(call, game, replaces_dos ? dos_name : name, text, "path");
 }
 
 bool tool_remove_type(struct call *call)

@@ -51,7 +51,9 @@ static cJSON *leaf_json(const struct type *leaf, const uint8_t *bytes, bool is_p
     g_autoptr(GString) text = g_string_new(NULL);
     (is_part ? type_format_part : type_format)(leaf, bytes, false, text);
     double number = type_number(leaf, bytes);
-    bool is_decimal = isfinite(number) && !leaf->in_hex && !type_word(leaf, number);
+    /* Clients' JSON parsers drop the sign of -0, which would change it when it is written back. */
+    bool is_odd = !isfinite(number) || (is_part && g_str_equal(text->str, "-0"));
+    bool is_decimal = !is_odd && !leaf->in_hex && !type_word(leaf, number);
     return is_decimal ? cJSON_CreateRaw(text->str) : cJSON_CreateString(text->str);
 }
 

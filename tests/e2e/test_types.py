@@ -216,6 +216,27 @@ def test_the_tools_give_and_take_arrays_and_objects(launch, mcp, tmp_path):
 
 
 @pytest.mark.once
+def test_an_import_replaces_a_table_that_has_its_name_from_dos(fs, rom, mcp, tmp_path):
+    fs.write("types/KANA.TBL", "80=K\n")
+    (tmp_path / "KANA.TBL").write_text("80=N\n")
+    server = mcp(rom("gambatte"), state_home=fs.state_home)
+    server.call("emu_vars", action="import", path=str(tmp_path / "KANA.TBL"))
+    assert fs.sh("grep . -H types/KANA.*") == "types/KANA.TBL:80=N\n"
+
+
+@pytest.mark.once
+def test_odd_floats_survive_a_clients_json(rom, mcp):
+    server, floats = mcp(rom("gambatte")), f"f32[3]@{NAME}"
+    data = "00000080" "ffffffff" "0000807f"
+    server.call("emu_write", address=NAME, hex=data)
+    read = server.data("emu_read", values=[floats])["values"]
+    assert read == {floats: ["-0", "nan(0xffffffff)", "inf"]}
+    server.call("emu_write", address=NAME, hex="77" * 12)
+    server.call("emu_write", values=read)
+    assert data in server.call("emu_read", values=[f"hex12@{NAME}"])
+
+
+@pytest.mark.once
 def test_a_table_is_imported_whatever_its_file_is_called(rom, mcp, tmp_path):
     server = mcp(rom("gambatte"))
     for file, text in ("DOS.TBL", "80=D"), ("My Game (U).tbl", "80=M"), ("game.sym", "00:c800 w"):
