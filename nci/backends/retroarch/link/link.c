@@ -409,6 +409,12 @@ static int64_t settle(struct ra_link *link)
     return next;
 }
 
+/* Small transfers go at the pace of RetroArch's frames, so spinning for replies gains nothing. */
+static bool is_in_a_hurry(const struct ra_link *link)
+{
+    return loop_urgent_task(link->loop) || link->burst > SMALL;
+}
+
 static void pump(void *data)
 {
     struct ra_link *link = data;
@@ -419,6 +425,8 @@ static void pump(void *data)
             receive(link, events[i].data.ptr);
         drop_lost(link);
         send_waiting(link);
+        if (!is_in_a_hurry(link))
+            loop_rest(link->loop);
     } while (task_event_wait(link->loop, &link->work, link->epoll, settle(link)) != WAIT_CANCELLED);
     link->pump = NULL;
     task_event_fire(&link->stopped);
