@@ -369,3 +369,32 @@ def test_long_rich_presence_is_whole_or_refused(fs):
     with fails_with(errno.EFBIG):
         show(258)
     assert "rich presence is over 65535 bytes" in fs.error()
+
+
+@pytest.mark.once
+def test_a_term_that_would_overrun_librcheevos_is_refused(fs):
+    def board(formulas):
+        return {"Leaderboards": [{"ID": 7, "Title": "Time", "Format": "VALUE",
+                                  "Mem": f"STA:0xHc006=2::CAN:0=1::SUB:0=1::{formulas}"}]}
+
+    long = "0xH" + "0" * 200
+    for part in [board(f"VAL:{long}"), board(f"VAL:0xH0::pro:0xH0_{long}"),
+                 board("VAL:0xH0" + "*." * 25),
+                 {"RichPresencePatch": f"Display:\n@Number(0xH0) @Number({long})"}]:
+        with fails_with(errno.EINVAL):
+            fs.write("achievements/sets/1.json", json.dumps({"Achievements": [], **part}))
+        assert "at most 60 bytes" in fs.error()
+    script = f"Display:\n@Number({'_'.join(['0xHc006*2'] * 20)}) ({'so ' * 30})"
+    fs.write("achievements/sets/1.json",
+             json.dumps({"Achievements": [], "RichPresencePatch": script}))
+    assert fs.read("achievements/presence") == f"120 ({'so ' * 30})\n"
+
+
+@pytest.mark.once
+def test_a_macros_formula_is_right_before_any_frame_has_run(fs):
+    script = "Display:\n@Number(0xHc006*2) @Number(A:0xHc006_M:0xHc006*10) @Number(M:0xHc006=3)"
+    fs.write("achievements/sets/1.json",
+             json.dumps({"Achievements": [], "RichPresencePatch": script}))
+    assert fs.read("achievements/presence") == "6 33 0\n"
+    fs.write("ctl/step", 4)
+    assert fs.read("achievements/presence") == "6 33 4\n"

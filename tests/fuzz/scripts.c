@@ -15,8 +15,8 @@ static struct binding *bind_value(void *data, const char *text, struct emu_error
     struct value value;
     if (!value_parse(strlen(text) == 1 ? "u8@0x10" : text, &value, err))
         return NULL;
-    if (value.place.base == PLACE_VARIABLE) {
-        emu_fail(err, EMU_NOT_FOUND, "there is no such variable");
+    if (!value_is_resolved(&value)) {
+        emu_fail(err, EMU_NOT_FOUND, "there is no such variable or type");
         return NULL;
     }
     return binding_new(((struct game *)data)->map, &value, false, err);

@@ -60,7 +60,7 @@ static int activate_leaderboard(struct rule *rule)
 }
 
 /* The formulas of a script's macros. */
-static const rc_value_t *first_formula(const struct rule *rule)
+static rc_value_t *first_formula(const struct rule *rule)
 {
 #ifdef FORMULAS_IN_RUNTIME
     return rule->runtime.variables;
@@ -169,6 +169,34 @@ static void take_back(struct rule *rule, const struct mark *mark)
         condition_at(rule, i)->current_hits = rule->hits[i];
 }
 
+static bool counts_frames(const rc_value_t *formula)
+{
+    for (const rc_condset_t *group = formula->conditions; group; group = group->next) {
+        for (const rc_condition_t *one = group->conditions; one; one = one->next) {
+            if (one->type == RC_CONDITION_MEASURED && one->oper < RC_OPERATOR_NONE)
+                return true;
+        }
+    }
+    return false;
+}
+
+/* A reset also zeroes the macros' formulas, and a paused game would show that until its next
+ * frame. Only those that count frames are really zero. */
+static void forget_hits(struct rule *rule)
+{
+    bool has_macros = rule->kind == RULE_PRESENCE && rule->runtime.richpresence->richpresence;
+    rc_value_t *first = has_macros ? first_formula(rule) : NULL;
+    g_autoptr(GArray) values = g_array_new(FALSE, FALSE, sizeof(rc_memref_value_t));
+    for (const rc_value_t *formula = first; formula; formula = formula->next)
+        g_array_append_val(values, formula->value);
+    rc_runtime_reset(&rule->runtime);
+    unsigned index = 0;
+    for (rc_value_t *formula = first; formula; formula = formula->next, index++) {
+        if (!counts_frames(formula))
+            formula->value = g_array_index(values, rc_memref_value_t, index);
+    }
+}
+
 /* librcheevos starts with zeros for the last frame's values. Two looks replace them. */
 void rule_arm(struct rule *rule, struct sight *sight)
 {
@@ -176,7 +204,7 @@ void rule_arm(struct rule *rule, struct sight *sight)
         rc_runtime_reset(&rule->runtime);
         rule->disabled = !evaluate(rule, sight);
     }
-    rc_runtime_reset(&rule->runtime);
+    forget_hits(rule);
     rule->unreachable = sight->first_failure;
     rule->armed = true;
     rule->fired = rule->approximate = false;

@@ -3,6 +3,8 @@
 #include <rcheevos/rc_runtime_types.h>
 #include <string.h>
 
+#define TERM_LIMIT 60
+
 /* Syntax that came after the oldest librcheevos that can be built with. */
 static const struct {
     const char *pattern; /* finds it in a text */
@@ -50,8 +52,52 @@ static bool check_trigger(const char *text, struct emu_error *err)
                     "S, and with no blanks");
 }
 
+/* librcheevos copies each term of a formula such as 0xH0*2_0xH1 into 64 bytes without a check, and
+ * may add a letter after a star. */
+static bool check_formula(const char *formula, struct emu_error *err)
+{
+    size_t length = 0;
+    for (const char *c = formula; *c && !strchr(":)\n", *c); c++) {
+        length = strchr("_$", *c) ? 0 : length + 1 + (*c == '*');
+        if (length > TERM_LIMIT)
+            return emu_fail(err, EMU_INVALID,
+                            "a term of a formula has at most %d bytes; join terms with _ or $",
+                            TERM_LIMIT);
+    }
+    return true;
+}
+
+static bool check_leaderboard(const char *text, struct emu_error *err)
+{
+    for (const char *at = text; *at; at++) {
+        bool is_formula =
+            g_ascii_strncasecmp(at, "VAL:", 4) == 0 || g_ascii_strncasecmp(at, "PRO:", 4) == 0;
+        if (is_formula && !check_formula(at + 4, err))
+            return false;
+    }
+    int size = rc_lboard_size(text);
+    return size >= 0 || refuse(text, size, 0, err);
+}
+
+/* A macro is @NAME(FORMULA). */
+static bool check_macros(const char *text, struct emu_error *err)
+{
+    struct emu_error failure;
+    unsigned line = 1;
+    bool in_name = false;
+    for (const char *c = text; *c; c++) {
+        if (in_name && *c == '(' && !check_formula(c + 1, &failure))
+            return emu_fail(err, failure.code, "line %u: %s", line, failure.text);
+        in_name = *c == '@' || (in_name && *c != '(' && *c != '\n');
+        line += *c == '\n';
+    }
+    return true;
+}
+
 static bool check_presence(const char *text, struct emu_error *err)
 {
+    if (!check_macros(text, err))
+        return false;
     int line = 0;
     int size = rc_richpresence_size_lines(text, &line);
     if (size >= 0)
@@ -73,8 +119,7 @@ bool rule_check(enum rule_kind kind, const char *text, struct emu_error *err)
         return check_trigger(text, err);
     if (kind == RULE_PRESENCE)
         return check_presence(text, err);
-    int size = rc_lboard_size(text);
-    return size >= 0 || refuse(text, size, 0, err);
+    return check_leaderboard(text, err);
 }
 
 bool rule_knows_format(const char *format)
