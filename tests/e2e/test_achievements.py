@@ -398,3 +398,19 @@ def test_a_macros_formula_is_right_before_any_frame_has_run(fs):
     assert fs.read("achievements/presence") == "6 33 0\n"
     fs.write("ctl/step", 4)
     assert fs.read("achievements/presence") == "6 33 4\n"
+
+
+@pytest.mark.once
+def test_macros_that_would_overrun_librcheevos_are_refused(fs):
+    def show(line):
+        fs.write("achievements/sets/1.json",
+                 json.dumps({"Achievements": [], "RichPresencePatch": f"Display:\n{line}"}))
+        return fs.read("achievements/presence")
+
+    assert show("@Nmber(0xH0)") == "[Unknown macro]Nmber(0xH0)\n"
+    assert show("@ASCIIChar(0xHc006)" * 255) == "?" * 255 + "\n"
+    for line, cause in [(f"@Nmber({'0xH0_' * 50}0xH0)", "defines the macro @Nmber"),
+                        ("@ASCIIChar(0xHc006)" * 256, "at most 255")]:
+        with fails_with(errno.EINVAL):
+            show(line)
+        assert cause in fs.error()

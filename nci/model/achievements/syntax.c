@@ -4,6 +4,14 @@
 #include <string.h>
 
 #define TERM_LIMIT 60
+#define UNKNOWN_MACRO_LIMIT 240
+#define CHARACTER_MACROS_LIMIT 255
+
+/* Kinds of a display line's parts, which librcheevos's headers leave out. */
+enum {
+    PART_UNKNOWN_MACRO = 103,
+    PART_ASCII_CHARACTER = 104,
+};
 
 /* Syntax that came after the oldest librcheevos that can be built with. */
 static const struct {
@@ -94,6 +102,32 @@ static bool check_macros(const char *text, struct emu_error *err)
     return true;
 }
 
+/* librcheevos renders these into 256 bytes, and would go past their end. */
+static bool check_parts(const rc_richpresence_display_part_t *part, struct emu_error *err)
+{
+    for (unsigned characters = 0; part; part = part->next) {
+        characters = part->display_type == PART_ASCII_CHARACTER ? characters + 1 : 0;
+        if (characters > CHARACTER_MACROS_LIMIT)
+            return emu_fail(err, EMU_INVALID, "at most %d ASCIIChar macros can stand in a row",
+                            CHARACTER_MACROS_LIMIT);
+        if (part->display_type == PART_UNKNOWN_MACRO && strlen(part->text) > UNKNOWN_MACRO_LIMIT)
+            return emu_fail(err, EMU_INVALID, "no Lookup or Format defines the macro @%.*s",
+                            (int)strspn(part->text, G_CSET_A_2_Z G_CSET_a_2_z G_CSET_DIGITS "_ "),
+                            part->text);
+    }
+    return true;
+}
+
+static bool check_displays(const char *text, size_t size, struct emu_error *err)
+{
+    g_autofree void *room = g_malloc0(size);
+    const rc_richpresence_t *script = rc_parse_richpresence(room, text, NULL, 0);
+    const rc_richpresence_display_t *line = script ? script->first_display : NULL;
+    while (line && check_parts(line->display, err))
+        line = line->next;
+    return !line;
+}
+
 static bool check_presence(const char *text, struct emu_error *err)
 {
     if (!check_macros(text, err))
@@ -101,7 +135,7 @@ static bool check_presence(const char *text, struct emu_error *err)
     int line = 0;
     int size = rc_richpresence_size_lines(text, &line);
     if (size >= 0)
-        return true;
+        return check_displays(text, (size_t)size, err);
     /* The rest of a script is prose, in which anything may look like newer syntax. */
     g_auto(GStrv) lines = g_strsplit(text, "\n", -1);
     bool known = line > 0 && (unsigned)line <= g_strv_length(lines);
