@@ -7,10 +7,13 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <poll.h>
-#include <stdlib.h>
+#include <unistd.h>
 
 /* Requests taken before the tasks that they start get to run. */
 #define REQUESTS_AT_ONCE 256
+
+#define WRITE_PAGES 256
+#define REQUEST_HEADERS 4096
 
 struct channel {
     struct fs *fs;
@@ -18,23 +21,51 @@ struct channel {
     struct task *task;
 };
 
+static unsigned largest_write(void)
+{
+    return WRITE_PAGES * (unsigned)sysconf(_SC_PAGESIZE);
+}
+
+static void on_init(void *fs, struct fuse_conn_info *connection)
+{
+    (void)fs;
+    connection->max_write = MIN(connection->max_write, largest_write());
+}
+
 void fs_operations(struct fuse_lowlevel_ops *operations)
 {
-    *operations = (struct fuse_lowlevel_ops){0};
+    *operations = (struct fuse_lowlevel_ops){.init = on_init};
     names_operations(operations);
     files_operations(operations);
 }
 
-static bool take_requests(struct channel *channel, struct fuse_buf *buffer)
+/* Whether to go on after a read of the device has failed. ECONNABORTED is an unmount that crossed
+ * the read, which libfuse's own reader would print as an error. */
+static bool survives(int failure)
+{
+    if (failure == EAGAIN || failure == EINTR || failure == ENOENT)
+        return true;
+    if (failure != ENODEV && failure != ECONNABORTED)
+        g_printerr("emufs: cannot read the FUSE device: %s\n", g_strerror(failure));
+    return false;
+}
+
+static bool take_requests(struct channel *channel, void *room, size_t room_size)
 {
     struct fuse_session *session = channel->fs->mount;
     for (unsigned taken = 0; taken < REQUESTS_AT_ONCE; taken++) {
-        int size = fuse_session_receive_buf(session, buffer);
-        if (size <= 0)
-            return size == -EAGAIN || size == -EINTR;
+        if (fuse_session_exited(session))
+            return false;
+        ssize_t size = read(fuse_session_fd(session), room, room_size);
+        if (size < 0 && survives(errno))
+            return true;
+        if (size <= 0) {
+            fuse_session_exit(session);
+            return false;
+        }
         /* What is done here, such as closing a file, has no task of its own to wait in. */
         task_forbid_waits(channel->fs->loop);
-        fuse_session_process_buf(session, buffer);
+        fuse_session_process_buf(session, &(struct fuse_buf){.mem = room, .size = (size_t)size});
         task_allow_waits(channel->fs->loop);
     }
     return true;
@@ -43,13 +74,13 @@ static bool take_requests(struct channel *channel, struct fuse_buf *buffer)
 static void listen_to_kernel(void *data)
 {
     struct channel *channel = data;
-    struct fuse_buf buffer = {0};
+    size_t room_size = (size_t)largest_write() + REQUEST_HEADERS;
+    g_autofree void *room = g_malloc(room_size);
     int fd = fuse_session_fd(channel->fs->mount);
     fcntl(fd, F_SETFL, fcntl(fd, F_GETFL) | O_NONBLOCK);
     while (task_wait_fd(channel->fs->loop, fd, POLLIN, NEVER) == WAIT_READY &&
-           take_requests(channel, &buffer) && !fuse_session_exited(channel->fs->mount))
+           take_requests(channel, room, room_size) && !fuse_session_exited(channel->fs->mount))
         continue;
-    free(buffer.mem);
     channel->task = NULL;
     task_event_fire(&channel->closed);
 }

@@ -132,6 +132,16 @@ def test_a_wake_up_that_the_kernel_refuses_is_no_error(retroarch, mount, watch, 
 
 
 @pytest.mark.once
+def test_an_unmount_that_crosses_a_request_is_no_error(retroarch, mount):
+    # LeakSanitizer cannot check a process that ends under a tracer.
+    m = mount(retroarch("test"), env={"ASAN_OPTIONS": "detect_leaks=0"})
+    with tampered(m, "read", "error=ECONNABORTED:when=1"):
+        with pytest.raises(OSError):
+            os.listdir(m)
+        assert (m.process.wait(20), m.take_stderr()) == (0, "")
+
+
+@pytest.mark.once
 def test_all_watches_and_freezes_share_one_batch_which_ends_with_them(
         retroarch, mount, relay, watch):
     ra = retroarch("test")
